@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from anyshot.arrays import FloatArray, IntArray
-from anyshot.nearest import nearest
+from anyshot.numerics.arrays import FloatArray, IntArray
+from anyshot.numerics.nearest import nearest
 
 DATA = Path(os.environ.get("ANYSHOT_DATA", Path(__file__).parents[2] / "shared" / "data"))
 FEW_SHOT_SETS = ("cifar-fs", "mnist", "eurosat", "banking77")

@@ -19,7 +19,7 @@ def blobs(path, per_class=20, shots=1, seed=0):
     return path
 
 
-def picture(path, colour, seed):
+def image(path, colour, seed):
     noise = np.random.default_rng(seed).integers(-25, 25, (16, 16, 3))
     path.parent.mkdir(parents=True, exist_ok=True)
     Image.fromarray((noise + COLOURS[colour]).astype(np.uint8)).save(path)
@@ -27,11 +27,11 @@ def picture(path, colour, seed):
 
 
 def photos(folder, per_class=5):
-    """One shot in each class's folder, and loose pictures named after their class."""
+    """One shot in each class's folder, and loose images named after their class."""
     for k, colour in enumerate(COLOURS):
-        picture(folder / colour / "shot.png", colour, k)
+        image(folder / colour / "shot.png", colour, k)
         for n in range(per_class):
-            picture(folder / f"{colour}{n}.png", colour, 100 * k + n + 10)
+            image(folder / f"{colour}{n}.png", colour, 100 * k + n + 10)
     return folder
 
 

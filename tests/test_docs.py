@@ -22,14 +22,14 @@ EXAMPLE = re.compile(r"^```(sh|python)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
 def unpack(archive, classes, per_class, place):
-    """Writes a zip's first pictures of each class to `place(class, number)`."""
-    with ZipFile(archive) as pictures:
+    """Writes a zip's first images of each class to `place(class, number)`."""
+    with ZipFile(archive) as images:
         for name in classes:
-            members = [m for m in pictures.namelist() if m.startswith(name) and m.endswith(".jpg")]
+            members = [m for m in images.namelist() if m.startswith(name) and m.endswith(".jpg")]
             for number, member in enumerate(members[:per_class]):
                 path = Path(place(name, number))
                 path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(pictures.read(member))
+                path.write_bytes(images.read(member))
 
 
 def photos(data):
@@ -48,8 +48,8 @@ def tickets(data):
 
 
 def birds(data):
-    with ZipFile(data / "cub-images.zip") as pictures:
-        folders = sorted({name.split("/")[0] for name in pictures.namelist()})[:6]
+    with ZipFile(data / "cub-images.zip") as images:
+        folders = sorted({name.split("/")[0] for name in images.namelist()})[:6]
 
     def place(name, number):
         return f"birds/{name}{'/' if number and name != folders[-1] else '-'}{number}.jpg"

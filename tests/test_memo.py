@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from anyshot import memo
-from anyshot.memo import DiskMemo
+from anyshot.cache import memo
+from anyshot.cache.memo import DiskMemo
 
 
 @pytest.mark.parametrize(("blocks", "damaged"), [(256, slice(300, 301)), (4, slice(100, 400))])

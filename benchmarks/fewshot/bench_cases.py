@@ -45,8 +45,8 @@ def lopsided(data: Dataset, seed: int) -> Draw:
 def summed(draw: Draw, method: str) -> list[float]:
     """The protocol's score, and the first class's recall in the end."""
     fits = list(draw.rounds(method))
-    first = np.setdiff1d(np.flatnonzero(draw.truth == 0), fits[0].teaching.shots)
-    labelled = fits[-1].teaching.labels[first] == 0
+    first = np.setdiff1d(np.flatnonzero(draw.truth == 0), fits[0].supervision.shots)
+    labelled = fits[-1].supervision.labels[first] == 0
     found = labelled | (fits[-1].distributions(first).argmax(axis=1) == 0)
     return [score(np.array([draw.left_wrong(fit) for fit in fits])), 100 * found.mean()]
 

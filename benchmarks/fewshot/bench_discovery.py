@@ -3,8 +3,8 @@
 import numpy as np
 from sklearn.cluster import KMeans
 
-from anyshot.arrays import IntArray
-from anyshot.features import principal_axes
+from anyshot.numerics.arrays import IntArray
+from anyshot.numerics.features import principal_axes
 from benchmarks.data import FEW_SHOT_SETS, load
 from benchmarks.fewshot.protocol import POOLS, Draw
 from benchmarks.report import publish

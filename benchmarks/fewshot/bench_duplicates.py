@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 from PIL import Image, ImageEnhance
 
-from anyshot.fewshot import Features
-from anyshot.fewshot.duplicates import near_duplicates
+from anyshot.methods.fewshot import Features
+from anyshot.methods.fewshot.duplicates import near_duplicates
 from anyshot.sources import read_source
 from benchmarks.data import DATA, FEW_SHOT_SETS, load
 from benchmarks.fewshot.encoding import encoded

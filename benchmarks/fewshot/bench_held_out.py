@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from anyshot.fewshot.model import UNLABELLED
+from anyshot.methods.contracts import UNLABELLED
 from anyshot.sources import read_source
 from benchmarks.data import DATA, Dataset
 from benchmarks.fewshot.bench_protocol import run

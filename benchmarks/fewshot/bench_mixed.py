@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from anyshot.arrays import FloatArray
-from anyshot.fewshot import Features
-from anyshot.fewshot.auto import AutoMethod
-from anyshot.fewshot.model import UNLABELLED, Prior, Teaching
-from anyshot.zeroshot import AttributeModel, Lesson
+from anyshot.methods.contracts import UNLABELLED, Prior, Supervision
+from anyshot.methods.fewshot import Features
+from anyshot.methods.fewshot.auto import AutoMethod
+from anyshot.methods.zeroshot import AttributeModel, AttributeSupervision
+from anyshot.numerics.arrays import FloatArray
 from benchmarks.data import Dataset, load
 from benchmarks.report import publish
 from benchmarks.zeroshot.tasks import per_class_accuracy
@@ -34,9 +34,11 @@ def accuracies(data: Dataset, method: AutoMethod, seed: int) -> FloatArray:
     for n in SHOTS:
         labels = data.labels.copy()
         labels[spare[:, :n]] = data.truth[spare[:, :n]]
-        scores = attributes.fit(Lesson(labels, data.attributes, None)).log_probabilities()
+        scores = attributes.fit(
+            AttributeSupervision(labels, data.attributes, None)
+        ).log_probabilities()
         fits = [
-            method.fit(Teaching(labels, n_classes, np.ones(features.n_learners + len(p)), p))
+            method.fit(Supervision(labels, n_classes, np.ones(features.n_learners + len(p)), p))
             for p in ((), (Prior(scores, calibrated=True),))
         ]
         rows.append([*map(scored, [scores[tested], *(f.distributions(tested) for f in fits)])])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from anyshot.fewshot.model import Prior
+from anyshot.methods.contracts import Prior
 from benchmarks.data import FEW_SHOT_SETS, load
 from benchmarks.fewshot.protocol import POOLS, Draw
 from benchmarks.report import publish

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from anyshot.features import Features
-from anyshot.fewshot.model import Teaching
-from anyshot.fewshot.paper import PaperMethod
+from anyshot.methods.contracts import Supervision
+from anyshot.methods.fewshot.paper import PaperMethod
+from anyshot.numerics.features import Features
 from benchmarks.data import load
 from benchmarks.fewshot.paper_tasks import (
     SETS,
@@ -33,7 +33,7 @@ def main(n_trials: int = TRIALS) -> None:
         full_size, published = PUBLISHED[data.name]
         sizes = [min(n_samples, full_size * percent // 100) for percent in PERCENTS]
         scores: dict[int, list[float]] = {size: [] for size in sizes}
-        everything = Teaching(data.truth, n_classes, np.ones(features.n_learners))
+        everything = Supervision(data.truth, n_classes, np.ones(features.n_learners))
         for seed in range(n_trials):
             # Not the method's own seed, or its sample would depend on the same draws as the shots.
             shots = np.random.default_rng([seed, 1]).permutation(n_samples)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from anyshot.fewshot import Features, build_method
-from anyshot.fewshot.comparison import compare_learners
-from anyshot.fewshot.model import Method, Teaching
-from anyshot.fewshot.paper import PaperMethod
+from anyshot.methods.contracts import Method, Supervision
+from anyshot.methods.fewshot import Features, build_method
+from anyshot.methods.fewshot.diagnostics.comparison import compare_learners
+from anyshot.methods.fewshot.paper import PaperMethod
 from benchmarks.data import Dataset, load
 from benchmarks.fewshot.paper_tasks import (
     SETS,
@@ -51,16 +51,16 @@ def trial(data: Dataset, seed: int) -> dict[str, float]:
     features = Features([array[rows] for array in data.features.values()], seed)
     paper, auto = PaperMethod(features, seed), build_method("auto", features, seed=seed)
 
-    def score(method: Method, teaching: Teaching) -> float:
-        return accuracy(method.fit(teaching).distributions(), teaching, truth)
+    def score(method: Method, supervision: Supervision) -> float:
+        return accuracy(method.fit(supervision).distributions(), supervision, truth)
 
-    everything = Teaching(truth, n_classes, np.ones(features.n_learners))
+    everything = Supervision(truth, n_classes, np.ones(features.n_learners))
     given = with_shots(everything, np.arange(len(shots)), truth)
     selected = with_recommended_learners(paper, given)
     firsts = np.unique(truth[given.shots], return_index=True)[1]
     added = auto.fit(with_shots(given, firsts, truth)).recommend_shots(len(shots) - len(firsts)).add
     comparison = compare_learners(paper.fit(given))
-    sets = [np.flatnonzero(teaching.weights) for teaching in (given, selected)]
+    sets = [np.flatnonzero(supervision.weights) for supervision in (given, selected)]
     figures = [
         score(paper, given),
         accuracy(tim(features.joined(selected.weights), given), given, truth),

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from anyshot.arrays import FloatArray
+from anyshot.numerics.arrays import FloatArray
 from benchmarks.data import FEW_SHOT_SETS, Dataset, load
 from benchmarks.fewshot.peer import best_in_hindsight, peer_errors
 from benchmarks.fewshot.protocol import (
@@ -58,7 +58,7 @@ def measure(draws: Iterable[Draw]) -> Result:
         errors["peer"].append(peer_errors(draw))
         judged = (draw.auto(draw.random_shots(3)), fits["auto"][2], fits["auto"][-1])
         claims.append(
-            [(f.distributions(f.teaching.pool), draw.truth[f.teaching.pool]) for f in judged]
+            [(f.distributions(f.supervision.pool), draw.truth[f.supervision.pool]) for f in judged]
         )
     means = {method: np.mean(errors[method], axis=0) for method in outside}
     return Result(

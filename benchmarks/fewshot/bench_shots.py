@@ -35,7 +35,7 @@ def compare(name: str, per_class: int) -> list[object]:
     draw = whole_classes(name, per_class)
     shots = draw.random_shots(per_class)
     fit = draw.auto(shots)
-    tested = np.random.default_rng(0).permutation(fit.teaching.pool)[:TESTED]
+    tested = np.random.default_rng(0).permutation(fit.supervision.pool)[:TESTED]
     distributions, truth = fit.distributions(tested), draw.truth[tested]
     heaviest = np.arange(draw.features.n_learners) == fit.weights.argmax()
     probes = []

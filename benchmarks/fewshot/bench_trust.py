@@ -9,8 +9,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import cross_val_predict
 
-from anyshot.arrays import FloatArray, IntArray
-from anyshot.fewshot.trust import strangers, suspect_shots
+from anyshot.methods.fewshot.diagnostics import strangers, suspect_shots
+from anyshot.numerics.arrays import FloatArray, IntArray
 from benchmarks.data import FEW_SHOT_SETS, load
 from benchmarks.fewshot.peer import purest_learners
 from benchmarks.fewshot.protocol import Draw
@@ -30,12 +30,12 @@ def cleanlab_order(vectors: FloatArray, labels: IntArray) -> IntArray:
 
 def suspects(draw: Draw) -> list[float]:
     rng = np.random.default_rng(draw.seed)
-    teaching = draw.teaching(draw.random_shots(SHOTS))
-    shots, labels = teaching.shots, teaching.labels.copy()
+    supervision = draw.supervision(draw.random_shots(SHOTS))
+    shots, labels = supervision.shots, supervision.labels.copy()
     flipped = rng.choice(shots, round(len(shots) / 10), replace=False)
     labels[flipped] += rng.integers(1, draw.n_classes, len(flipped))
     labels[flipped] %= draw.n_classes
-    found = suspect_shots(draw.method.fit(replace(teaching, labels=labels)))
+    found = suspect_shots(draw.method.fit(replace(supervision, labels=labels)))
     is_flipped = np.isin(found.rows, flipped)
     peer = [
         np.isin(shots[cleanlab_order(vectors, labels[shots])[: len(flipped)]], flipped).mean()
@@ -60,7 +60,7 @@ def novelty(draw: Draw) -> list[float]:
     for per_class in (3, SHOTS):
         shots = draw.random_shots(per_class)
         fit = draw.auto(shots[~is_strange[shots]])
-        found, pool = strangers(fit), fit.teaching.pool
+        found, pool = strangers(fit), fit.supervision.pool
         areas.append(roc_auc_score(is_strange[pool], found.scores[pool]))
     flagged = np.isin(pool, found.rows)
     leading = sum(np.bincount(draw.truth[group]).max() for group in found.groups)

@@ -1,7 +1,7 @@
 """Learners from raw files, as the product makes them."""
 
-from anyshot.arrays import FloatArray
 from anyshot.encoders import encode, pin
+from anyshot.numerics.arrays import FloatArray
 from anyshot.sources import Source
 
 

@@ -7,8 +7,8 @@ from skactiveml.pool import MaxHerding
 from sklearn.linear_model import LogisticRegression
 from sklearn.semi_supervised import LabelSpreading
 
-from anyshot.arrays import FloatArray, IntArray
-from anyshot.fewshot.model import UNLABELLED
+from anyshot.methods.contracts import UNLABELLED
+from anyshot.numerics.arrays import FloatArray, IntArray
 from benchmarks.data import by_purity
 from benchmarks.fewshot.protocol import ROUNDS, Draw
 
@@ -32,7 +32,7 @@ def _errors(draw: Draw, vectors: FloatArray) -> FloatArray:
     herding = MaxHerding(metric_dict={"gamma": 0.5}, missing_label=UNLABELLED, random_state=0)
     # Its picks are greedy and ignore what the labels say, so one query gives every round's.
     picks = herding.query(
-        vectors, draw.teaching(first).labels, batch_size=(ROUNDS - 1) * draw.n_classes
+        vectors, draw.supervision(first).labels, batch_size=(ROUNDS - 1) * draw.n_classes
     )
     errors = np.empty((2, ROUNDS))
     for turn in range(ROUNDS):
@@ -41,7 +41,7 @@ def _errors(draw: Draw, vectors: FloatArray) -> FloatArray:
         spreading = LabelSpreading(kernel="knn", n_neighbors=10, alpha=0.9)
         with warnings.catch_warnings(action="ignore"):
             probe.fit(vectors[shots], draw.truth[shots])
-            spreading.fit(vectors, draw.teaching(shots).labels)
+            spreading.fit(vectors, draw.supervision(shots).labels)
         errors[:, turn] = [
             draw.wrong(predicted, shots)
             for predicted in (probe.predict(vectors), spreading.transduction_)

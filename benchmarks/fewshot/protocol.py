@@ -7,11 +7,11 @@ from typing import Self
 
 import numpy as np
 
-from anyshot.arrays import FloatArray, IntArray
-from anyshot.fewshot import Features
-from anyshot.fewshot.auto import AutoFit, AutoMethod
-from anyshot.fewshot.model import UNLABELLED, Fit, Prior, Teaching
-from anyshot.fewshot.paper import PaperMethod
+from anyshot.methods.contracts import UNLABELLED, Fit, Prior, Supervision
+from anyshot.methods.fewshot import Features
+from anyshot.methods.fewshot.auto import AutoFit, AutoMethod
+from anyshot.methods.fewshot.paper import PaperMethod
+from anyshot.numerics.arrays import FloatArray, IntArray
 from benchmarks.data import Dataset
 
 POOL = 1_000
@@ -72,20 +72,20 @@ class Draw:
         members = (np.flatnonzero(self.truth == c) for c in range(self.n_classes))
         return np.concatenate([rng.permutation(rows)[:per_class] for rows in members])
 
-    def teaching(self, shots: IntArray, priors: tuple[Prior, ...] = ()) -> Teaching:
+    def supervision(self, shots: IntArray, priors: tuple[Prior, ...] = ()) -> Supervision:
         labels = np.full(len(self.rows), UNLABELLED)
         labels[shots] = self.truth[shots]
         weights = np.ones(self.features.n_learners + len(priors))
-        return Teaching(labels, self.n_classes, weights, priors)
+        return Supervision(labels, self.n_classes, weights, priors)
 
     def auto(self, shots: IntArray, priors: tuple[Prior, ...] = ()) -> AutoFit:
-        return self.method.fit(self.teaching(shots, priors))
+        return self.method.fit(self.supervision(shots, priors))
 
     def paper(self, shots: IntArray) -> Fit:
         """With the learners that Eq. 3 selects."""
-        method, teaching = PaperMethod(self.features), self.teaching(shots)
-        kept = method.fit(teaching).recommend_learners()
-        return method.fit(replace(teaching, weights=kept.astype(float)))
+        method, supervision = PaperMethod(self.features), self.supervision(shots)
+        kept = method.fit(supervision).recommend_learners()
+        return method.fit(replace(supervision, weights=kept.astype(float)))
 
     def rounds(self, method: str) -> Iterator[Fit]:
         """A fit for each round: one random shot a class, then as many suggestions as classes."""
@@ -93,7 +93,9 @@ class Draw:
         fit = fit_with(self.random_shots(1))
         yield fit
         for _ in range(ROUNDS - 1):
-            fit = fit_with(np.append(fit.teaching.shots, fit.recommend_shots(self.n_classes).add))
+            fit = fit_with(
+                np.append(fit.supervision.shots, fit.recommend_shots(self.n_classes).add)
+            )
             yield fit
 
     def wrong(self, predicted: IntArray, shots: IntArray) -> float:
@@ -101,7 +103,7 @@ class Draw:
         return 100 * np.delete(predicted != self.truth, shots).sum() / len(self.rows)
 
     def left_wrong(self, fit: Fit) -> float:
-        return self.wrong(fit.distributions().argmax(axis=1), fit.teaching.shots)
+        return self.wrong(fit.distributions().argmax(axis=1), fit.supervision.shots)
 
     def wrong_outside(self, fit: Fit) -> float:
         """Percent wrong among samples that the fit has never seen."""

@@ -6,9 +6,9 @@ The constants are those of the authors' released configuration.
 import numpy as np
 from scipy.special import softmax
 
-from anyshot.arrays import FloatArray
-from anyshot.fewshot.model import Teaching
-from anyshot.nearest import group_sums
+from anyshot.methods.contracts import Supervision
+from anyshot.numerics.arrays import FloatArray
+from anyshot.numerics.nearest import group_sums
 
 TEMPERATURE = 15
 CROSS_ENTROPY, MARGINAL_ENTROPY, CONDITIONAL_ENTROPY = 0.1, 1.0, 0.1
@@ -16,10 +16,10 @@ LEARNING_RATE = 1e-4
 ITERATIONS = 1_000
 
 
-def tim(vectors: FloatArray, teaching: Teaching) -> FloatArray:
+def tim(vectors: FloatArray, supervision: Supervision) -> FloatArray:
     """Each sample's distribution, after Adam has moved the prototypes of the classes with shots."""
-    shots, pool = teaching.shots, teaching.pool
-    classes, labels = np.unique(teaching.labels[shots], return_inverse=True)
+    shots, pool = supervision.shots, supervision.pool
+    classes, labels = np.unique(supervision.labels[shots], return_inverse=True)
     targets = np.eye(len(classes), dtype=np.float32)[labels]
     prototypes = group_sums(vectors[shots], labels, len(classes)) / targets.sum(axis=0)[:, None]
     momentum, energy = np.zeros((2, *prototypes.shape), dtype=np.float32)
@@ -37,4 +37,4 @@ def tim(vectors: FloatArray, teaching: Teaching) -> FloatArray:
         energy += 0.001 * (np.square(gradient) - energy)
         scale = np.sqrt(energy / (1 - 0.999**step)) + 1e-8
         prototypes -= LEARNING_RATE / (1 - 0.9**step) * momentum / scale
-    return p @ np.eye(teaching.n_classes)[classes]
+    return p @ np.eye(supervision.n_classes)[classes]

@@ -84,9 +84,9 @@ def features(folder: Path, n_samples: int) -> Times:
     return both_sides(pool_file(folder, n_samples, 24, "eurosat"), script)
 
 
-def pictures(folder: Path, n_samples: int) -> Times:
+def images(folder: Path, n_samples: int) -> Times:
     """Random parts of EuroSAT's photos, under encoders that need no model."""
-    rng, source, labels = np.random.default_rng(0), folder / "pictures.zip", {}
+    rng, source, labels = np.random.default_rng(0), folder / "images.zip", {}
     with zipfile.ZipFile(DATA / "eurosat-images.zip") as real, zipfile.ZipFile(source, "w") as made:
         names = [Path(name) for name in real.namelist() if name.endswith(".jpg")]
         for row in range(n_samples):
@@ -97,7 +97,7 @@ def pictures(folder: Path, n_samples: int) -> Times:
             if row < 60:
                 labels[f"{row}.jpg"] = name.parent.name
     return both_sides(
-        source, lambda _, folder: calls.on_pictures(source, folder), labels=labels, encoder="colour"
+        source, lambda _, folder: calls.on_images(source, folder), labels=labels, encoder="colour"
     )
 
 
@@ -110,7 +110,7 @@ def arrays(folder: Path, n_samples: int) -> Times:
 
 PARTS = {
     "Features": (features, (2_000, 100_000)),
-    "Pictures": (pictures, (500, 5_000)),
+    "Images": (images, (500, 5_000)),
     "Arrays": (arrays, (2_000, 100_000)),
 }
 

@@ -12,9 +12,9 @@ import torch
 import transformers
 
 from anyshot import FewShotEnsemble
-from anyshot.arrays import FloatArray, IntArray
 from anyshot.encoders import EncoderSpec, default_encoders, embed_words, encode, pin
-from anyshot.encoders.devices import choose_device
+from anyshot.encoders.pretrained.devices import choose_device
+from anyshot.numerics.arrays import FloatArray, IntArray
 from anyshot.sources import Source, read_source
 from benchmarks.data import DATA
 from benchmarks.report import publish
@@ -51,7 +51,7 @@ class PlainLoop:
         for start in range(0, len(source), BATCH):
             rows = range(start, min(start + BATCH, len(source)))
             if source.kind == "images":
-                inputs = self.read([source.pictures.load(row) for row in rows], return_tensors="pt")
+                inputs = self.read([source.images.load(row) for row in rows], return_tensors="pt")
             else:
                 texts = source.samples["text"].gather(rows).to_list()
                 inputs = self.read(texts, padding=True, truncation=True, return_tensors="pt")

@@ -13,13 +13,13 @@ from skactiveml.pool import MaxHerding
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.semi_supervised import LabelSpreading
 
-from anyshot.arrays import FloatArray, IntArray
-from anyshot.fewshot import Features, build_method
-from anyshot.fewshot.model import Method, MethodName, Teaching
-from anyshot.fewshot.paper.shot_selection import Candidates, select_shots
+from anyshot.methods.contracts import Method, MethodName, Supervision
+from anyshot.methods.fewshot import Features, build_method
+from anyshot.methods.fewshot.paper.shot_selection import Candidates, select_shots
+from anyshot.numerics.arrays import FloatArray, IntArray
 from benchmarks.data import Dataset, load
 from benchmarks.report import Cost, cost, publish
-from benchmarks.speed.pools import best_learners, joined, mixed_pool, teaching_of
+from benchmarks.speed.pools import best_learners, joined, mixed_pool, supervision_of
 
 METHODS: tuple[MethodName, ...] = get_args(MethodName)
 N_PICKS = 60
@@ -39,13 +39,13 @@ def medoids(vectors: FloatArray) -> IntArray:
 
 def first_fit(name: MethodName, data: Dataset) -> Method:
     method = build_method(name, Features(list(data.features.values())))
-    method.fit(teaching_of(data)).distributions()
+    method.fit(supervision_of(data)).distributions()
     return method
 
 
-def after_fit(method: Method, teaching: Teaching, work: Callable[..., object]) -> Cost:
+def after_fit(method: Method, supervision: Supervision, work: Callable[..., object]) -> Cost:
     """The cost of `work` on a new fit, once its predictions have been shown."""
-    fits = [method.fit(teaching) for _ in range(4)]
+    fits = [method.fit(supervision) for _ in range(4)]
     for fit in fits:
         fit.distributions()
     return cost(lambda: work(fits.pop()))
@@ -58,7 +58,7 @@ def line(work: str, ours: Cost, peer: str, theirs: Cost, target: int) -> list[st
 
 def in_the_loop(n: int, best: list[str]) -> Iterator[list[str]]:
     data = mixed_pool(n)
-    vectors, teaching = joined(data, best), teaching_of(data)
+    vectors, supervision = joined(data, best), supervision_of(data)
     pam = cost(lambda: medoids(vectors))
     herding = MaxHerding(missing_label=-1, random_state=0)
     herd = cost(lambda: herding.query(vectors, data.labels, batch_size=N_PICKS), repeats=1)
@@ -67,11 +67,11 @@ def in_the_loop(n: int, best: list[str]) -> Iterator[list[str]]:
 
     def label_another(method: Method) -> None:
         labels = np.where(np.arange(n) == next(rows), data.truth, data.labels)
-        method.fit(replace(teaching, labels=labels)).distributions()
+        method.fit(replace(supervision, labels=labels)).distributions()
 
     for name in METHODS:
         method = first_fit(name, data)
-        picking = after_fit(method, teaching, lambda fit: fit.recommend_shots(N_PICKS))
+        picking = after_fit(method, supervision, lambda fit: fit.recommend_shots(N_PICKS))
         work = f"`{name}`: recommend {N_PICKS} shots of {n:,}"
         yield line(work, picking, "FasterPAM", pam, 10)
         yield line(work, picking, "MaxHerding", herd, 20)
@@ -91,7 +91,7 @@ def absolute_targets(n: int, best: list[str]) -> Iterator[list[str]]:
     data = mixed_pool(1_000)
     for name in METHODS:
         taken = after_fit(
-            first_fit(name, data), teaching_of(data), lambda f: f.recommend_learners()
+            first_fit(name, data), supervision_of(data), lambda f: f.recommend_learners()
         )
         yield [f"`{name}`: recommend learners, 1,000", f"{taken.seconds:.3f} s", "0.1 s"]
 

@@ -6,10 +6,10 @@ import numpy as np
 from openTSNE import TSNE
 from scipy.spatial import KDTree
 
-from anyshot.arrays import FloatArray
-from anyshot.features import Features, at_most
-from anyshot.layout import map_samples, rough_map
-from anyshot.nearest import nearest
+from anyshot.methods.layout import map_samples, rough_map
+from anyshot.numerics.arrays import FloatArray
+from anyshot.numerics.features import Features, at_most
+from anyshot.numerics.nearest import nearest
 from benchmarks.report import publish
 from benchmarks.speed.pools import mixed_pool
 

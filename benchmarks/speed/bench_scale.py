@@ -7,11 +7,11 @@ from typing import get_args
 
 import numpy as np
 
-from anyshot.fewshot import Features, build_method
-from anyshot.fewshot.model import MethodName
+from anyshot.methods.contracts import MethodName
+from anyshot.methods.fewshot import Features, build_method
 from benchmarks.data import Dataset
 from benchmarks.report import publish, seconds
-from benchmarks.speed.pools import mixed_pool, teaching_of
+from benchmarks.speed.pools import mixed_pool, supervision_of
 
 CASES = (
     # samples, learners, shots, classes
@@ -26,17 +26,17 @@ CASES = (
 
 def measure(name: MethodName, data: Dataset) -> list[str]:
     """Seconds for each step in turn, and the most memory held at once beside the raw features."""
-    teaching = teaching_of(data)
-    labels = teaching.labels.copy()
+    supervision = supervision_of(data)
+    labels = supervision.labels.copy()
     labels[-1] = data.truth[-1]
     methods, fits = [], []
 
     def first_fit() -> None:
         methods.append(build_method(name, Features(list(data.features.values()))))
-        methods[0].fit(teaching).distributions()
+        methods[0].fit(supervision).distributions()
 
     def new_label() -> None:
-        fits.append(methods[0].fit(replace(teaching, labels=labels)))
+        fits.append(methods[0].fit(replace(supervision, labels=labels)))
         fits[0].distributions()
 
     steps = (first_fit, new_label, lambda: fits[0].recommend_shots(10))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from anyshot.zeroshot import AttributeModel, Lesson
+from anyshot.methods.zeroshot import AttributeModel, AttributeSupervision
 from benchmarks.report import publish, seconds
 from benchmarks.zeroshot.eszsl import eszsl
 from benchmarks.zeroshot.tasks import Task
@@ -18,7 +18,9 @@ def hybrids(task: Task, n_classes: int = 1_000, size: int = 30) -> Task:
     parents = np.vstack([np.c_[*(rng.choice(members[k], size) for k in pair)] for pair in pairs])
     truth = np.repeat(np.arange(n_classes), size)
     labelled = (truth >= n_classes // 5) & (np.arange(len(truth)) % size < 0.8 * size)
-    lesson = Lesson(np.where(labelled, truth, -1), task.lesson.table[pairs].mean(axis=1))
+    lesson = AttributeSupervision(
+        np.where(labelled, truth, -1), task.lesson.table[pairs].mean(axis=1)
+    )
     return Task([array[parents].mean(axis=1) for array in task.features], lesson, truth)
 
 

@@ -64,11 +64,11 @@ def on_features(
     ]
 
 
-def on_pictures(source: Path, folder: Path) -> list[Call]:
+def on_images(source: Path, folder: Path) -> list[Call]:
     """The calls that read, encode, write or lay out every sample."""
     exports = ("folders", "fiftyone", "label-studio")
     return [
-        route("GET samples/7/picture").like("samples.picture", "7.jpg", 128),
+        route("GET samples/7/image").like("samples.picture", "7.jpg", 128),
         route("GET learners/encoders").like("learners.encoders"),
         route("POST learners/encoders", encoder="pixels").like("learners.add_encoder", "pixels"),
         route("POST encode"),

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from anyshot.arrays import FloatArray, IntArray
-from anyshot.features import chunks, unit
-from anyshot.fewshot.model import Teaching
+from anyshot.methods.contracts import Supervision
+from anyshot.numerics.arrays import FloatArray, IntArray
+from anyshot.numerics.features import chunks, unit
 from benchmarks.data import Dataset, by_purity, load
 
 PARENTS = 3
@@ -54,17 +54,17 @@ def mixed_pool(
 
 
 def pool_file(folder: Path, n_samples: int, n_learners: int, name: str = "cifar-fs") -> Path:
-    """A source whose sample `row` is of the class `row % n_classes`, with a blank picture."""
+    """A source whose sample `row` is of the class `row % n_classes`, with a blank image."""
     data = mixed_pool(n_samples, n_learners, name=name)
     features = {f"features/{learner}": array for learner, array in data.features.items()}
     path = folder / f"pool-{n_samples}.npz"
-    pictures = np.zeros((n_samples, 4, 4), dtype=np.uint8)
+    images = np.zeros((n_samples, 4, 4), dtype=np.uint8)
     np.savez(
         path,
         classes=data.classes,
         labels=data.labels,
         truth=data.truth,
-        images=pictures,
+        images=images,
         **features,
     )
     return path
@@ -80,8 +80,8 @@ def joined(data: Dataset, learners: Sequence[str]) -> FloatArray:
     return unit(np.hstack([unit(data.features[name].astype(np.float32)) for name in learners]))
 
 
-def teaching_of(data: Dataset) -> Teaching:
-    return Teaching(data.labels, len(data.classes), np.ones(len(data.features)))
+def supervision_of(data: Dataset) -> Supervision:
+    return Supervision(data.labels, len(data.classes), np.ones(len(data.features)))
 
 
 def _mix(real: FloatArray, parents: IntArray, shares: FloatArray) -> FloatArray:

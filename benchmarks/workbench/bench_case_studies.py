@@ -9,7 +9,7 @@ from typing import get_args
 import numpy as np
 
 import anyshot
-from anyshot.fewshot.model import MethodName
+from anyshot.methods.contracts import MethodName
 from benchmarks.data import Dataset, load
 from benchmarks.fewshot.paper_tasks import SHOTS_A_CLASS
 from benchmarks.report import mean_and_error, publish

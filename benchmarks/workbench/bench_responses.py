@@ -9,7 +9,7 @@ from typing import get_args
 from playwright.sync_api import Locator, Page
 
 import anyshot
-from anyshot.fewshot.model import MethodName
+from anyshot.methods.contracts import MethodName
 from benchmarks.browser import chromium, timed
 from benchmarks.data import DATA
 from benchmarks.report import publish

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from anyshot import Project
-from anyshot.fewshot.divergence import SURE
-from anyshot.project.views.learners.matrix import LearnerRow
+from anyshot.methods.fewshot.diagnostics.divergence import SURE
+from anyshot.views.learners.matrix import LearnerRow
 
 STRIP = 24
 """How many samples of a selection the user looks at."""

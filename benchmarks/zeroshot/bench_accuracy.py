@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from anyshot.arrays import FloatArray
+from anyshot.numerics.arrays import FloatArray
 from benchmarks.report import publish
 from benchmarks.zeroshot.eszsl import eszsl
 from benchmarks.zeroshot.tasks import SETS, Task

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 import numpy as np
 
 import anyshot
-from anyshot.project.project import Project
+from anyshot.api.project import Project
 from benchmarks.data import DATA
 from benchmarks.report import publish
 from benchmarks.zeroshot.tasks import SETS
@@ -57,7 +57,7 @@ def accuracies(source: str, folder: Path, **options: Any) -> list[str]:
 def keep_only_unseen_in_pool(project: Project) -> None:
     """The usual transductive protocol, which takes ground truth to set up."""
     snapshot = project.workspace.snapshot()
-    pool = snapshot.teaching.pool
+    pool = snapshot.supervision.pool
     project.set_aside(
         snapshot.dataset.ids.gather(pool[snapshot.shots_by_class[snapshot.truth[pool]] > 0])
     )

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from anyshot.zeroshot import Lesson
+from anyshot.methods.zeroshot import AttributeSupervision
 from benchmarks.report import publish
 from benchmarks.zeroshot.tasks import SETS, Task
 
@@ -12,7 +12,9 @@ CORRUPTED_STEERS, CLEAN_STEERS, SUGGESTIONS = 24, 10, 3
 SIGNS = {"better": 1, "worse": -1, "no measurable change": 0}
 
 
-def corrupted(lesson: Lesson, rng: np.random.Generator) -> tuple[Lesson, np.ndarray]:
+def corrupted(
+    lesson: AttributeSupervision, rng: np.random.Generator
+) -> tuple[AttributeSupervision, np.ndarray]:
     """The lesson with 20 to 60% of its attributes shuffled over the classes, and which."""
     bad = rng.random(lesson.table.shape[1]) < rng.uniform(0.2, 0.6)
     return replace(
@@ -20,14 +22,18 @@ def corrupted(lesson: Lesson, rng: np.random.Generator) -> tuple[Lesson, np.ndar
     ), bad
 
 
-def corrupted_steer(lesson: Lesson, rng: np.random.Generator, helpful: bool) -> list[Lesson]:
+def corrupted_steer(
+    lesson: AttributeSupervision, rng: np.random.Generator, helpful: bool
+) -> list[AttributeSupervision]:
     """Turn down some of the corrupted attributes, or some of the sound ones."""
     before, bad = corrupted(lesson, rng)
     chosen = (bad == helpful) & (rng.random(len(bad)) < rng.uniform(0.3, 1))
     return [before, replace(before, weights=np.where(chosen, rng.uniform(0, 0.7), 1))]
 
 
-def clean_steer(lesson: Lesson, rng: np.random.Generator) -> list[Lesson]:
+def clean_steer(
+    lesson: AttributeSupervision, rng: np.random.Generator
+) -> list[AttributeSupervision]:
     n = lesson.table.shape[1]
     chosen = rng.random(n) < rng.uniform(0.05, 0.5)
     return [lesson, replace(lesson, weights=np.where(chosen, rng.uniform(0.5, 0.7, n), 1))]
@@ -47,7 +53,7 @@ def measure(name: str) -> tuple[list[list[object]], list[list[object]]]:
     task, rng = Task.load(name).unseen_pool(), np.random.default_rng(0)
     models = [task.model(use_pool=use_pool) for use_pool in (False, True)]
 
-    def accuracies(lesson: Lesson) -> np.ndarray:
+    def accuracies(lesson: AttributeSupervision) -> np.ndarray:
         fits = (model.fit(lesson, out_of_fold=False) for model in models)
         return np.array([task.among_unseen(task.scores(fit)) for fit in fits])
 

@@ -4,10 +4,10 @@ from itertools import product
 
 import numpy as np
 
-from anyshot.arrays import FloatArray, IntArray
-from anyshot.zeroshot import Lesson
-from anyshot.zeroshot.folds import class_folds
-from anyshot.zeroshot.lesson import paper_vectors
+from anyshot.methods.zeroshot import AttributeSupervision
+from anyshot.methods.zeroshot.folds import class_folds
+from anyshot.methods.zeroshot.supervision import paper_vectors
+from anyshot.numerics.arrays import FloatArray, IntArray
 from benchmarks.zeroshot.tasks import per_class_accuracy
 
 GRID = 10.0 ** np.arange(-3, 4)
@@ -32,7 +32,7 @@ def solutions(
     return [left @ right for left, right in product(lefts, rights)]
 
 
-def eszsl(features: FloatArray, lesson: Lesson, seed: int = 0) -> FloatArray:
+def eszsl(features: FloatArray, lesson: AttributeSupervision, seed: int = 0) -> FloatArray:
     """(width, n_classes): a sample's scores are its features times this."""
     x, labels, vectors = features[lesson.shots], lesson.labels[lesson.shots], paper_vectors(lesson)
     accuracies = np.zeros(len(GRID) ** 2)

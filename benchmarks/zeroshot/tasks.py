@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from anyshot.arrays import BoolArray, FloatArray, IntArray
-from anyshot.features import Features
-from anyshot.zeroshot import AttributeFit, AttributeModel, Lesson
+from anyshot.methods.zeroshot import AttributeFit, AttributeModel, AttributeSupervision
+from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
+from anyshot.numerics.features import Features
 from benchmarks.data import load
 
 SETS = ("cub", "awa")
@@ -16,13 +16,13 @@ SETS = ("cub", "awa")
 @dataclass(frozen=True)
 class Task:
     features: list[FloatArray]
-    lesson: Lesson
+    lesson: AttributeSupervision
     truth: IntArray
 
     @classmethod
     def load(cls, name: str) -> Self:
         data = load(name)
-        lesson = Lesson(data.labels, np.asarray(data.attributes, float))
+        lesson = AttributeSupervision(data.labels, np.asarray(data.attributes, float))
         return cls(list(data.features.values()), lesson, data.truth)
 
     def rows_of(self, classes: BoolArray) -> IntArray:
@@ -41,7 +41,7 @@ class Task:
         rows = np.isin(self.truth, classes)
         places = np.full(len(self.lesson.table) + 1, -1)
         places[classes] = np.arange(len(classes))
-        lesson = Lesson(places[self.lesson.labels[rows]], self.lesson.table[classes])
+        lesson = AttributeSupervision(places[self.lesson.labels[rows]], self.lesson.table[classes])
         return Task([array[rows] for array in self.features], lesson, places[self.truth[rows]])
 
     def joined(self, use_pool: bool) -> Features:

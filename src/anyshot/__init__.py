@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from anyshot.api import Project, create, load_classifier, open
     from anyshot.errors import AnyshotError, AnyshotWarning
-    from anyshot.fewshot.estimator import FewShotEnsemble
-    from anyshot.project.views.search import ColumnFilter
-    from anyshot.zeroshot.estimator import AttributeClassifier
+    from anyshot.methods.fewshot.estimator import FewShotEnsemble
+    from anyshot.methods.zeroshot.estimator import AttributeClassifier
+    from anyshot.views.search import ColumnFilter
 
 __all__ = [
     "AnyshotError",
@@ -26,9 +26,9 @@ __all__ = [
 _MODULES = {
     "AnyshotError": "errors",
     "AnyshotWarning": "errors",
-    "AttributeClassifier": "zeroshot.estimator",
-    "ColumnFilter": "project.views.search",
-    "FewShotEnsemble": "fewshot.estimator",
+    "AttributeClassifier": "methods.zeroshot.estimator",
+    "ColumnFilter": "views.search",
+    "FewShotEnsemble": "methods.fewshot.estimator",
     "Project": "api",
     "create": "api",
     "load_classifier": "api",

@@ -10,10 +10,10 @@ import pytest
 
 from anyshot.cli import main
 from anyshot.project import creation
-from anyshot.project.loading import Runtime
-from anyshot.project.options import Options
+from anyshot.project.edits.options import Options
+from anyshot.project.samples.loading import Runtime
 from anyshot.sources import SourceOptions
-from tests.generated import blobs, photos, picture
+from tests.generated import blobs, image, photos
 from tests.serving import ANYSHOT, serving
 
 
@@ -39,7 +39,7 @@ def table(text):
 
 def test_from_a_folder_to_predictions(anyshot, tmp_path):
     photos(tmp_path / "photos")
-    (tmp_path / "photos" / "bad.jpg").write_text("not a picture")
+    (tmp_path / "photos" / "bad.jpg").write_text("not an image")
     out, err = anyshot("create photos --labels none --encoder colour")
     assert out == ""
     assert "18 samples, 0 classes, 0 shots" in err
@@ -55,7 +55,7 @@ def test_from_a_folder_to_predictions(anyshot, tmp_path):
 
     assert anyshot("predict photos.anyshot -o all.csv") == ("", "Wrote all.csv.\n")
 
-    picture(tmp_path / "new" / "x.png", "blue", 777)
+    image(tmp_path / "new" / "x.png", "blue", 777)
     anyshot("export photos.anyshot -o classifier")
     own, exported = (anyshot(f"predict {path} new")[0] for path in ("photos.anyshot", "classifier"))
     assert own == exported

@@ -33,16 +33,16 @@ def texts(tmp_path):
 
 
 @pytest.fixture
-def pictures(tmp_path):
-    """Makes a source of smooth random pictures, 000.png onwards, of these sizes in turn."""
+def images(tmp_path):
+    """Makes a source of smooth random images, 000.png onwards, of these sizes in turn."""
 
     def make(n, sizes=((48, 40),)):
         rng = np.random.default_rng(0)
-        (tmp_path / "pictures").mkdir()
+        (tmp_path / "images").mkdir()
         for i in range(n):
             coarse = Image.fromarray(rng.integers(0, 256, (4, 4, 3), dtype=np.uint8))
-            coarse.resize(sizes[i % len(sizes)]).save(tmp_path / "pictures" / f"{i:03}.png")
-        return read_source(tmp_path / "pictures")
+            coarse.resize(sizes[i % len(sizes)]).save(tmp_path / "images" / f"{i:03}.png")
+        return read_source(tmp_path / "images")
 
     return make
 

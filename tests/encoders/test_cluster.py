@@ -14,7 +14,8 @@ import anyshot
 from anyshot.encoders import cluster, encode, missing, pin
 from anyshot.encoders.cluster import executor
 from anyshot.errors import AnyshotError, AnyshotWarning, CancelledError
-from anyshot.sources import parts, reading
+from anyshot.sources import reading
+from anyshot.sources.tables import parts
 from tests.generated import blobs
 
 
@@ -84,9 +85,9 @@ def test_vectors_and_skipped_rows_come_back_as_they_do_here(client, tmp_path, mo
     assert sum("the text is empty" in str(note.message) for note in notes) == 2 * 6
 
 
-def test_an_interruption_and_a_killed_worker_lose_nothing(client, pictures, tmp_path, monkeypatch):
+def test_an_interruption_and_a_killed_worker_lose_nothing(client, images, tmp_path, monkeypatch):
     monkeypatch.setitem(cluster._SHARD, "images", 4)
-    source, spec, photos = pictures(80), pin("hog", "images"), tmp_path / "pictures"
+    source, spec, photos = images(80), pin("hog", "images"), tmp_path / "images"
     victim = psutil.Process(next(iter(client.run(os.getpid).values())))
     monkeypatch.setenv("ANYSHOT_CACHE", str(tmp_path / "local"))
     labels = {"000.png": "a", "001.png": "b", "002.png": "c"}

@@ -1,8 +1,8 @@
 import pytest
 import torch
 
-from anyshot.encoders.devices import choose_device, choose_numbers
-from anyshot.encoders.int8 import Int8Linear
+from anyshot.encoders.pretrained.devices import choose_device, choose_numbers
+from anyshot.encoders.pretrained.int8 import Int8Linear
 
 CPU = torch.device("cpu")
 

@@ -160,8 +160,8 @@ def test_a_growing_source_leaves_one_set_of_files(texts, tmp_path):
     assert len(list((tmp_path / "project").rglob("*.npy"))) == 1
 
 
-def test_a_picture_that_fails_shifts_no_row_and_is_tried_again(pictures, tmp_path):
-    source, spec, path = pictures(4), pin("pixels", "images"), tmp_path / "pictures" / "001.png"
+def test_an_image_that_fails_shifts_no_row_and_is_tried_again(images, tmp_path):
+    source, spec, path = images(4), pin("pixels", "images"), tmp_path / "images" / "001.png"
     content = path.read_bytes()
     path.write_bytes(content[:60])
     for _ in range(2):
@@ -179,16 +179,14 @@ def test_a_picture_that_fails_shifts_no_row_and_is_tried_again(pictures, tmp_pat
 
 
 @pytest.mark.parametrize("form", ["files", "array"])
-def test_a_picture_edited_after_it_was_read_is_not_cached_as_its_former_self(
-    pictures, tmp_path, form
-):
-    source, spec = pictures(2), pin("pixels", "images")
+def test_an_image_edited_after_it_was_read_is_not_cached_as_its_former_self(images, tmp_path, form):
+    source, spec = images(2), pin("pixels", "images")
     if form == "array":
-        np.save(tmp_path / "a.npy", [np.asarray(source.pictures.load(row)) for row in range(2)])
+        np.save(tmp_path / "a.npy", [np.asarray(source.images.load(row)) for row in range(2)])
         source = read_source(tmp_path / "a.npy")
         np.load(tmp_path / "a.npy", mmap_mode="r+")[0] = 0
     else:
-        shutil.copy(tmp_path / "pictures" / "001.png", tmp_path / "pictures" / "000.png")
+        shutil.copy(tmp_path / "images" / "001.png", tmp_path / "images" / "000.png")
     failed = encode(source, spec, folder=None).failed
     assert list(failed) == [0]
     assert "has changed" in failed[0]

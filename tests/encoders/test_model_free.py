@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from anyshot.encoders import descriptors, encode, pin
-from anyshot.features import unit
+from anyshot.encoders import encode, pin
+from anyshot.encoders.builtin import descriptors
+from anyshot.numerics.features import unit
 
 
 def test_pixels_are_block_means():
@@ -24,8 +25,8 @@ def test_hog_puts_a_ramp_in_the_bin_of_its_direction(direction, sign):
 
 
 def test_colour_is_a_distribution_whose_mean_is_the_colour():
-    picture = Image.new("RGB", (5, 9), (255, 0, 77))
-    shares = descriptors.colour(descriptors.thumbnails([picture]))[0] ** 2
+    image = Image.new("RGB", (5, 9), (255, 0, 77))
+    shares = descriptors.colour(descriptors.thumbnails([image]))[0] ** 2
     corners = np.array([corner[::-1] for corner in np.ndindex(6, 6, 6)]) * 51
     assert shares.sum() == pytest.approx(1, abs=1e-5)
     assert shares @ corners == pytest.approx([255, 0, 77], abs=0.1)

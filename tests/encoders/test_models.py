@@ -11,11 +11,12 @@ import torch
 import transformers as hf
 from safetensors.torch import load_file, save_file
 
-from anyshot.encoders import embed_words, encode, extras, pin, towers
-from anyshot.encoders.shortcuts import take_shortcuts
+from anyshot.encoders import embed_words, encode, extras, pin
+from anyshot.encoders.pretrained import towers
+from anyshot.encoders.pretrained.shortcuts import take_shortcuts
 from anyshot.encoders.words import caption
 from anyshot.errors import AnyshotError, CancelledError
-from anyshot.features import unit
+from anyshot.numerics.features import unit
 
 SIZES = [(48, 40), (120, 200), (120, 200), (1, 3), (3, 900)]
 
@@ -46,11 +47,11 @@ def edit_config(folder, **changes):
 
 
 @pytest.mark.parametrize("name", ["dino", "vit", "siglip"])
-def test_exact_image_features_are_the_models_own(models, pictures, name):
-    source = pictures(3, SIZES)
+def test_exact_image_features_are_the_models_own(models, images, name):
+    source = images(3, SIZES)
     model = hf.AutoModel.from_pretrained(models / name)
     processor = hf.AutoImageProcessor.from_pretrained(models / name)
-    inputs = processor([source.pictures.load(row) for row in range(3)], return_tensors="pt")
+    inputs = processor([source.images.load(row) for row in range(3)], return_tensors="pt")
     result = getattr(model, "vision_model", model)(**inputs, output_hidden_states=True)
     features = features_of(source, f"{models / name}:exact")
     assert list(features) == [name, f"{name}@block1", f"{name}@block2", f"{name}@block3"]
@@ -60,19 +61,19 @@ def test_exact_image_features_are_the_models_own(models, pictures, name):
     assert_close(features[f"{name}@block2"], result.hidden_states[2].mean(1))
 
 
-def test_exact_timm_features_are_timms_own(models, pictures):
-    source = pictures(3, SIZES)
+def test_exact_timm_features_are_timms_own(models, images):
+    source = images(3, SIZES)
     model = timm.create_model(f"local-dir:{models / 'timm'}", pretrained=True, num_classes=0).eval()
     transform = timm.data.create_transform(**timm.data.resolve_model_data_config(model))
     features = features_of(source, f"{models / 'timm'}:exact")
     assert len(features) == 4
-    inputs = torch.stack([transform(source.pictures.load(row)) for row in range(3)])
+    inputs = torch.stack([transform(source.images.load(row)) for row in range(3)])
     assert_close(features["timm"], model(inputs))
 
 
 @pytest.mark.parametrize("name", ["dino", "siglip"])
-def test_a_pictures_features_do_not_depend_on_its_batch(models, pictures, cache, name):
-    source = pictures(5, SIZES)
+def test_an_images_features_do_not_depend_on_its_batch(models, images, cache, name):
+    source = images(5, SIZES)
     together = features_of(source, f"{models / name}:fast")[name]
     shutil.rmtree(cache)
     alone = [features_of(source.take([row]), f"{models / name}:fast")[name] for row in range(5)]
@@ -92,8 +93,8 @@ def test_shortcuts_change_no_output(models, name):
     torch.testing.assert_close(tower(pixels).pooler_output, before.pooler_output, atol=1e-4, rtol=0)
 
 
-def test_two_halves_of_the_cores_give_the_same_features(models, pictures, cache):
-    source, threads, results = pictures(7, SIZES), torch.get_num_threads(), []
+def test_two_halves_of_the_cores_give_the_same_features(models, images, cache):
+    source, threads, results = images(7, SIZES), torch.get_num_threads(), []
     try:
         for count in (1, 2):
             torch.set_num_threads(count)

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import anyshot
-from anyshot.project.views.map import MapView
+from anyshot.views.map import MapView
 from tests.page.waiting import PATIENCE_MS, settle, watch_traffic
 from tests.serving import Server
 
@@ -120,7 +120,7 @@ def violations():
 
 @pytest.fixture
 def blobs(tmp_path):
-    """240 pictures of 4 overlapping classes, with 3 learners, 2 shots a class and ground truth."""
+    """240 images of 4 overlapping classes, with 3 learners, 2 shots a class and ground truth."""
     random = np.random.default_rng(0)
     truth = np.arange(240) % 4
     features = {

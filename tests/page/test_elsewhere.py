@@ -123,8 +123,8 @@ def test_the_page_works_through_a_forwarded_port(blobs, visit):
         tunnel.upstream, tunnel.daemon_threads = address.port, True
         threading.Thread(target=tunnel.serve_forever, daemon=True).start()
         page = visit(f"http://localhost:{tunnel.server_address[1]}/?{address.query}", "label")
-        picture = page.get_by_role("figure").get_by_role("img")
-        expect(picture).to_have_js_property("naturalWidth", 8)
+        image = page.get_by_role("figure").get_by_role("img")
+        expect(image).to_have_js_property("naturalWidth", 8)
         page.keyboard.press("Enter")
         expect(last_edit(page)).to_contain_text("Labelled sample")
         assert blobs.info().shots == 9

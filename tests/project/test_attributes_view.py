@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import anyshot
+from anyshot.api.project import Project
 from anyshot.project import demo
-from anyshot.project.loading import Runtime
-from anyshot.project.options import Options
-from anyshot.project.project import Project
+from anyshot.project.edits.options import Options
+from anyshot.project.samples.loading import Runtime
 from tests.generated import TRAITS, creatures
 
 

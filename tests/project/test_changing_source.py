@@ -6,12 +6,13 @@ from polars.testing import assert_frame_equal
 
 import anyshot
 from anyshot import AnyshotError
-from anyshot.project import creation, edits
-from anyshot.project.dataset import Rows
-from anyshot.project.loading import Runtime
-from anyshot.project.options import Options
+from anyshot.project import creation
+from anyshot.project.edits import labels as edits
+from anyshot.project.edits.options import Options
+from anyshot.project.samples.dataset import Rows
+from anyshot.project.samples.loading import Runtime
 from anyshot.sources import SourceOptions
-from tests.generated import photos, picture
+from tests.generated import image, photos
 
 
 def shots(folder):
@@ -55,8 +56,8 @@ def test_another_sample_does_not_inherit_a_label_with_the_name(source, folder):
 
 
 def test_a_changed_file_keeps_its_label_and_is_encoded_again(source, folder):
-    picture(source / "red1.png", "red", 5000)
-    picture(source / "red2.png", "green", 5001)
+    image(source / "red1.png", "red", 5000)
+    image(source / "red2.png", "green", 5001)
     (note,) = (note for note in anyshot.open(folder).info().notes if "has changed" in note)
     assert '1 labelled sample has changed ("red1.png")' in note
     assert shots(folder) == {"red1.png": "red", "blue1.png": "blue"}
@@ -107,8 +108,8 @@ def test_damaged_caches_are_rebuilt(folder, damage):
 def test_an_open_project_follows_another_process_that_caught_up(source, folder):
     running = anyshot.open(folder)
     running.skip(["red2.png"])
-    picture(source / "red2.png", "green", 5001)
-    picture(source / "a new one.png", "blue", 5002)
+    image(source / "red2.png", "green", 5001)
+    image(source / "a new one.png", "blue", 5002)
     anyshot.open(folder)
     running.label({"red2.png": "green", "a new one.png": "blue"})
     assert shots(folder).items() >= {"red2.png": "green", "a new one.png": "blue"}.items()
@@ -120,7 +121,7 @@ def test_rows_counted_before_the_source_changed_label_nothing(source, folder):
     running = anyshot.open(folder)
     before = running.workspace.snapshot()
     running.map.layout()
-    picture(source / "a new one.png", "blue", 5002)
+    image(source / "a new one.png", "blue", 5002)
     anyshot.open(folder)
     with pytest.raises(AnyshotError, match="samples have changed"):
         running.workspace.edit(lambda draft: edits.label(draft, {0: "green"}), before)
@@ -133,7 +134,7 @@ def test_rows_counted_before_the_source_changed_label_nothing(source, folder):
 def test_ground_truth_follows_a_file_that_is_changed_and_then_renamed(source, tmp_path):
     truth = {"red1.png": "red", "blue1.png": "blue", "green1.png": "green"}
     anyshot.create(source, tmp_path / "p", truth=truth, encoder="colour")
-    picture(source / "red1.png", "red", 5000)
+    image(source / "red1.png", "red", 5000)
     (source / "blue2.png").replace(source / "green1.png")
     for _ in range(2):
         scored = anyshot.open(tmp_path / "p").evaluate()

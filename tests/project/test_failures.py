@@ -5,7 +5,7 @@ import pytest
 import anyshot
 from anyshot import AnyshotError, ColumnFilter
 from anyshot.project import workspace
-from anyshot.project.options import set_method
+from anyshot.project.edits.options import set_method
 from tests.generated import blobs
 
 

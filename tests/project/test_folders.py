@@ -6,12 +6,12 @@ import sys
 import pytest
 
 import anyshot
-from anyshot.project.folders import new_folder
+from anyshot.cache.folders import new_folder
 from tests.generated import blobs
 
 DYING = """
 import os, pathlib, sys
-from anyshot.project.folders import new_folder
+from anyshot.cache.folders import new_folder
 with new_folder(pathlib.Path(sys.argv[1])) as draft:
     (draft / "half").touch()
     os._exit(0)

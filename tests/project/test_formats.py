@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import anyshot
-from anyshot.project.store import FORMAT
+from anyshot.project.storage.store import FORMAT
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))

@@ -10,10 +10,10 @@ import pytest
 
 import anyshot
 from anyshot.project import creation
-from anyshot.project.loading import Runtime
-from anyshot.project.options import Options
+from anyshot.project.edits.options import Options
+from anyshot.project.samples.loading import Runtime
 from anyshot.sources import SourceOptions, read_labels
-from tests.generated import picture
+from tests.generated import image
 
 pytestmark = pytest.mark.filterwarnings("ignore::anyshot.AnyshotWarning")
 
@@ -24,7 +24,7 @@ SHOTS = {"a/1.png": "=red/rose", "b/1.png": "7"}
 @pytest.fixture
 def project(tmp_path):
     for seed, (name, colour) in enumerate(COLOURS.items()):
-        picture(tmp_path / "photos" / name, colour, seed)
+        image(tmp_path / "photos" / name, colour, seed)
     return anyshot.create(tmp_path / "photos", tmp_path / "p", labels=SHOTS, encoder="colour")
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import anyshot
 from anyshot import AnyshotError
-from anyshot.project.views.learners import votes
+from anyshot.views.learners import votes
 from tests.generated import blobs
 
 NOISE = {"good": 1.2, "fair": 1.8, "poor": 3, "bad": 6}
@@ -50,7 +50,7 @@ class Direct:
         snapshot = project.workspace.snapshot()
         self.fit, self.pool, self.names = (
             snapshot.model.fit,
-            snapshot.teaching.pool,
+            snapshot.supervision.pool,
             [*NOISE, "names"],
         )
         self.each = [self.fit.learner_distributions(k, self.pool) for k in range(5)]
@@ -210,7 +210,7 @@ def test_raising_and_lowering_improve_eq_5_and_say_what_changed(project, increas
     view = project.learners
     view.set_weight("fair", 1 if increase else 60)
     before = Direct(project)
-    others = np.where(np.arange(5) == 1, 0, before.fit.teaching.weights)
+    others = np.where(np.arange(5) == 1, 0, before.fit.supervision.weights)
     wanted = (before.each[1] if increase else before.fit.distributions(before.pool, others)).argmax(
         1
     )

@@ -5,7 +5,7 @@ import pytest
 
 import anyshot
 from anyshot import AnyshotError
-from anyshot.project.views.learners import Cluster
+from anyshot.views.learners import Cluster
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ def test_the_map_is_rough_at_once_then_refined_and_kept(tmp_path):
 
 @pytest.mark.parametrize(("draft_rows", "steps"), [(20, 1), (100, 9)])
 def test_a_sketch_stops_early_and_is_kept(tmp_path, monkeypatch, draft_rows, steps):
-    monkeypatch.setattr("anyshot.layout.maps.DRAFT_ROWS", draft_rows)
+    monkeypatch.setattr("anyshot.methods.layout.maps.DRAFT_ROWS", draft_rows)
     anyshot.create(blobs(tmp_path / "s.npz"), tmp_path / "p")
     reports = []
     first, second = (

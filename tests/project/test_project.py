@@ -7,7 +7,7 @@ from polars.testing import assert_frame_equal
 
 import anyshot
 from anyshot import AnyshotError, AnyshotWarning
-from tests.generated import blobs, photos, picture
+from tests.generated import blobs, image, photos
 
 
 @pytest.fixture(params=["auto", "paper"])
@@ -172,8 +172,8 @@ def test_near_duplicates_of_shots_are_suggested_when_nothing_else_is_left(method
 
 
 def test_samples_from_a_list_bring_no_note_about_columns(tmp_path):
-    pictures = [np.full((8, 8, 3), shade, dtype=np.uint8) for shade in (0, 100, 200)]
-    assert anyshot.create(pictures, tmp_path / "p", encoder="colour").info().notes == ()
+    images = [np.full((8, 8, 3), shade, dtype=np.uint8) for shade in (0, 100, 200)]
+    assert anyshot.create(images, tmp_path / "p", encoder="colour").info().notes == ()
 
 
 def test_the_learners_votes_follow_samples_that_are_set_aside(tmp_path):
@@ -183,9 +183,9 @@ def test_the_learners_votes_follow_samples_that_are_set_aside(tmp_path):
     assert project.learners.matrix().tally == anyshot.open(project.path).learners.matrix().tally
 
 
-def test_new_pictures_are_predicted_and_unreadable_ones_reported(tmp_path):
+def test_new_images_are_predicted_and_unreadable_ones_reported(tmp_path):
     project = anyshot.create(photos(tmp_path / "photos"), tmp_path / "p", encoder="colour")
-    picture(tmp_path / "new" / "x.png", "green", 999)
+    image(tmp_path / "new" / "x.png", "green", 999)
     (tmp_path / "new" / "y.png").write_bytes(b"")
     with pytest.warns(AnyshotWarning, match="y.png"):
         table = project.predict(tmp_path / "new")

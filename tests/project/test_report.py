@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import anyshot
-from anyshot.project.report.plots import PALETTE
+from anyshot.exchange.report.plots import PALETTE
 from tests.generated import blobs, creatures, photos
 
 

@@ -4,8 +4,8 @@ import pytest
 
 import anyshot
 from anyshot.errors import AnyshotError
-from anyshot.project.views import shots
-from anyshot.project.views.search import ColumnFilter, SourceColumn
+from anyshot.views import shots
+from anyshot.views.search import ColumnFilter, SourceColumn
 
 N, SHOTS = 120, 6
 ROWS = np.arange(N)

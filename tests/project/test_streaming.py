@@ -7,9 +7,10 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import anyshot
-from anyshot.project import classifier_folder
-from anyshot.sources import parts, reading, write_table
-from anyshot.sources.tables import read_table
+from anyshot.classifier import folder as classifier_folder
+from anyshot.sources import reading, write_table
+from anyshot.sources.tables import parts
+from anyshot.sources.tables.table import read_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::anyshot.AnyshotWarning")
 

@@ -39,8 +39,8 @@ def test_every_route_needs_the_token(client, headers):
             assert response.status_code == 401, path
 
 
-def test_a_picture_takes_the_token_in_its_address(client):
-    assert client.get("/api/samples/0/picture?token=secret").content[:2] == b"\xff\xd8"
+def test_an_image_takes_the_token_in_its_address(client):
+    assert client.get("/api/samples/0/image?token=secret").content[:2] == b"\xff\xd8"
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_showing_again_through_a_proxy_admits_that_proxy(workbench):
 
 
 @pytest.mark.parametrize(
-    "path", ["/assets/%2e%2e/%2e%2e/app.py", "/api/samples/18/picture", "/api/samples/-1/picture"]
+    "path", ["/assets/%2e%2e/%2e%2e/app.py", "/api/samples/18/image", "/api/samples/-1/image"]
 )
 def test_only_the_projects_own_samples_can_be_read(client, path):
     assert client.get(path, headers=TOKEN).status_code in (400, 404, 422)

@@ -15,7 +15,7 @@ from anyshot.server.app import create_app
 from anyshot.server.guard import Access
 from anyshot.server.workbench import Workbench
 from tests.crashes import kill_while_editing
-from tests.generated import blobs, photos, picture
+from tests.generated import blobs, image, photos
 from tests.serving import ANYSHOT, serving
 
 
@@ -56,7 +56,7 @@ def test_the_page_learns_of_a_source_that_another_process_caught_up_with(tmp_pat
     app = create_app(workbench, Access("secret"))
     api = TestClient(app, "http://127.0.0.1/api", headers={"Authorization": "Bearer secret"})
     old = api.get("status").json()["samples"]
-    picture(source / "a.png", "green", 5000)
+    image(source / "a.png", "green", 5000)
     other = anyshot.open(tmp_path / "p")
     api.get("status")
     workbench.jobs.start("fit", lambda: None).join()

@@ -5,7 +5,7 @@ from contextlib import suppress
 import httpx
 
 import anyshot
-from anyshot.project.views.learners.view import LearnersView
+from anyshot.views.learners.view import LearnersView
 from tests.generated import blobs
 
 

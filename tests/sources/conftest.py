@@ -21,7 +21,7 @@ def png():
 
 @pytest.fixture
 def tree(tmp_path, png):
-    """A folder with a different picture under each name. A name ending in / is an empty folder."""
+    """A folder with a different image under each name. A name ending in / is an empty folder."""
 
     def make(*names):
         root = tmp_path / "photos"

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from anyshot.errors import CancelledError
-from anyshot.sources import SourceOptions, read_source, scanning, table_samples
+from anyshot.sources import SourceOptions, read_source, table_samples
+from anyshot.sources.images import scanning
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from PIL import Image
 
 from anyshot.errors import AnyshotError
 from anyshot.sources import read_source, thumbnail
-from anyshot.sources.decoding import decode, inspect
+from anyshot.sources.images.decoding import decode, inspect
 
 ROWS, COLUMNS = np.mgrid[0:48, 0:64]
 COLOUR = np.dstack([COLUMNS * 4, ROWS * 5, 255 - COLUMNS * 2 - ROWS * 2]).astype(np.uint8)
@@ -42,9 +42,9 @@ def encoded(image, format="PNG", **options):
 
 
 def difference(content, twin):
-    picture = decode(content)
-    assert picture.mode == "RGB"
-    return np.abs(np.asarray(picture, dtype=float) - np.atleast_3d(twin)).max()
+    image = decode(content)
+    assert image.mode == "RGB"
+    return np.abs(np.asarray(image, dtype=float) - np.atleast_3d(twin)).max()
 
 
 def raw_png(width, height, depth, colour_type, rows):
@@ -72,7 +72,7 @@ def raw_png(width, height, depth, colour_type, rows):
     ],
 )
 class TestEachFormat:
-    def test_gives_the_picture(self, format, options, tolerance):
+    def test_gives_the_image(self, format, options, tolerance):
         content = encoded(COLOUR, format, **options)
         assert inspect(content) is None
         assert difference(content, COLOUR) <= tolerance
@@ -93,9 +93,9 @@ class TestEachFormat:
 
 
 def test_heic_is_turned_upright_dated_and_checked():
-    picture = decode(HEIC)
-    assert picture.size == (16, 32)
-    assert picture.getpixel((13, 2)) == pytest.approx((255, 0, 0), abs=5)
+    image = decode(HEIC)
+    assert image.size == (16, 32)
+    assert image.getpixel((13, 2)) == pytest.approx((255, 0, 0), abs=5)
     assert inspect(HEIC) == datetime(2024, 5, 6, 7, 8, 9)
     with pytest.raises(AnyshotError, match="damaged"):
         inspect(HEIC[:-20])
@@ -139,7 +139,7 @@ def test_transparency_lies_on_white():
 
 
 @pytest.mark.parametrize("white", [1023, 4095, 65535])
-def test_deep_pictures_are_scaled_by_their_sensors_range(white):
+def test_deep_images_are_scaled_by_their_sensors_range(white):
     grey, colour = (np.rint(pixels * (white / 255)).astype(np.uint16) for pixels in (GREY, COLOUR))
     assert difference(encoded(grey), GREY) == 0
     assert difference(encoded(grey, "TIFF"), GREY) == 0
@@ -148,7 +148,7 @@ def test_deep_pictures_are_scaled_by_their_sensors_range(white):
 
 
 @pytest.mark.parametrize("scale", [1 / 255, 1])
-def test_float_pictures_are_scaled(scale):
+def test_float_images_are_scaled(scale):
     assert difference(encoded((GREY * scale).astype(np.float32), "TIFF"), GREY) == 0
 
 
@@ -170,7 +170,7 @@ def test_a_jpeg_with_data_after_its_end_is_whole():
     assert inspect(encoded(COLOUR, "JPEG") + b"a motion clip") is None
 
 
-def test_damaged_exif_does_not_spoil_a_picture():
+def test_damaged_exif_does_not_spoil_an_image():
     content = encoded(COLOUR, exif=b"Exif\0\0nonsense")
     assert inspect(content) is None
     assert difference(content, COLOUR) == 0
@@ -178,9 +178,9 @@ def test_damaged_exif_does_not_spoil_a_picture():
 
 def test_a_100_megapixel_photo_loads_small():
     content = encoded(Image.new("L", (12_000, 8_400), 90), "JPEG")
-    picture = decode(content, 224)
-    assert 224 <= min(picture.size) < 900
-    assert picture.getpixel((5, 5)) == (90, 90, 90)
+    image = decode(content, 224)
+    assert 224 <= min(image.size) < 900
+    assert image.getpixel((5, 5)) == (90, 90, 90)
 
 
 @pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
@@ -200,12 +200,12 @@ def test_formats_that_run_programs_are_not_opened():
 )
 def test_thumbnails_fit_and_are_never_enlarged(file, size, expected):
     source = read_source(file(encoded(Image.new("RGB", size, "white")), "a.png"))
-    assert Image.open(BytesIO(thumbnail(source.pictures, 0, 64))).size == expected
+    assert Image.open(BytesIO(thumbnail(source.images, 0, 64))).size == expected
 
 
-def test_a_rotated_picture_has_its_twins_thumbnail(file):
+def test_a_rotated_image_has_its_twins_thumbnail(file):
     exif = Image.Exif()
     exif[0x0112] = 6
     file(encoded(np.rot90(COLOUR).copy(), exif=exif), "a.png")
-    pictures = read_source(file(encoded(COLOUR), "b.png").parent).pictures
-    assert thumbnail(pictures, 0, 10) == thumbnail(pictures, 1, 10)
+    images = read_source(file(encoded(COLOUR), "b.png").parent).images
+    assert thumbnail(images, 0, 10) == thumbnail(images, 1, 10)

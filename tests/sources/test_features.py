@@ -47,7 +47,7 @@ def test_every_key_of_a_feature_file(npz, save):
     ]
     assert np.array_equal(taken.features["b"], VALUES[[3, 0]] * 2)
     assert np.array_equal(taken.name_scores, VALUES[[3, 0]])
-    assert taken.pictures.load(0).getpixel((0, 0)) == (12, 12, 12)
+    assert taken.images.load(0).getpixel((0, 0)) == (12, 12, 12)
 
 
 def test_a_fingerprint_follows_its_row_and_not_its_label(npz):

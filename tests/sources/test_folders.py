@@ -89,14 +89,14 @@ def test_any_name_and_any_extension_will_do(tree, png):
     assert set(rows) == {*names[:4], "é/café.png"}
     assert source.classes == ("é",)
     expected = Image.open(BytesIO(png(decomposed)))
-    assert source.pictures.load(rows["é/café.png"]).tobytes() == expected.tobytes()
+    assert source.images.load(rows["é/café.png"]).tobytes() == expected.tobytes()
 
 
 def test_clutter_is_neither_sample_nor_class_nor_skipped(tree):
     clutter = ["cat/._1.png", "__MACOSX/cat/1.png", ".ipynb_checkpoints/1.png", "cat/1.THM"]
     root = tree("cat/1.png", "photos.anyshot/thumb.png", "notes/", *clutter)
     for name in (".DS_Store", "cat/Thumbs.db", "cat/1.xmp", "notes/BMW.txt"):
-        (root / name).write_text("BM, but no picture")
+        (root / name).write_text("BM, but no image")
     source = read_source(root)
     assert (source.samples["id"].to_list(), source.classes) == (["cat/1.png"], ("cat",))
     assert source.skipped == ()
@@ -113,7 +113,7 @@ def test_a_broken_file_is_listed_and_shifts_nothing(tree, png):
     ]
     for row, (name, label) in enumerate(column(source, "label").items()):
         assert label == name[0]
-        assert source.pictures.load(row).tobytes() == Image.open(root / name).tobytes()
+        assert source.images.load(row).tobytes() == Image.open(root / name).tobytes()
 
 
 def test_duplicates_share_a_fingerprint_and_are_reported(tree):
@@ -153,10 +153,10 @@ def test_an_empty_or_missing_source_is_a_clear_error(tree, file, tmp_path):
 
 def test_a_file_that_goes_missing_is_a_clear_error(tree):
     root = tree("1.png")
-    pictures = read_source(root).pictures
+    images = read_source(root).images
     (root / "1.png").unlink()
     with pytest.raises(AnyshotError, match=r'"1\.png": the file is missing'):
-        pictures.load(0)
+        images.load(0)
 
 
 @pytest.mark.parametrize("prefix", ["", "photos/", "./", "photos\\"])
@@ -170,10 +170,10 @@ def test_a_zip_reads_like_its_folder(tree, tmp_path, png, prefix):
     assert zipped.samples.equals(folder.samples)
     assert zipped.classes == folder.classes
 
-    sent = pickle.loads(pickle.dumps(zipped.take([2, 0]).pictures))
+    sent = pickle.loads(pickle.dumps(zipped.take([2, 0]).images))
     with ThreadPoolExecutor(4) as pool:
         loaded = list(pool.map(lambda row: sent.load(row).tobytes(), [0, 1] * 20))
-    assert loaded == [folder.pictures.load(row).tobytes() for row in (2, 0)] * 20
+    assert loaded == [folder.images.load(row).tobytes() for row in (2, 0)] * 20
 
 
 def test_a_zip_member_cannot_escape(tmp_path, png):
@@ -197,4 +197,4 @@ def test_a_zip_that_expands_too_far_is_refused(tmp_path, monkeypatch):
 def test_the_real_satellite_images(data):
     source = read_source(data / "eurosat-images.zip")
     assert (len(source), len(source.classes), source.skipped) == (1500, 10, ())
-    assert source.pictures.load(1499).size == (64, 64)
+    assert source.images.load(1499).size == (64, 64)

@@ -59,13 +59,13 @@ def test_paths_keep_working_from_another_folder(tree, tmp_path, monkeypatch, kin
         list(PIXELS),
         np.moveaxis(PIXELS, 3, 1) / 255,
         [*map(Image.fromarray, PIXELS)],
-        pd.DataFrame({"picture": [*map(Image.fromarray, PIXELS)]}),
+        pd.DataFrame({"image": [*map(Image.fromarray, PIXELS)]}),
     ],
 )
-def test_pictures(kept, data):
+def test_images(kept, data):
     source = kept(data)
     assert (source.kind, source.samples["id"].to_list()) == ("images", ["0", "1"])
-    assert np.array_equal(source.pictures.load(1), PIXELS[1])
+    assert np.array_equal(source.images.load(1), PIXELS[1])
 
 
 @pytest.mark.parametrize(
@@ -93,9 +93,9 @@ def test_tensors_in_any_precision_and_with_gradients(kept):
         assert np.array_equal(kept(form).features["features"], VECTORS)
     source = kept({"net": vectors, "labels": torch.tensor([1, -1, 0])})
     assert source.samples["label"].to_list() == ["1", None, "0"]
-    pictures = torch.tensor(PIXELS).permute(0, 3, 1, 2)
-    for form in (pictures, pictures / 255, list(pictures / 255)):
-        assert np.array_equal(kept(form).pictures.load(1), PIXELS[1])
+    images = torch.tensor(PIXELS).permute(0, 3, 1, 2)
+    for form in (images, images / 255, list(images / 255)):
+        assert np.array_equal(kept(form).images.load(1), PIXELS[1])
 
 
 def test_a_mapping_of_arrays_gives_a_learner_each(kept):
@@ -117,7 +117,7 @@ def test_a_hugging_face_dataset(kept, tree):
     source = kept(in_memory.select([1, 0]))
     assert source.samples.select("id", "label").rows() == [("0", None), ("1", "bat")]
     assert source.classes == ("owl", "bat")
-    assert np.array_equal(source.pictures.load(0), PIXELS[1])
+    assert np.array_equal(source.images.load(0), PIXELS[1])
     assert kept(by_path).samples["id"].to_list() == ["0", "1"]
     with pytest.raises(AnyshotError, match='one split of the dataset: "train"'):
         kept(datasets.DatasetDict(train=by_path))

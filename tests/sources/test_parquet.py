@@ -4,7 +4,7 @@ import pytest
 
 from anyshot.errors import AnyshotError
 from anyshot.sources import limits, read_source
-from anyshot.sources.parquet import parquet_frames
+from anyshot.sources.tables.parquet import parquet_frames
 
 
 @pytest.mark.parametrize("size", [None, 100])

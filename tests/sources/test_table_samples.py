@@ -141,7 +141,7 @@ def test_image_paths_start_beside_the_table(tree, file):
     ]
     in_folder = read_source(root).take([1, 0])
     assert source.samples["fingerprint"].equals(in_folder.samples["fingerprint"])
-    assert source.pictures.load(0).tobytes() == in_folder.pictures.load(0).tobytes()
+    assert source.images.load(0).tobytes() == in_folder.images.load(0).tobytes()
 
 
 def test_each_list_column_is_a_learner_with_the_text_to_show(file):

@@ -16,7 +16,7 @@ app = typer.Typer()
 @app.command(epilog=arg.examples("info photos.anyshot --json"))
 def info(project: arg.ProjectFolder, json: arg.Json = False) -> None:
     """Describe a project: its samples, classes, shots and learners."""
-    from anyshot.project.views.overview import Unfinished
+    from anyshot.views.overview import Unfinished
 
     with opened(project, prepared=False) as found:
         overview = found.info() if found.workspace.encoded else Unfinished.of(found.workspace)
@@ -65,7 +65,7 @@ def label(
     json: arg.Json = False,
 ) -> None:
     """Add labels from a table or an export. Class folders, Label Studio and FiftyOne all do."""
-    from anyshot.sources.phrases import listed
+    from anyshot.messages import listed
 
     with opened(project) as found:
         before = set(found.classes)
@@ -118,7 +118,7 @@ def predict(
     cluster: arg.Cluster = None,
 ) -> None:
     """Give every sample a label and a confidence."""
-    from anyshot.project import classifier_folder
+    from anyshot.classifier import folder as classifier_folder
 
     choices: dict[str, Any] = {
         "among": among,

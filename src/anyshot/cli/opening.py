@@ -12,11 +12,11 @@ from anyshot.errors import AnyshotError
 if TYPE_CHECKING:
     import polars as pl
 
-    from anyshot.project.evaluation import Evaluation
-    from anyshot.project.loading import Runtime
-    from anyshot.project.project import Project
-    from anyshot.project.views.trust.audits import Audit
+    from anyshot.api.project import Project
+    from anyshot.project.samples.loading import Runtime
     from anyshot.project.workspace import Outcome
+    from anyshot.views.evaluation import Evaluation
+    from anyshot.views.trust.audits import Audit
 
 
 @contextmanager
@@ -24,7 +24,7 @@ def running(
     device: str = "auto", cluster: str | None = None, no_pool: bool = False
 ) -> Iterator["Runtime"]:
     """A runtime that shows its progress in the terminal. Enter it after a command's imports."""
-    from anyshot.project.loading import Runtime
+    from anyshot.project.samples.loading import Runtime
 
     # What imports make is never garbage, and searching it would be a tenth of a short command.
     gc.freeze()
@@ -42,8 +42,8 @@ def opened(
     cluster: str | None = None,
     prepared: bool = True,
 ) -> Iterator["Project"]:
+    from anyshot.api.project import Project
     from anyshot.project.creation import default_folder, is_project
-    from anyshot.project.project import Project
     from anyshot.project.workspace import Workspace
 
     if not is_project(folder) and is_project(likely := default_folder(folder)):

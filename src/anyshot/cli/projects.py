@@ -15,8 +15,8 @@ from anyshot.cli.terminal import print_json, say
 from anyshot.progress import both
 
 if TYPE_CHECKING:
-    from anyshot.project.loading import Runtime
-    from anyshot.project.project import Project
+    from anyshot.api.project import Project
+    from anyshot.project.samples.loading import Runtime
     from anyshot.project.workspace import Workspace
 
 app = typer.Typer()
@@ -35,7 +35,7 @@ def demo(
 ) -> None:
     """Try Anyshot on handwritten digits, with nothing to download."""
     from anyshot.project.demo import open_demo
-    from anyshot.project.options import Options
+    from anyshot.project.edits.options import Options
 
     options = Options(method=method, seed=seed)
     _serve(partial(open_demo, project or Path("demo.anyshot"), options), serving)
@@ -61,7 +61,7 @@ def open_(choices: ProjectChoices, serving: Serving) -> None:
 @with_groups
 def create(choices: ProjectChoices, json: arg.Json = False) -> None:
     """Create a project and encode its samples. Run it again to resume after Ctrl-C."""
-    from anyshot.project.project import Project
+    from anyshot.api.project import Project
 
     with running(choices.device, choices.cluster) as runtime:
         created = Project(_load(choices, runtime, reopen=False))
@@ -73,7 +73,7 @@ def create(choices: ProjectChoices, json: arg.Json = False) -> None:
 
 def _load(given: ProjectChoices, runtime: "Runtime", reopen: bool) -> "Workspace":
     from anyshot.project import creation
-    from anyshot.project.options import Options
+    from anyshot.project.edits.options import Options
     from anyshot.sources.samples import SourceOptions
 
     source, folder = given.source, given.project or creation.default_folder(given.source)

@@ -1,6 +1,6 @@
 """Samples to features, cached and resumable. Importing this package does not import PyTorch."""
 
-from anyshot.encoders.cluster import Cluster
+from anyshot.encoders.cluster import DaskCluster
 from anyshot.encoders.encoding import encode, missing
 from anyshot.encoders.pinning import default_encoders, model_free_encoders, pin
 from anyshot.encoders.spec import EncoderFunction, EncoderSpec
@@ -8,7 +8,7 @@ from anyshot.encoders.stored import Encoded
 from anyshot.encoders.words import embed_words
 
 __all__ = [
-    "Cluster",
+    "DaskCluster",
     "Encoded",
     "EncoderFunction",
     "EncoderSpec",

@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 
 from anyshot.encoders.extras import require
 from anyshot.errors import AnyshotError
-from anyshot.sources.samples import Kind
+from anyshot.sources.samples import SampleKind
 
-Cluster = Any
+DaskCluster = Any
 """A scheduler's address, or a `distributed.Client`."""
 
 T = TypeVar("T")
@@ -30,7 +30,7 @@ class Executor:
 
     client: Any = None
 
-    def shards(self, count: int, kind: Kind) -> list[range]:
+    def shards(self, count: int, kind: SampleKind) -> list[range]:
         """How to divide so many samples. One process does best with them all at once."""
         size = max(count, 1) if self.client is None else _SHARD[kind]
         return [range(start, min(start + size, count)) for start in range(0, count, size)]
@@ -85,7 +85,7 @@ class Executor:
 
 
 @contextmanager
-def executor(cluster: Cluster | None) -> Iterator[Executor]:
+def executor(cluster: DaskCluster | None) -> Iterator[Executor]:
     """Connect to `cluster` for the length of the block. A caller's own client stays open."""
     if not isinstance(cluster, str):
         yield Executor(cluster)

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from anyshot.arrays import Arrays, FloatArray
-from anyshot.encoders import tfidf
+from anyshot.cache.memo import digest
+from anyshot.encoders.builtin import tfidf
 from anyshot.encoders.cache import Excerpt, FeatureCache
-from anyshot.encoders.cluster import Cluster, executor
-from anyshot.encoders.jobs import NOT_FINITE, Contents, Job, unpack
+from anyshot.encoders.cluster import DaskCluster, executor
+from anyshot.encoders.jobs import NOT_FINITE, Contents, EncodingJob, unpack
 from anyshot.encoders.spec import EncoderSpec
 from anyshot.encoders.stored import Encoded, StoredFeatures
 from anyshot.errors import AnyshotError
-from anyshot.memo import digest
+from anyshot.numerics.arrays import Arrays, FloatArray
 from anyshot.progress import Progress, silent
 from anyshot.sources.samples import Source
 
@@ -31,7 +31,7 @@ def encode(
     folder: Path | None,
     state: Arrays | None = None,
     device: str = "auto",
-    cluster: Cluster | None = None,
+    cluster: DaskCluster | None = None,
     progress: Progress = silent,
     cache: FeatureCache | Excerpt | None = None,
 ) -> Encoded:
@@ -50,7 +50,9 @@ def encode(
 
     def start() -> Encoding:
         records = cache or feature_cache(spec, state)
-        return Encoding(Job(spec, state, device), Contents.of(source), records, cluster, progress)
+        return Encoding(
+            EncodingJob(spec, state, device), Contents.of(source), records, cluster, progress
+        )
 
     if folder is None:
         encoding = start()
@@ -94,10 +96,10 @@ def _key(spec: EncoderSpec, state: Arrays) -> str:
 class Encoding:
     """One pass of some samples into a cache, and out again in their order."""
 
-    job: Job
+    job: EncodingJob
     contents: Contents
     cache: FeatureCache | Excerpt
-    cluster: Cluster | None = None
+    cluster: DaskCluster | None = None
     progress: Progress = silent
     failed: dict[int, str] = field(default_factory=dict)
     _reasons: dict[str, str] = field(default_factory=dict)
@@ -106,7 +108,7 @@ class Encoding:
         self.row_of = {key: row for row, key in enumerate(self.contents.fingerprints)}
 
     def is_worth_retrying(self, failed: dict[int, str]) -> bool:
-        """Whether a picture that could not be read can be read now. It loads no model."""
+        """Whether an image that could not be read can be read now. It loads no model."""
         spec = self.job.spec
         return (spec.backend != "function" or spec.function is not None) and any(
             reason != NOT_FINITE
@@ -133,7 +135,7 @@ class Encoding:
         if not fingerprints:
             return
         rows = [self.row_of[key] for key in fingerprints]
-        if self.contents.pictures is None:
+        if self.contents.images is None:
             rows = _by_length(rows, self.contents.texts)
         if self.cluster is None:
             self.job.runner(self.progress)

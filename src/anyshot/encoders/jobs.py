@@ -11,15 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from anyshot.arrays import Arrays
+from anyshot.cache.memo import Recent
 from anyshot.encoders.cache import Record
 from anyshot.encoders.extras import require
 from anyshot.encoders.runners import Runner, builtin_runner, function_runner
 from anyshot.encoders.spec import EncoderSpec
 from anyshot.errors import AnyshotError
-from anyshot.memo import Recent
+from anyshot.numerics.arrays import Arrays
 from anyshot.progress import Progress, silent
-from anyshot.sources.samples import Pictures, Source
+from anyshot.sources.samples import Images, Source
 
 NOT_FINITE = "The encoder gave NaN or infinite features."
 _THREADS = min(os.cpu_count() or 1, 8)
@@ -36,37 +36,37 @@ class Batch:
 
 @dataclass(frozen=True)
 class Contents:
-    """Samples as an encoder reads them: texts, or else pictures."""
+    """Samples as an encoder reads them: texts, or else images."""
 
     fingerprints: Sequence[str]
     texts: Sequence[str] = ()
-    pictures: Pictures | None = None
+    images: Images | None = None
 
     @classmethod
     def of(cls, source: Source) -> "Contents":
         fingerprints = source.samples["fingerprint"].to_list()
         if source.kind == "images":
-            return cls(fingerprints, pictures=source.pictures)
+            return cls(fingerprints, images=source.images)
         return cls(fingerprints, source.samples["text"].fill_null("").to_list())
 
     def take(self, rows: Sequence[int]) -> "Contents":
         fingerprints = [self.fingerprints[row] for row in rows]
-        if self.pictures is None:
+        if self.images is None:
             return Contents(fingerprints, [self.texts[row] for row in rows])
-        return Contents(fingerprints, pictures=self.pictures.take(rows))
+        return Contents(fingerprints, images=self.images.take(rows))
 
     def load(self, row: int, side: int | None) -> Any:
-        """The text or picture, or the error that says why there is none."""
-        if self.pictures is None:
+        """The text or image, or the error that says why there is none."""
+        if self.images is None:
             return self.texts[row]
         try:
-            return self.pictures.load(row, side, self.fingerprints[row])
+            return self.images.load(row, side, self.fingerprints[row])
         except AnyshotError as error:
             return error
 
 
 @dataclass(frozen=True)
-class Job:
+class EncodingJob:
     """How to encode samples."""
 
     spec: EncoderSpec
@@ -77,7 +77,7 @@ class Job:
         runner = self.runner()
         rows = range(len(contents.fingerprints))
         parts = (rows[start : start + runner.batch] for start in rows[:: runner.batch])
-        # Pictures at full size take much memory, and texts take little time.
+        # Images at full size take much memory, and texts take little time.
         threads = _THREADS if self.spec.side else 2
         pool = ThreadPoolExecutor(threads)
         started = (pool.submit(self._prepare, runner, contents.take(part)) for part in parts)
@@ -102,7 +102,7 @@ class Job:
         def load() -> Runner:
             require("models", f"The encoder {spec.name}")
             progress(f"Loading {spec.short_name}", 0, 1)
-            from anyshot.encoders.models import load_runner
+            from anyshot.encoders.pretrained.loading import load_runner
 
             return load_runner(spec, self.device, progress)
 

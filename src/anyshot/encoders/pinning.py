@@ -8,14 +8,15 @@ from pathlib import Path
 
 from PIL import Image
 
-from anyshot.encoders import descriptors, model_files, tfidf
+from anyshot.encoders.builtin import descriptors, tfidf
 from anyshot.encoders.cache import cache_folder
 from anyshot.encoders.extras import require
-from anyshot.encoders.jobs import Job
+from anyshot.encoders.jobs import EncodingJob
+from anyshot.encoders.pretrained import model_files
 from anyshot.encoders.spec import EncoderFunction, EncoderSpec, Precision
 from anyshot.errors import AnyshotError
 from anyshot.progress import Progress, silent
-from anyshot.sources.samples import Kind
+from anyshot.sources.samples import SampleKind
 
 Encoder = str | Path | EncoderFunction
 
@@ -32,16 +33,16 @@ _MODEL_FREE = {"images": tuple(descriptors.DESCRIPTORS), "texts": ("tfidf",)}
 _PRECISIONS: tuple[Precision, ...] = ("exact", "auto", "fast")
 
 
-def default_encoders(kind: Kind) -> tuple[str, ...]:
+def default_encoders(kind: SampleKind) -> tuple[str, ...]:
     return _DEFAULTS[kind]
 
 
-def model_free_encoders(kind: Kind) -> tuple[str, ...]:
+def model_free_encoders(kind: SampleKind) -> tuple[str, ...]:
     return _MODEL_FREE.get(kind, ())
 
 
 def pin(
-    encoder: Encoder, kind: Kind, device: str = "auto", progress: Progress = silent
+    encoder: Encoder, kind: SampleKind, device: str = "auto", progress: Progress = silent
 ) -> EncoderSpec:
     """Fix the revision of `NAME[@REVISION][:PRECISION]`, of a folder, or of a function.
 
@@ -69,7 +70,7 @@ def pin(
     return _tried_out(spec, device, progress)
 
 
-def _locate(encoder: str, kind: Kind) -> EncoderSpec:
+def _locate(encoder: str, kind: SampleKind) -> EncoderSpec:
     precision = next((p for p in _PRECISIONS if encoder.endswith(f":{p}")), None)
     name = encoder.removesuffix(f":{precision}")
     folder = Path(name).expanduser().resolve()
@@ -96,12 +97,12 @@ def _locate(encoder: str, kind: Kind) -> EncoderSpec:
 
 
 def _tried_out(spec: EncoderSpec, device: str, progress: Progress) -> EncoderSpec:
-    """With the layers and picture size that a trial run shows. The cache remembers them."""
+    """With the layers and image size that a trial run shows. The cache remembers them."""
     note = cache_folder() / f"{spec.key}.json"
     with suppress(OSError, ValueError, TypeError, KeyError):
         known = EncoderSpec.from_json(note.read_text(encoding="utf-8"))
         return replace(spec, layers=known.layers, side=known.side)
-    runner = Job(spec, {}, device).runner(progress)
+    runner = EncodingJob(spec, {}, device).runner(progress)
     sample = Image.new("RGB", (256, 256)) if spec.kind == "images" else "A short text."
     try:
         layers = runner.run(runner.prepare([sample]))

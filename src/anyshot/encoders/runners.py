@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from anyshot.arrays import Arrays, FloatArray
-from anyshot.encoders import descriptors, tfidf
+from anyshot.encoders.builtin import descriptors, tfidf
 from anyshot.encoders.spec import EncoderFunction, EncoderSpec
 from anyshot.errors import AnyshotError
+from anyshot.numerics.arrays import Arrays, FloatArray
 
 
 @dataclass(frozen=True)
 class Runner:
     batch: int
     prepare: Callable[[list[Any]], Any]
-    """Pictures or texts to what `run` takes. It runs on other threads, ahead of `run`."""
+    """Images or texts to what `run` takes. It runs on other threads, ahead of `run`."""
     run: Callable[[Any], Arrays]
     """(n_samples, dims) by layer."""
     side: int | None = None
@@ -36,7 +36,7 @@ def function_runner(spec: EncoderSpec) -> Runner:
             f"The encoder {spec.name} is a Python function, and some samples are not encoded yet.\n"
             "Open the project in Python and pass that function again."
         )
-    # Pictures come at full size, so few are held at once.
+    # Images come at full size, so few are held at once.
     return Runner(16 if spec.kind == "images" else 256, list, partial(_call, spec, spec.function))
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
-from anyshot.memo import digest
-from anyshot.sources.samples import Kind
+from anyshot.cache.memo import digest
+from anyshot.sources.samples import SampleKind
 
 EncoderFunction = Callable[[list[Any]], Any]
 """Takes PIL images or texts; gives a (samples, dims) array, or a dict of them by layer name."""
@@ -24,7 +24,7 @@ class EncoderSpec:
 
     name: str
     """A hub name, an absolute folder, a model-free encoder's name, or a function's name."""
-    kind: Kind
+    kind: SampleKind
     backend: Literal["hub", "folder", "builtin", "function"]
     revision: str
     """The hub commit, or a digest of the folder's files."""
@@ -34,7 +34,7 @@ class EncoderSpec:
     """The output, "", then the inner layers. Empty for a function, which names its own."""
     precision: Precision = "exact"
     side: int | None = None
-    """Pixels that it needs of a picture's shorter side; None for all of them."""
+    """Pixels that it needs of an image's shorter side; None for all of them."""
     embeds_words: bool = False
     function: EncoderFunction | None = field(default=None, compare=False, repr=False)
 

@@ -11,9 +11,9 @@ import numpy as np
 from filelock import FileLock
 from numpy.lib import format as npy
 
-from anyshot.arrays import Arrays, FloatArray
+from anyshot.cache.atomic import atomic_write
 from anyshot.errors import AnyshotError
-from anyshot.sources.atomic import atomic_write
+from anyshot.numerics.arrays import Arrays, FloatArray
 
 
 @dataclass(frozen=True)

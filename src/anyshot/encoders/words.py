@@ -6,12 +6,12 @@ from typing import Literal
 
 import numpy as np
 
-from anyshot.arrays import FloatArray
 from anyshot.encoders.encoding import Encoding, feature_cache
-from anyshot.encoders.jobs import Contents, Job
+from anyshot.encoders.jobs import Contents, EncodingJob
 from anyshot.encoders.spec import EncoderSpec
 from anyshot.errors import AnyshotError
-from anyshot.features import unit
+from anyshot.numerics.arrays import FloatArray
+from anyshot.numerics.features import unit
 from anyshot.progress import Progress, silent
 from anyshot.sources.fingerprints import fingerprint
 from anyshot.sources.names import spoken_name
@@ -38,7 +38,7 @@ def embed_words(
         texts = [spoken_name(text).lower() if _is_name(text) else text for text in texts]
     if spec.kind == "images":
         texts = [caption(text) for text in texts]
-    job = Job(replace(spec, kind="texts"), {}, device)
+    job = EncodingJob(replace(spec, kind="texts"), {}, device)
     contents = Contents([fingerprint(text.encode()) for text in texts], texts)
     chunks = Encoding(job, contents, feature_cache(job.spec), progress=progress).chunks()
     return unit(np.vstack([chunk[""] for chunk in chunks], dtype=np.float32))

@@ -5,17 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from anyshot.cache.folders import SUFFIX, new_folder
 from anyshot.encoders import default_encoders
 from anyshot.errors import AnyshotError
-from anyshot.project import catching_up, edits
-from anyshot.project.anchors import Reading
-from anyshot.project.decisions import Decisions, Kind
-from anyshot.project.draft import Draft
-from anyshot.project.folders import SUFFIX, new_folder
-from anyshot.project.loading import Runtime
-from anyshot.project.options import Options, apply
-from anyshot.project.origin import Origin
-from anyshot.project.store import FILE, Store
+from anyshot.project.edits import labels as edits
+from anyshot.project.edits.draft import Draft
+from anyshot.project.edits.options import Options, apply
+from anyshot.project.samples import sync
+from anyshot.project.samples.loading import Runtime
+from anyshot.project.storage.anchors import Reading
+from anyshot.project.storage.decisions import DecisionKind, Decisions
+from anyshot.project.storage.origin import Origin
+from anyshot.project.storage.store import FILE, Store
 from anyshot.project.workspace import Workspace
 from anyshot.sources import keep_source
 from anyshot.sources.samples import SourceOptions
@@ -85,7 +86,7 @@ def resume(
 
         def change(draft: Draft) -> str:
             workspace.notes += apply(draft, fresh, stored.columns, runtime)
-            draft.notes[Kind.ORIGIN, "options"] = stored.options | options.signature()
+            draft.notes[DecisionKind.ORIGIN, "options"] = stored.options | options.signature()
             return "Applied new options"
 
         workspace.save(change)
@@ -112,7 +113,7 @@ def _fill(
     draft = Draft(Decisions(), source, {})
     if stored.labels_from_source:
         edits.add_classes(draft, source.classes)
-        edits.label(draft, catching_up.labels_of(source))
+        edits.label(draft, sync.labels_of(source))
     defaults = replace(
         options,
         encoders=options.encoders or default_encoders(source.kind),
@@ -123,5 +124,5 @@ def _fill(
     draft.notes |= stored.changes()
     with Store.create(folder).transaction(write=True) as transaction:
         draft.save(transaction, "Created the project")
-        catching_up.remember(transaction, Reading(source))
+        sync.remember(transaction, Reading(source))
     return notes

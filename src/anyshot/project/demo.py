@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from anyshot.project import creation
-from anyshot.project.loading import Runtime
-from anyshot.project.options import Options
+from anyshot.project.edits.options import Options
+from anyshot.project.samples.loading import Runtime
 from anyshot.project.workspace import Workspace
 from anyshot.sources.samples import AttributeTable, SourceOptions
 
@@ -43,7 +43,7 @@ def open_demo(folder: Path, options: Options, runtime: Runtime) -> Workspace:
     digits = load_digits()
     ink = (255 - digits.images * 255 / digits.images.max()).astype(np.uint8)
     random = np.random.default_rng(0)
-    pictures = [_askew(dots, *random.uniform(-1, 1, 3)) for dots in ink]
+    images = [_askew(dots, *random.uniform(-1, 1, 3)) for dots in ink]
     truth = {str(row): NAMES[digit] for row, digit in enumerate(digits.target)}
     seen = [digit for digit in range(len(NAMES)) if digit not in UNSEEN]
     shots = [
@@ -58,12 +58,12 @@ def open_demo(folder: Path, options: Options, runtime: Runtime) -> Workspace:
         attributes=AttributeTable(NAMES, tuple(SEGMENTS), np.array(lit, dtype=float)),
         encoders=["pixels", "hog", "colour"],
     )
-    return creation.create(pictures, folder, SourceOptions(), options, runtime)
+    return creation.create(images, folder, SourceOptions(), options, runtime)
 
 
 def _askew(dots: NDArray[np.uint8], turn: float, right: float, down: float) -> Image.Image:
     """Upright and centred, the digits are so easy that they would leave no errors to diagnose."""
     smooth = Image.Resampling.BICUBIC
-    picture = ImageOps.expand(Image.fromarray(dots).resize((SIDE, SIDE), smooth), MARGIN, fill=255)
+    image = ImageOps.expand(Image.fromarray(dots).resize((SIDE, SIDE), smooth), MARGIN, fill=255)
     shift = round(right * MARGIN), round(down * MARGIN)
-    return picture.rotate(turn * MOST_DEGREES, smooth, translate=shift, fillcolor=255)
+    return image.rotate(turn * MOST_DEGREES, smooth, translate=shift, fillcolor=255)

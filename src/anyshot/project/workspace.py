@@ -9,20 +9,20 @@ from pathlib import Path
 
 import polars as pl
 
+from anyshot.cache.folders import SUFFIX
+from anyshot.cache.memo import Recent
 from anyshot.errors import EXPECTED, AnyshotError, CancelledError
-from anyshot.memo import Recent
-from anyshot.project import truth
-from anyshot.project.anchors import Reading
-from anyshot.project.catching_up import catch_up
-from anyshot.project.dataset import Dataset
-from anyshot.project.decisions import Decisions, Kind
-from anyshot.project.draft import Draft
-from anyshot.project.folders import SUFFIX
-from anyshot.project.loading import Loader, Runtime
-from anyshot.project.origin import Origin
-from anyshot.project.snapshot import Snapshot, fit_model
-from anyshot.project.store import FIRST_EDIT, Changes, Edit, Effect, Store, Transaction
-from anyshot.sources.phrases import counted
+from anyshot.messages import counted
+from anyshot.project.edits.draft import Draft
+from anyshot.project.fitting.snapshot import Snapshot, fit_model
+from anyshot.project.samples import truth
+from anyshot.project.samples.dataset import Dataset
+from anyshot.project.samples.loading import Loader, Runtime
+from anyshot.project.samples.sync import catch_up
+from anyshot.project.storage.anchors import Reading
+from anyshot.project.storage.decisions import DecisionKind, Decisions
+from anyshot.project.storage.origin import Origin
+from anyshot.project.storage.store import FIRST_EDIT, Changes, Edit, Effect, Store, Transaction
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,7 @@ class Workspace:
         snapshot = self.snapshot(wait=True)
         if not self.encoded:
             with self.store.transaction(write=True) as transaction:
-                transaction.note({(Kind.ORIGIN, "encoded"): True})
+                transaction.note({(DecisionKind.ORIGIN, "encoded"): True})
                 if transaction.neighbours() == (None, None):
                     transaction.record_effect(FIRST_EDIT, snapshot.effect(None))
         for cache in (self.folder / "cache" / "models").glob("*"):

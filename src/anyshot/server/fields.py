@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from anyshot.project.draft import MAX_NAME
+from anyshot.project.edits.draft import MAX_NAME
 
 Row = Annotated[int, Field(ge=0, lt=2**31)]
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME)]

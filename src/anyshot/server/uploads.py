@@ -7,7 +7,7 @@ from typing import Annotated
 
 from fastapi import Depends, Query, Request
 
-from anyshot.project.exports.file_names import portable
+from anyshot.exchange.file_names import portable
 
 
 async def _upload(

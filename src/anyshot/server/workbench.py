@@ -7,9 +7,9 @@ from typing import Annotated
 
 from fastapi import Depends, Header, HTTPException, Request
 
+from anyshot.api.project import Project
 from anyshot.errors import CancelledError
-from anyshot.project.dataset import RECOUNTED
-from anyshot.project.project import Project
+from anyshot.project.samples.dataset import RECOUNTED
 from anyshot.project.workspace import Workspace
 from anyshot.server.jobs import Jobs
 

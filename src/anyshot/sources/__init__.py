@@ -1,32 +1,32 @@
 """Users' files to samples, labels and attribute tables, and tables back to files."""
 
-from anyshot.sources.atomic import atomic_write
-from anyshot.sources.attributes import read_attributes
-from anyshot.sources.classes import read_classes
+from anyshot.cache.atomic import atomic_write
+from anyshot.sources.classes.attributes import read_attributes
+from anyshot.sources.classes.lists import read_classes
+from anyshot.sources.images.collections import thumbnail
 from anyshot.sources.labels import read_labels
 from anyshot.sources.memory import keep_source
 from anyshot.sources.names import class_key, class_name, match_classes, spoken_name
-from anyshot.sources.pictures import thumbnail
 from anyshot.sources.reading import read_parts, read_source
 from anyshot.sources.samples import (
     AttributeTable,
     ClassList,
-    Kind,
+    Images,
     LabelTable,
-    Pictures,
+    SampleKind,
     Skipped,
     Source,
     SourceOptions,
 )
-from anyshot.sources.writing import TABLE_FORMATS, table_bytes, write_table
+from anyshot.sources.tables.writing import TABLE_FORMATS, table_bytes, write_table
 
 __all__ = [
     "TABLE_FORMATS",
     "AttributeTable",
     "ClassList",
-    "Kind",
+    "Images",
     "LabelTable",
-    "Pictures",
+    "SampleKind",
     "Skipped",
     "Source",
     "SourceOptions",

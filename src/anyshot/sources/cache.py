@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from anyshot.memo import DiskMemo, digest
+from anyshot.cache.memo import DiskMemo, digest
 
 _FORMAT = 1
 

@@ -10,11 +10,11 @@ from typing import Any
 import polars as pl
 
 from anyshot.errors import AnyshotError
-from anyshot.sources.cells import cell_text
-from anyshot.sources.folders import EXPORTED_TABLE, POOL, exported_files, path_ids
-from anyshot.sources.phrases import counted, quoted
-from anyshot.sources.stores import Archive, Folder, Listing, Store
-from anyshot.sources.tables import Table, reading
+from anyshot.messages import counted, quoted
+from anyshot.sources.file_trees import Archive, FileTree, Folder, Listing
+from anyshot.sources.images.folders import EXPORTED_TABLE, POOL, exported_files, path_ids
+from anyshot.sources.tables.cells import cell_text
+from anyshot.sources.tables.table import Table, reading
 
 TASKS = "tasks.json"
 CHOICES = "label"
@@ -114,7 +114,7 @@ def _renamed(
     return {old: new.pop() for old, new in homes.items() if len(new) == 1}
 
 
-def _from_json(name: str, content: bytes, store: Store, table: str | None) -> Table | None:
+def _from_json(name: str, content: bytes, store: FileTree, table: str | None) -> Table | None:
     try:
         parsed = json.loads(content)
     except (ValueError, RecursionError):

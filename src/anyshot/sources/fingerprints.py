@@ -9,8 +9,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from anyshot.errors import AnyshotError
+from anyshot.messages import quoted
 from anyshot.progress import Progress
-from anyshot.sources.phrases import quoted
 
 _BLOCK_VALUES = 2_000_000
 

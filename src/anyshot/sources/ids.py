@@ -7,7 +7,7 @@ from posixpath import splitext
 
 import polars as pl
 
-from anyshot.sources.decoding import IMAGE_SUFFIXES
+from anyshot.sources.images.decoding import IMAGE_SUFFIXES
 
 
 class IdIndex:

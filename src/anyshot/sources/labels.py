@@ -8,16 +8,16 @@ from typing import Any
 
 import polars as pl
 
-from anyshot.arrays import is_missing
 from anyshot.errors import AnyshotError
-from anyshot.sources.cells import column_of
+from anyshot.messages import closest, counted, listed, quoted
+from anyshot.numerics.arrays import is_missing
 from anyshot.sources.exported import read_export
-from anyshot.sources.headers import CLASS, ID, LABEL, PATH
 from anyshot.sources.ids import IdIndex
 from anyshot.sources.names import class_key, merge_spellings
-from anyshot.sources.phrases import closest, counted, listed, quoted
 from anyshot.sources.samples import LabelTable, SourceOptions
-from anyshot.sources.tables import Table, read_table
+from anyshot.sources.tables.cells import column_of
+from anyshot.sources.tables.headers import CLASS, ID, LABEL, PATH
+from anyshot.sources.tables.table import Table, read_table
 
 _PREVIEW_ROWS = 200
 

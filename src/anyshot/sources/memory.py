@@ -12,16 +12,16 @@ import polars as pl
 from numpy.typing import NDArray
 from PIL import Image
 
+from anyshot.cache.atomic import atomic_write
 from anyshot.errors import AnyshotError
-from anyshot.sources.atomic import atomic_write
-from anyshot.sources.cells import cell_text, column_of
-from anyshot.sources.decoding import IMAGE_SUFFIXES, upright
-from anyshot.sources.features import OTHER_ARRAYS
+from anyshot.sources.arrays.features import OTHER_ARRAYS
 from anyshot.sources.fingerprints import fingerprint
-from anyshot.sources.frames import as_frame, is_frame
-from anyshot.sources.headers import ID, header_key
-from anyshot.sources.image_paths import PATHS_FROM
-from anyshot.sources.pixels import from_array
+from anyshot.sources.images.decoding import IMAGE_SUFFIXES, upright
+from anyshot.sources.images.paths import PATHS_FROM
+from anyshot.sources.images.pixels import from_array
+from anyshot.sources.tables.cells import cell_text, column_of
+from anyshot.sources.tables.frames import as_frame, is_frame
+from anyshot.sources.tables.headers import ID, header_key
 
 
 def keep_source(data: Any, folder: Path) -> Path:
@@ -48,7 +48,7 @@ def keep_source(data: Any, folder: Path) -> Path:
         raise AnyshotError("The source has no samples.")
     if isinstance(first, Mapping):
         return _keep_table(items, folder)
-    if isinstance(first, PathLike) or _is_picture(first):
+    if isinstance(first, PathLike) or _is_image(first):
         return _keep_table({"image": items}, folder)
     if isinstance(first, str):
         are_paths = all(str(item).lower().endswith(IMAGE_SUFFIXES) for item in items)
@@ -60,7 +60,7 @@ def _is_array(value: Any) -> bool:
     return hasattr(value, "ndim")
 
 
-def _is_picture(value: Any) -> bool:
+def _is_image(value: Any) -> bool:
     return isinstance(value, Image.Image) or (_is_array(value) and value.ndim in (2, 3))
 
 
@@ -99,7 +99,7 @@ def _keep_table(data: Any, folder: Path) -> Path:
         # This is how Hugging Face holds images.
         if isinstance(column.dtype, pl.Struct) and set(column.struct.fields) == {"bytes", "path"}:
             frame = frame.with_columns(_column(folder, column.name, column.to_list()))
-    # The name of a picture that was kept here is a hash, which would make a poor id.
+    # The name of an image that was kept here is a hash, which would make a poor id.
     kept = frame.select(pl.col(pl.String).str.contains(r"^images/\w{32}\.").any())
     has_ids = any(header_key(name) in ID for name in frame.columns)
     if any(column.item() for column in kept) and not has_ids:
@@ -115,18 +115,18 @@ def _column(folder: Path, name: str, values: Sequence[Any]) -> pl.Series:
 
 
 def _cell(folder: Path, value: Any) -> Any:
-    """A value as a table can hold it: a picture becomes the path of a file under `folder`."""
+    """A value as a table can hold it: an image becomes the path of a file under `folder`."""
     if isinstance(value, PathLike):
         return fspath(value)
     if isinstance(value, dict) and set(value) == {"bytes", "path"}:
         return _keep_file(folder, value["bytes"]) if value["bytes"] else value["path"]
-    if not _is_picture(value):
+    if not _is_image(value):
         return value
-    picture = (
+    image = (
         upright(value.copy()) if isinstance(value, Image.Image) else from_array(_as_array(value))
     )
     stream = BytesIO()
-    picture.save(stream, "PNG", compress_level=1, icc_profile=None)
+    image.save(stream, "PNG", compress_level=1, icc_profile=None)
     return _keep_file(folder, stream.getvalue())
 
 

@@ -5,8 +5,8 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 
+from anyshot.messages import listed
 from anyshot.sources.limits import MAX_CLASSES, check_count
-from anyshot.sources.phrases import listed
 
 _INVISIBLE = re.compile("[\x00\u200b\u2060\ufeff]")
 _SERIAL_NUMBER = re.compile(r"^(\d+\.\s*|0\d+[_ -]+)(?=[^\W\d_])")

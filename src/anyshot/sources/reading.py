@@ -8,21 +8,21 @@ from pathlib import Path
 import polars as pl
 
 from anyshot.errors import AnyshotError
+from anyshot.messages import counted, listed
 from anyshot.progress import Progress, silent
+from anyshot.sources.arrays.features import from_arrays
+from anyshot.sources.arrays.numpy_files import read_npy, read_npz
+from anyshot.sources.arrays.xlsa import read_xlsa
 from anyshot.sources.cache import Cache
-from anyshot.sources.cells import may_repeat
-from anyshot.sources.decoding import IMAGE_SUFFIXES
-from anyshot.sources.features import from_arrays
-from anyshot.sources.folders import read_images
+from anyshot.sources.classes.published import XLSA_FEATURES, XLSA_SPLITS
+from anyshot.sources.images.decoding import IMAGE_SUFFIXES
+from anyshot.sources.images.folders import read_images
 from anyshot.sources.names import merge_spellings
-from anyshot.sources.numpy_files import read_npy, read_npz
-from anyshot.sources.parts import PART_ROWS, TableParts
-from anyshot.sources.phrases import counted, listed
-from anyshot.sources.published import XLSA_FEATURES, XLSA_SPLITS
 from anyshot.sources.samples import Source, SourceOptions
 from anyshot.sources.table_samples import read_sample_parts, read_sample_table
-from anyshot.sources.tables import STREAMED_SUFFIXES, TABLE_SUFFIXES, reading
-from anyshot.sources.xlsa import read_xlsa
+from anyshot.sources.tables.cells import may_repeat
+from anyshot.sources.tables.parts import PART_ROWS, TableParts
+from anyshot.sources.tables.table import STREAMED_SUFFIXES, TABLE_SUFFIXES, reading
 
 WHOLE_BYTES = 16_000_000
 """`read_parts` streams a table from this size on. A smaller one gets the checks that span it."""

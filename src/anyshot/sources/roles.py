@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import polars as pl
 
 from anyshot.errors import AnyshotError
-from anyshot.sources.cells import as_text, is_number
-from anyshot.sources.decoding import IMAGE_SUFFIXES
-from anyshot.sources.headers import ID, LABEL, PATH, TEXT
-from anyshot.sources.phrases import counted, listed, quoted
-from anyshot.sources.samples import Kind, SourceOptions
-from anyshot.sources.tables import Table
+from anyshot.messages import counted, listed, quoted
+from anyshot.sources.images.decoding import IMAGE_SUFFIXES
+from anyshot.sources.samples import SampleKind, SourceOptions
+from anyshot.sources.tables.cells import as_text, is_number
+from anyshot.sources.tables.headers import ID, LABEL, PATH, TEXT
+from anyshot.sources.tables.table import Table
 
 _PREVIEW_ROWS = 200
 _WORD = r"\s|[\p{Han}\p{Hiragana}\p{Thai}]{2}"
@@ -23,7 +23,7 @@ _NUMBERED_RUN = 8
 
 @dataclass(frozen=True)
 class Roles:
-    kind: Kind
+    kind: SampleKind
     id: str | None
     label: str | None
     truth: str | None

@@ -8,23 +8,23 @@ import numpy as np
 import polars as pl
 from PIL import Image
 
-from anyshot.arrays import FloatArray, IntArray
+from anyshot.numerics.arrays import FloatArray, IntArray
 
-Kind = Literal["images", "texts", "vectors"]
+SampleKind = Literal["images", "texts", "vectors"]
 
 
-class Pictures(Protocol):
-    """The pictures of a source, by row. Safe to use from many threads, and to send to a worker."""
+class Images(Protocol):
+    """The images of a source, by row. Safe to use from many threads, and to send to a worker."""
 
     def load(self, row: int, size: int | None = None, expected: str | None = None) -> Image.Image:
-        """The picture as upright 8-bit RGB; raises `AnyshotError` if it cannot be read.
+        """The image as upright 8-bit RGB; raises `AnyshotError` if it cannot be read.
 
-        With `size`, a large picture may come smaller, but no side shrinks below `size`. With the
-        fingerprint that is `expected`, a picture that has changed since cannot be read.
+        With `size`, a large image may come smaller, but no side shrinks below `size`. With the
+        fingerprint that is `expected`, an image that has changed since cannot be read.
         """
 
-    def take(self, rows: Sequence[int]) -> "Pictures":
-        """These rows' pictures, numbered from 0."""
+    def take(self, rows: Sequence[int]) -> "Images":
+        """These rows' images, numbered from 0."""
 
 
 @dataclass(frozen=True)
@@ -86,8 +86,8 @@ class ClassList:
 class Source:
     """The samples of a source, in a repeatable order, and what it says about their classes."""
 
-    kind: Kind
-    """What encoders read. A feature file is "vectors", even with pictures or texts to show."""
+    kind: SampleKind
+    """What encoders read. A feature file is "vectors", even with images or texts to show."""
     samples: pl.DataFrame
     """String columns: id (unique), fingerprint (of the content), label, truth, text (or null)."""
     columns: pl.DataFrame
@@ -99,7 +99,7 @@ class Source:
     """Whether ids are row numbers, which say nothing about a sample once rows move."""
     classes: tuple[str, ...] = ()
     """Every class that the source declares, those without shots included, in its own order."""
-    pictures: Pictures | None = None
+    images: Images | None = None
     features: Mapping[str, FloatArray] = field(default_factory=dict)
     """(n_samples, dims) for each learner that the source brings itself."""
     name_scores: FloatArray | None = None
@@ -122,7 +122,7 @@ class Source:
             self,
             samples=self.samples[index],
             columns=self.columns[index] if self.columns.width else self.columns,
-            pictures=None if self.pictures is None else self.pictures.take(index.tolist()),
+            images=None if self.images is None else self.images.take(index.tolist()),
             features={name: values[index] for name, values in self.features.items()},
             name_scores=None if self.name_scores is None else self.name_scores[index],
         )

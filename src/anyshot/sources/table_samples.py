@@ -8,23 +8,23 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from anyshot.arrays import FloatArray
 from anyshot.errors import AnyshotError
+from anyshot.messages import quoted
+from anyshot.numerics.arrays import FloatArray
 from anyshot.progress import Progress, silent
 from anyshot.sources.cache import Cache
-from anyshot.sources.cells import as_numbers, as_text, check_ids, is_number
-from anyshot.sources.decoding import IMAGE_SUFFIXES
 from anyshot.sources.fingerprints import row_fingerprints, text_fingerprints
-from anyshot.sources.headers import is_known_header
-from anyshot.sources.image_paths import image_folder, scan_rows
+from anyshot.sources.images.collections import FileImages
+from anyshot.sources.images.decoding import IMAGE_SUFFIXES
+from anyshot.sources.images.paths import image_folder, scan_rows
 from anyshot.sources.labels import given_labels
-from anyshot.sources.number_forms import Forms, fitting, typed
-from anyshot.sources.parts import TableParts
-from anyshot.sources.phrases import quoted
-from anyshot.sources.pictures import FilePictures
 from anyshot.sources.roles import Roles, infer_roles
 from anyshot.sources.samples import Skipped, Source, SourceOptions, sample_frame
-from anyshot.sources.tables import Table, is_grid, parse_table, to_table
+from anyshot.sources.tables.cells import as_numbers, as_text, check_ids, is_number
+from anyshot.sources.tables.headers import is_known_header
+from anyshot.sources.tables.number_forms import Forms, fitting, typed
+from anyshot.sources.tables.parts import TableParts
+from anyshot.sources.tables.table import Table, is_grid, parse_table, to_table
 
 
 def read_sample_table(
@@ -95,20 +95,20 @@ def _samples(
         table.text(roles.image).str.replace_all("\\", "/", literal=True) if roles.image else None
     )
     ids = _ids(table, roles, paths, start)
-    features, pictures = _features(table, roles, cache), None
+    features, images = _features(table, roles, cache), None
     if paths is not None:
         names = paths.fill_null("").to_list()
-        pictures = FilePictures(image_folder(path, names), names)
+        images = FileImages(image_folder(path, names), names)
 
     compute: Callable[[], pl.DataFrame]
     if features:
         compute = partial(row_fingerprints, features, table.place, progress)
         found = cache.frame(f"fingerprints {roles}", compute).with_columns(problem=None)
-        # Beside vectors, pictures are only for show, and need not be there.
-        if pictures and not any(map(pictures.store.stamp, pictures.names[:100])):
-            pictures = None
-    elif pictures is not None:
-        found = scan_rows(pictures, image_cache, progress)
+        # Beside vectors, images are only for show, and need not be there.
+        if images and not any(map(images.store.stamp, images.names[:100])):
+            images = None
+    elif images is not None:
+        found = scan_rows(images, image_cache, progress)
     else:
         assert texts is not None
         compute = partial(text_fingerprints, texts.fill_null(""))
@@ -132,7 +132,7 @@ def _samples(
         columns=table.frame.drop(*roles.lists, *roles.numbers),
         numbered=ids is None,
         classes=tuple(declared.categories) if isinstance(declared, pl.Enum) else (),
-        pictures=pictures,
+        images=images,
         features=features,
         text_columns=tuple(roles.texts) if roles.kind == "texts" else (),
         vector_columns=roles.numbers,

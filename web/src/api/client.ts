@@ -55,8 +55,8 @@ export const uploading = (file: File) => ({
   bodySerializer: () => file,
 });
 
-/** The address of a sample's picture, at most `size` pixels a side. */
-export function pictureUrl(row: number, size = 192): string {
+/** The address of a sample's image, at most `size` pixels a side. */
+export function imageUrl(row: number, size = 192): string {
   const query = new URLSearchParams({ size: String(size), samples: numbering.samples, token });
-  return `${base}api/samples/${row}/picture?${query}`;
+  return `${base}api/samples/${row}/image?${query}`;
 }

@@ -390,7 +390,7 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/samples/{row}/picture": {
+    "/api/samples/{row}/image": {
         parameters: {
             query?: never;
             header?: never;
@@ -398,10 +398,10 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Picture
+         * Image
          * @description A browser may keep it, so its address should also carry the status's `samples`.
          */
-        get: operations["picture"];
+        get: operations["image"];
         put?: never;
         post?: never;
         delete?: never;
@@ -3088,7 +3088,7 @@ export interface operations {
             };
         };
     };
-    picture: {
+    image: {
         parameters: {
             query?: {
                 size?: number;

@@ -1,6 +1,6 @@
 <!-- @component The classes on the number keys, for one sample. -->
 <script lang="ts">
-  import { pictureUrl } from "../api/client";
+  import { imageUrl } from "../api/client";
   import type { Sample, Vote } from "../api/schema";
   import { project, SHOT } from "../state/project.svelte";
   import { querySamples } from "../state/query.svelte";
@@ -76,7 +76,7 @@
         </span>
         <span class="examples row" data-tip="Shots of this class">
           {#each has_pictures ? examples[project.classNumber(name)] : [] as row (row)}<img
-              src={pictureUrl(row)}
+              src={imageUrl(row)}
               alt=""
             />{/each}
         </span>

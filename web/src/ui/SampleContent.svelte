@@ -1,6 +1,6 @@
-<!-- @component A sample's picture, else its text, else its id. It fills its parent. -->
+<!-- @component A sample's image, else its text, else its id. It fills its parent. -->
 <script lang="ts">
-  import { pictureUrl } from "../api/client";
+  import { imageUrl } from "../api/client";
   import type { Sample } from "../api/schema";
   import { project } from "../state/project.svelte";
 
@@ -20,7 +20,7 @@
 {#if project.overview.has_pictures}
   {#key sample.row}
     <img
-      src={pictureUrl(sample.row, large ? 1024 : undefined)}
+      src={imageUrl(sample.row, large ? 1024 : undefined)}
       alt="Sample {sample.id}"
       draggable="false"
     />

@@ -5,21 +5,16 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Body, Response
 from pydantic import BaseModel, Field, FiniteFloat
 
-from anyshot.project.dataset import Rows
-from anyshot.project.views.attributes.errors import (
-    AttributeAccount,
-    ErrorBars,
-    ErrorBreakdown,
-    Lookalike,
-)
-from anyshot.project.views.attributes.steers import RealChange, Since, SteerAdvice, SteerVerdict
-from anyshot.project.views.attributes.summary import AttributeSummary, AttributeValues, ClassPoint
+from anyshot.project.samples.dataset import Rows
 from anyshot.project.workspace import Outcome
 from anyshot.server.fields import Name, Row, Text
 from anyshot.server.responses import download
 from anyshot.server.uploads import UploadDep
 from anyshot.server.workbench import ProjectDep
 from anyshot.sources import table_bytes
+from anyshot.views.attributes.errors import AttributeAccount, ErrorBars, ErrorBreakdown, Lookalike
+from anyshot.views.attributes.steers import RealChange, Since, SteerAdvice, SteerVerdict
+from anyshot.views.attributes.summary import AttributeSummary, AttributeValues, ClassPoint
 
 router = APIRouter()
 

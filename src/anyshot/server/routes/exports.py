@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
 
-from anyshot.project.exports import ExportFormat
+from anyshot.exchange import ExportFormat
 from anyshot.server.responses import download, zipped
 from anyshot.server.workbench import ProjectDep
 from anyshot.sources import table_bytes
@@ -36,6 +36,6 @@ def export_folder(
 
 @router.get("/report", response_class=Response)
 def export_report(project: ProjectDep) -> Response:
-    from anyshot.project.report import render
+    from anyshot.exchange.report import render
 
     return download(render(project), "report.html")

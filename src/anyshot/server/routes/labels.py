@@ -3,11 +3,11 @@
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from anyshot.project.dataset import Rows
-from anyshot.project.views.samples import Sample
+from anyshot.project.samples.dataset import Rows
 from anyshot.project.workspace import Outcome
 from anyshot.server.fields import Count, Name, Row
 from anyshot.server.workbench import Order, ProjectDep
+from anyshot.views.samples import Sample
 
 router = APIRouter()
 

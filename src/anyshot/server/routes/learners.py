@@ -5,18 +5,18 @@ from typing import Annotated
 from fastapi import APIRouter, Body
 from pydantic import BaseModel, Field
 
-from anyshot.project.dataset import Rows
-from anyshot.project.views.learners.bars import Bar
-from anyshot.project.views.learners.clusters import Axis, Cluster
-from anyshot.project.views.learners.matrix import LearnerMatrix
-from anyshot.project.views.learners.view import changes
-from anyshot.project.views.learners.votes import LearnerPair, Part, Tally
-from anyshot.project.views.learners.weights import Adjustment, LearnerAdvice
+from anyshot.project.samples.dataset import Rows
 from anyshot.project.workspace import Outcome
 from anyshot.server.fields import Name, Row
 from anyshot.server.responses import ArraysResponse, packed
 from anyshot.server.uploads import UploadDep
 from anyshot.server.workbench import ProjectDep
+from anyshot.views.learners.bars import Bar
+from anyshot.views.learners.clusters import Axis, Cluster
+from anyshot.views.learners.matrix import LearnerMatrix
+from anyshot.views.learners.view import changes
+from anyshot.views.learners.votes import LearnerPair, Part, Tally
+from anyshot.views.learners.weights import Adjustment, LearnerAdvice
 
 router = APIRouter()
 

@@ -5,12 +5,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body
 
-from anyshot.fewshot.model import MethodName
-from anyshot.project.store import Edit
-from anyshot.project.views.overview import Overview
+from anyshot.methods.contracts import MethodName
+from anyshot.project.storage.store import Edit
 from anyshot.project.workspace import Outcome
 from anyshot.server.jobs import Job
 from anyshot.server.workbench import ProjectDep, WorkbenchDep
+from anyshot.views.overview import Overview
 
 router = APIRouter()
 

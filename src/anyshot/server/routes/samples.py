@@ -5,14 +5,14 @@ from typing import Annotated
 import numpy as np
 from fastapi import APIRouter, Body, Query, Response
 
-from anyshot.fewshot.model import UNLABELLED
-from anyshot.project.dataset import Rows
-from anyshot.project.views.samples import Sample, SampleEvidence
-from anyshot.project.views.search import Criteria, SourceColumn
-from anyshot.project.views.shots import ShotRecommendation
+from anyshot.methods.contracts import UNLABELLED
+from anyshot.project.samples.dataset import Rows
 from anyshot.server.fields import Count, Row, Text
 from anyshot.server.responses import ArraysResponse, packed
 from anyshot.server.workbench import ProjectDep, WorkbenchDep
+from anyshot.views.samples import Sample, SampleEvidence
+from anyshot.views.search import Criteria, SourceColumn
+from anyshot.views.shots import ShotRecommendation
 
 router = APIRouter()
 
@@ -24,10 +24,10 @@ BEST_FITS = 100
 def predictions(project: ProjectDep) -> ArraysResponse:
     """Each sample's class (int32, -1 for none), confidence (float32) and flags (uint8)."""
     snapshot = project.workspace.snapshot()
-    teaching, best = snapshot.teaching, snapshot.model.predictions
-    flags = SHOT * (teaching.labels != UNLABELLED).astype(np.uint8)
-    if teaching.junk is not None:
-        flags[teaching.junk] = JUNK
+    supervision, best = snapshot.supervision, snapshot.model.predictions
+    flags = SHOT * (supervision.labels != UNLABELLED).astype(np.uint8)
+    if supervision.junk is not None:
+        flags[supervision.junk] = JUNK
     return packed(
         best.predicted.astype("<i4"),
         best.confidence.astype("<f4"),
@@ -52,8 +52,8 @@ def samples(
     return project.samples.get(Rows(rows))
 
 
-@router.get("/samples/{row}/picture", response_class=Response)
-def picture(
+@router.get("/samples/{row}/image", response_class=Response)
+def image(
     project: ProjectDep, row: Row, size: Annotated[int, Query(ge=16, le=2_048)] = 128
 ) -> Response:
     """A browser may keep it, so its address should also carry the status's `samples`."""

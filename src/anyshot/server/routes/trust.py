@@ -6,11 +6,11 @@ from typing import Annotated
 import polars as pl
 from fastapi import APIRouter, Body
 
-from anyshot.project.dataset import Rows
-from anyshot.project.views.trust.audits import Audit, Question
+from anyshot.project.samples.dataset import Rows
 from anyshot.project.workspace import Outcome
 from anyshot.server.fields import Count, Name, Row
 from anyshot.server.workbench import Order, ProjectDep
+from anyshot.views.trust.audits import Audit, Question
 
 router = APIRouter()
 

@@ -9,7 +9,7 @@
 
   const samples = querySamples(() => [row]);
   const sample = $derived(samples.current?.find((sample) => sample.row === row));
-  const pictures = $derived(project.overview.has_pictures);
+  const images = $derived(project.overview.has_pictures);
 </script>
 
 {#if sample}
@@ -17,8 +17,8 @@
     class="floating"
     role="tooltip"
     popover="manual"
-    style:width="{pictures ? 150 : 260}px"
-    style:--content-height={pictures ? "132px" : "auto"}
+    style:width="{images ? 150 : 260}px"
+    style:--content-height={images ? "132px" : "auto"}
     {@attach floatBeside(beside, "right-start")}
   >
     <SampleCard {sample} lines={12}>

@@ -1,6 +1,6 @@
 <!-- @component Class names on their regions, and each shot's content beside its star. -->
 <script lang="ts">
-  import { pictureUrl } from "../../api/client";
+  import { imageUrl } from "../../api/client";
   import { project } from "../../state/project.svelte";
   import { querySamples } from "../../state/query.svelte";
   import ClassChip from "../../ui/ClassChip.svelte";
@@ -63,7 +63,7 @@
     style:border-color={project.colour(number)}
   >
     {#if project.overview.has_pictures}
-      <img src={pictureUrl(row)} alt="" draggable="false" />
+      <img src={imageUrl(row)} alt="" draggable="false" />
     {:else}
       <span class="two-lines">
         {texts.current?.find((sample) => sample.row === row)?.text?.slice(0, 120)}

@@ -1,0 +1,262 @@
+"""A project, as Python, the command line and the page all use it."""
+
+import sys
+import webbrowser
+from collections.abc import Callable, Sequence
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+from urllib.parse import urlsplit
+
+import polars as pl
+
+from anyshot.classifier import folder as classifier_folder
+from anyshot.classifier.classifier import Classifier
+from anyshot.errors import AnyshotError
+from anyshot.exchange import ExportFormat, export_samples
+from anyshot.methods.contracts import MethodName
+from anyshot.progress import both
+from anyshot.project.edits import given_labels, options
+from anyshot.project.edits import labels as edits
+from anyshot.project.edits.draft import Draft
+from anyshot.project.fitting.ensemble import Among
+from anyshot.project.samples.dataset import Samples
+from anyshot.project.storage.decisions import unknown
+from anyshot.project.storage.store import Edit
+from anyshot.project.workspace import Outcome, Workspace
+from anyshot.sources import atomic_write, read_classes
+from anyshot.views import suggestions
+from anyshot.views.attributes import AttributesView
+from anyshot.views.evaluation import Evaluation, evaluate
+from anyshot.views.learners import LearnersView
+from anyshot.views.map import MapView
+from anyshot.views.overview import Overview, overview
+from anyshot.views.samples import SamplesView
+from anyshot.views.shots import ShotsView
+from anyshot.views.tables import TableOptions, project_table
+from anyshot.views.trust import AuditsView, DoubtsView
+
+if TYPE_CHECKING:
+    from anyshot.server.notebook import Page
+    from anyshot.server.serving import Server
+
+
+class Project:
+    """Every edit is saved before it returns, can be undone, and tells what it changed."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.samples = SamplesView(workspace)
+        self.learners = LearnersView(workspace)
+        self.attributes = AttributesView(workspace)
+        self.shots = ShotsView(workspace)
+        self.doubts = DoubtsView(workspace)
+        self.audits = AuditsView(workspace)
+        self.map = MapView(workspace)
+        self._server: Server | None = None
+        self._proxy: str | None = None
+
+    def __repr__(self) -> str:
+        return f"<Project {self.info()}>"
+
+    @property
+    def path(self) -> Path:
+        return self.workspace.folder
+
+    @property
+    def classes(self) -> list[str]:
+        return self.workspace.decisions().class_names
+
+    @property
+    def selection(self) -> list[str]:
+        """The ids of the samples that are selected in the page."""
+        return self.samples.selected.to_list()
+
+    def info(self) -> Overview:
+        return overview(self.workspace)
+
+    def suggest(self, n: int = 10) -> pl.DataFrame:
+        """The `n` samples most worth labelling next: id, an empty label, predicted, confidence."""
+        return suggestions.table(self.workspace.snapshot(), n)
+
+    def predictions(
+        self, *, among: Any = None, probabilities: bool = False, min_probability: float = 0
+    ) -> pl.DataFrame:
+        """A row for every sample, shots included, with the source's own columns.
+
+        `among` limits the candidates to "unseen" or to some classes. `probabilities` adds a column
+        for each class. Below `min_probability` the label is left blank.
+        """
+        choices = TableOptions(probabilities, min_probability)
+        return project_table(self.workspace.snapshot(), choices, self._among(among))
+
+    def predict(self, source: Any, **choices: Any) -> pl.DataFrame:
+        """Label new samples, which do not join the project. See `Classifier.predict`."""
+        return self.classifier().predict(source, **choices)
+
+    def classifier(self) -> Classifier:
+        return Classifier.of(self.workspace.snapshot(), self.workspace.loader)
+
+    def export(
+        self,
+        folder: str | PathLike[str],
+        format: ExportFormat = "classifier",
+        *,
+        min_probability: float = 0,
+    ) -> None:
+        """Write a new folder: a "classifier" for `anyshot.load_classifier`, or the samples.
+
+        Samples go into class "folders", or into the forms that "fiftyone" and "label-studio"
+        import. Predictions below `min_probability` are left out of those.
+        """
+        if format not in get_args(ExportFormat):
+            raise unknown("export format", "name", format, get_args(ExportFormat))
+        if format != "classifier":
+            export_samples(self.workspace, Path(folder), format, min_probability)
+        elif min_probability:
+            raise AnyshotError("A classifier takes the least probability when it predicts.")
+        else:
+            classifier_folder.save(self.classifier(), Path(folder))
+
+    def report(self, path: str | PathLike[str]) -> None:
+        """Write one self-contained HTML file that shows the project to a colleague."""
+        from anyshot.exchange.report import render
+
+        if Path(path).suffix.lower() not in (".html", ".htm"):
+            raise AnyshotError(f"A report is an HTML file. Give {path} the ending .html.")
+        content = render(self)
+        with atomic_write(Path(path)) as stream:
+            stream.write(content)
+
+    def evaluate(self, truth: Any = None, *, among: Any = None) -> Evaluation:
+        """Score the predictions against a table of true labels, by default the project's own."""
+        snapshot = self.workspace.snapshot()
+        names = snapshot.true_names
+        if truth is not None:
+            given = given_labels.from_table(snapshot.dataset, snapshot.decisions, truth)
+            names = pl.Series(
+                [given.get(row) for row in snapshot.dataset.ready.tolist()], dtype=pl.String
+            )
+        return evaluate(snapshot, names, self._among(among))
+
+    def label(self, labels: Any) -> Outcome:
+        """Make shots from {id: class}, or from a table or file with `id` and `label` columns.
+
+        A name that no class has yet makes a new class. An export's folder or zip, or the JSON
+        of Label Studio or FiftyOne, gives the labels of people, and never a prediction.
+        """
+        before = self.workspace.snapshot()
+        rows = given_labels.from_table(before.dataset, before.decisions, labels)
+        return self.workspace.edit(lambda draft: edits.label(draft, rows), before)
+
+    def assign(self, samples: Samples, labels: str | Sequence[str | None] | None) -> Outcome:
+        """Give samples one class, or one each. None returns a shot to the pool."""
+        before = self.workspace.snapshot()
+        rows = given_labels.paired(before.dataset, samples, labels)
+
+        def change(draft: Draft) -> str:
+            names = dict.fromkeys(rows.values())
+            edits.add_classes(draft, [name for name in names if name is not None])
+            return edits.label(draft, rows)
+
+        return self.workspace.edit(change, before)
+
+    def unlabel(self, samples: Samples) -> Outcome:
+        return self.assign(samples, None)
+
+    def skip(self, samples: Samples) -> Outcome:
+        """Stop suggesting these samples."""
+        return self._edit_samples(samples, edits.skip)
+
+    def unskip(self) -> Outcome:
+        return self.workspace.edit(edits.unskip)
+
+    def set_aside(self, samples: Samples, junk: bool = True) -> Outcome:
+        """Mark samples as junk, which teaches nothing and is exported without a label."""
+        return self._edit_samples(samples, partial(edits.set_aside, junk=junk))
+
+    def add_classes(self, classes: Any) -> Outcome:
+        """Add classes from names, {name: description} or a file."""
+        read = read_classes(classes)
+        return self.workspace.edit(
+            lambda draft: edits.add_classes(draft, read.names, read.descriptions)
+        )
+
+    def rename_class(self, name: str, new_name: str) -> Outcome:
+        return self.workspace.edit(lambda draft: edits.rename_class(draft, name, new_name))
+
+    def describe_class(self, name: str, description: str) -> Outcome:
+        """Give the words that an encoder compares samples with, in place of the class's name."""
+        return self.workspace.edit(lambda draft: edits.describe_class(draft, name, description))
+
+    def merge_classes(self, name: str, into: str) -> Outcome:
+        return self.workspace.edit(lambda draft: edits.merge_classes(draft, name, into))
+
+    def delete_class(self, name: str) -> Outcome:
+        """Its shots return to the pool."""
+        return self.workspace.edit(lambda draft: edits.delete_class(draft, name))
+
+    def set_method(self, method: MethodName) -> Outcome:
+        return self.workspace.edit(lambda draft: options.set_method(draft, method))
+
+    def undo(self) -> Outcome:
+        return self.workspace.undo()
+
+    def redo(self) -> Outcome:
+        return self.workspace.redo()
+
+    def history(self) -> list[Edit]:
+        with self.workspace.store.transaction() as transaction:
+            return transaction.history()
+
+    def restore(self, step: int) -> Outcome:
+        """Return to how things stood after the step of the history with this id."""
+        return self.workspace.restore(step)
+
+    def show(
+        self,
+        *,
+        height: int = 760,
+        port: int = 0,
+        proxy: str | None = None,
+        browser: bool | None = None,
+    ) -> "Page":
+        """Serve the workbench while Python goes on: in a notebook's cell, or else in a browser.
+
+        Where the notebook runs on another machine, `proxy` is the address at which the browser
+        reaches a port of it, such as "https://hub.example.org/user/me/proxy/{port}/".
+        """
+        from anyshot.server.notebook import Page
+        from anyshot.server.serving import Server
+        from anyshot.server.workbench import Workbench
+
+        if self._server is None or port not in (0, self._server.port) or proxy != self._proxy:
+            self.close()
+            workbench, runtime = Workbench(self), self.workspace.runtime
+            proxies = [urlsplit(proxy.format(port=0)).netloc] if proxy else []
+            self._server = Server(workbench, port=port, allow_hosts=proxies)
+            self._proxy, self._own_progress = proxy, runtime.progress
+            runtime.progress = both(runtime.progress, workbench.jobs.report)
+        url = self._server.url
+        if proxy:
+            url = f"{proxy.format(port=self._server.port)}?token={self._server.token}"
+        if browser or (browser is None and "ipykernel" not in sys.modules):
+            print(url, flush=True)
+            webbrowser.open(url)
+        return Page(url, height, self._server)
+
+    def close(self) -> None:
+        """Stop showing the workbench. Nothing else needs closing: every edit is already saved."""
+        if self._server is not None:
+            self._server.stop()
+            self._server = None
+            self.workspace.runtime.progress = self._own_progress
+
+    def _edit_samples(self, samples: Samples, change: Callable[[Draft, list[int]], str]) -> Outcome:
+        before = self.workspace.snapshot()
+        rows = before.dataset.whole_rows(samples).tolist()
+        return self.workspace.edit(lambda draft: change(draft, rows), before)
+
+    def _among(self, among: Any) -> Among | None:
+        return None if among is None else options.read_among(among, self.classes)

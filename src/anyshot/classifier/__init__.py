@@ -1,0 +1,1 @@
+"""The classifier that is deployed. It labels new samples without the project."""

@@ -1,0 +1,205 @@
+"""A project's classifier on its own: it labels new samples without the project or its source."""
+
+import os
+import tempfile
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from anyshot.classifier.shards import Labelled, Labeller
+from anyshot.encoders import Encoded, EncoderSpec
+from anyshot.errors import AnyshotError, AnyshotWarning
+from anyshot.messages import counted, listed, quoted
+from anyshot.methods.contracts import Predictor
+from anyshot.numerics.arrays import Arrays, BoolArray, FloatArray
+from anyshot.project.edits.options import read_among
+from anyshot.project.fitting.ensemble import candidate_classes, limited
+from anyshot.project.fitting.priors import PriorScorer
+from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.samples.loading import Loader, Runtime
+from anyshot.project.storage.decisions import unknown
+from anyshot.project.storage.origin import Origin
+from anyshot.sources import class_key, keep_source, read_parts
+from anyshot.sources.samples import Skipped, Source, SourceOptions
+from anyshot.sources.tables.headers import TEXT, header_key
+from anyshot.views.notes import skipped_notes
+from anyshot.views.tables import TableOptions
+
+
+@dataclass(frozen=True)
+class Input:
+    """Where a feature learner's raw features come from."""
+
+    output: str
+    encoder: int | None
+    """A place in `Classifier.encoders`, or None if new samples bring the features along."""
+
+
+@dataclass(frozen=True)
+class Classifier:
+    classes: Sequence[str]
+    seen: BoolArray
+    """(n_classes,) which classes had shots."""
+    candidates: BoolArray
+    """(n_classes,) which classes are predicted unless `among` says otherwise."""
+    predictor: Predictor
+    inputs: Mapping[int, Input]
+    scorers: Mapping[int, PriorScorer]
+    encoders: Sequence[tuple[EncoderSpec, Arrays | None]]
+    """Only those that a needed learner comes from, each with what it learned from the corpus."""
+    columns: SourceOptions
+    runtime: Runtime = field(default_factory=Runtime)
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, loader: Loader) -> "Classifier":
+        model, learners = snapshot.model, snapshot.dataset.learners
+        if not model.taught.any():
+            raise AnyshotError("The project has taught no class yet. Label a few samples first.")
+        predictor = model.fit.predictor()
+        n = len(learners)
+        scorers = {k: model.priors[k - n].scorer for k in predictor.learners if k >= n}
+        needed = {k for k in predictor.learners if k < n}
+        needed.update(k for scorer in scorers.values() for k in scorer.learners)
+        specs = list(dict.fromkeys(s for k in sorted(needed) if (s := learners[k].encoder)))
+        places: dict[EncoderSpec | None, int] = {spec: place for place, spec in enumerate(specs)}
+        return cls(
+            classes=snapshot.decisions.class_names,
+            seen=snapshot.shots_by_class > 0,
+            candidates=snapshot.candidates(),
+            predictor=predictor,
+            inputs={k: Input(learners[k].output, places.get(learners[k].encoder)) for k in needed},
+            scorers=scorers,
+            encoders=[(spec, loader.state(spec)) for spec in specs],
+            columns=replace(
+                Origin.of(snapshot.decisions).columns,
+                usual_texts=loader.source.text_columns,
+                vector_columns=loader.source.vector_columns,
+            ),
+            runtime=loader.runtime,
+        )
+
+    def __repr__(self) -> str:
+        reads = listed([spec.short_name for spec, _ in self.encoders]) or "features"
+        classes = f"{counted(len(self.classes), 'class')} ({listed(self.classes)})"
+        return f"<Classifier of {classes}, from {reads}>"
+
+    def predict(self, source: Any, **choices: Any) -> pl.DataFrame:
+        """A row for each sample of a source, in one table. The choices are those of `stream`."""
+        return pl.concat(self.stream(source, **choices))
+
+    def stream(
+        self,
+        source: Any,
+        *,
+        among: Any = None,
+        probabilities: bool = False,
+        min_probability: float = 0,
+        text_column: str | Sequence[str] = (),
+        id_column: str | None = None,
+    ) -> Iterator[pl.DataFrame]:
+        """A row for each sample, a few thousand at a time, so that a table need not fit in memory.
+
+        A row that cannot be read gets a blank label, and a folder's damaged file is left out, each
+        with a warning.
+        """
+        if isinstance(source, str) and not os.path.exists(source):  # noqa: PTH110
+            raise AnyshotError(f"{quoted(source)} does not exist. To label texts, give a list.")
+        texts = (text_column,) if isinstance(text_column, str) else tuple(text_column)
+        options = TableOptions(probabilities, min_probability)
+        candidates = self.candidates
+        if among is not None:
+            candidates = candidate_classes(
+                read_among(among, self.classes), self.seen, self._class_number
+            )
+        runtime = self.runtime
+        # The runtime holds what cannot go to a worker: a connection, and the user's callback.
+        distributions = partial(replace(self, runtime=Runtime())._distributions, candidates)
+        labeller = Labeller(self.encoders, runtime.device, distributions, self.classes, options)
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            parts = self._read(keep_source(source, Path(scratch)), texts, id_column)
+            with closing(labeller.run(parts, runtime.cluster, runtime.progress)) as results:
+                yield from _alike(results)
+
+    def _class_number(self, name: str) -> int:
+        keys = [class_key(known) for known in self.classes]
+        if class_key(name) not in keys:
+            raise unknown("class", "name", name, list(self.classes))
+        return keys.index(class_key(name))
+
+    def _read(
+        self, path: Path, texts: tuple[str, ...], id_column: str | None
+    ) -> Iterator[tuple[Source, int]]:
+        # The label column is named so that it is not taken for a feature or a text.
+        options = replace(
+            self.columns,
+            text_columns=texts or self.columns.text_columns,
+            id_column=id_column,
+            usual_id=self.columns.id_column,
+            use_labels=False,
+            every_row=True,
+        )
+        for number, (part, total) in enumerate(read_parts(path, options, self.runtime.progress)):
+            for spec, _ in self.encoders:
+                if spec.kind != part.kind:
+                    raise AnyshotError(
+                        f"The classifier reads {spec.kind}, but {path} holds {part.kind}."
+                    )
+            if not number and not options.text_columns:
+                _warn_of_other_texts(part, options.usual_texts)
+            yield part, total
+
+    def _distributions(
+        self, candidates: BoolArray, part: Source, encoded: Sequence[Encoded]
+    ) -> FloatArray:
+        raw = self._features(part, encoded)
+        given = {k: scorer.scores(raw, part) for k, scorer in self.scorers.items()}
+        return limited(self.predictor.distributions(raw | given), candidates)
+
+    def _features(self, part: Source, encoded: Sequence[Encoded]) -> dict[int, FloatArray]:
+        raw = {}
+        for learner, needed in self.inputs.items():
+            outputs = part.features if needed.encoder is None else encoded[needed.encoder].features
+            if needed.output in outputs:
+                raw[learner] = outputs[needed.output]
+            elif len(outputs) == len(self.inputs) == 1:
+                (raw[learner],) = outputs.values()
+            else:
+                raise AnyshotError(
+                    f'The new samples lack the features "{needed.output}"; '
+                    f"they have {listed(list(outputs)) or 'none'}."
+                )
+        return raw
+
+
+def _warn_of_other_texts(part: Source, usual: Sequence[str]) -> None:
+    """A wrong guess among several columns would still give confident labels."""
+    read = {*map(header_key, part.text_columns)}
+    if usual and part.columns.width > 1 and not read <= {*map(header_key, usual), *TEXT}:
+        warnings.warn(
+            f"The new samples lack {listed(usual)}, so texts come from "
+            f"{listed(part.text_columns)}. --text-column names another.",
+            AnyshotWarning,
+            stacklevel=1,
+        )
+
+
+def _alike(results: Iterator[Labelled]) -> Iterator[pl.DataFrame]:
+    """The shards' tables, all with the same columns, and then a warning of what was skipped."""
+    skipped: list[Skipped] = []
+    layout, labelled = None, False
+    for result in results:
+        skipped += result.skipped
+        labelled |= result.table["predicted"].is_not_null().any()
+        # The source's id column is dropped where it repeats ours, which shards may differ in.
+        layout = result.table.clear() if layout is None else layout
+        yield pl.concat([layout, result.table], how="diagonal").select(layout.columns)
+    if layout is None or (skipped and not labelled):
+        raise AnyshotError(" ".join(["No sample can be used.", *skipped_notes(skipped[:1])]))
+    for line in skipped_notes(skipped):
+        warnings.warn(line, AnyshotWarning, stacklevel=1)

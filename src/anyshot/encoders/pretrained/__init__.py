@@ -1,0 +1,1 @@
+"""Pretrained models, run by PyTorch."""

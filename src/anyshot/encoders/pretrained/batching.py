@@ -1,0 +1,84 @@
+"""Running a model in batches that fit the memory."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import torch
+
+from anyshot.encoders.pretrained.devices import is_out_of_memory
+from anyshot.encoders.pretrained.towers import ImageTower, Piece, TextTower
+from anyshot.errors import AnyshotError
+from anyshot.numerics.arrays import Arrays
+
+_Done = tuple[list[Piece], dict[str, torch.Tensor]]
+"""Some pieces, and their features by layer."""
+
+
+class Batcher:
+    """Runs pieces of one shape together, so that no sample is padded to suit another."""
+
+    def __init__(self, tower: ImageTower | TextTower, device: torch.device, split: bool) -> None:
+        self.tower, self.device, self.split = tower, device, split
+        self.budget = tower.budget
+        self._turn = threading.Lock()
+
+    def run(self, pieces: Sequence[Piece]) -> Arrays:
+        """Each sample's features by layer: the weighted mean over its pieces."""
+        with self._turn:
+            done = self._run_halves(pieces) if self.split else self._run_all(pieces)
+        layers = {name: torch.cat([part[name] for _, part in done]).cpu() for name in done[0][1]}
+        ordered = [piece for some, _ in done for piece in some]
+        samples = np.array([piece.sample for piece in ordered])
+        shares = np.array([[piece.share] for piece in ordered], dtype=np.float32)
+        order = np.argsort(samples, kind="stable")
+        starts = np.flatnonzero(np.diff(samples[order], prepend=-1))
+        return {
+            name: np.add.reduceat((rows.numpy() * shares)[order], starts)
+            for name, rows in layers.items()
+        }
+
+    def _run_halves(self, pieces: Sequence[Piece]) -> list[_Done]:
+        """Each half on half the cores, so that none waits while Python goes from layer to layer."""
+        threads = torch.get_num_threads()
+        if threads % 2 or len(pieces) < 2:
+            return self._run_all(pieces)
+        try:
+            with ThreadPoolExecutor(
+                2, initializer=torch.set_num_threads, initargs=(threads // 2,)
+            ) as pool:
+                first, second = pool.map(self._run_all, (pieces[::2], pieces[1::2]))
+        finally:
+            # The setting is also what any later thread starts with.
+            torch.set_num_threads(threads)
+        return first + second
+
+    def _run_all(self, pieces: Sequence[Piece]) -> list[_Done]:
+        by_shape = defaultdict(list)
+        for piece in pieces:
+            by_shape[tuple(value.shape for value in piece.inputs.values())].append(piece)
+        with torch.inference_mode():
+            return [done for alike in by_shape.values() for done in self._run_alike(alike)]
+
+    def _run_alike(self, pieces: list[Piece]) -> Iterator[_Done]:
+        size = max(value.numel() for value in pieces[0].inputs.values())
+        while pieces:
+            some = pieces[: max(self.budget // size, 1)]
+            try:
+                inputs = {
+                    name: torch.stack([piece.inputs[name] for piece in some]).to(self.device)
+                    for name in some[0].inputs
+                }
+                yield some, self.tower.forward(inputs)
+                pieces = pieces[len(some) :]
+            except (RuntimeError, MemoryError) as error:
+                if not is_out_of_memory(error):
+                    raise
+                if len(some) == 1:
+                    raise AnyshotError(
+                        f"One sample does not fit in the memory of {self.device}.\n"
+                        "Close other programs, or choose another device or a smaller encoder."
+                    ) from error
+                self.budget = len(some) // 2 * size

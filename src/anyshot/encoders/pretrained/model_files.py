@@ -1,0 +1,155 @@
+"""Finding a model's files, on the hub or in a folder, and refusing those that would run code."""
+
+import hashlib
+import json
+import re
+from collections.abc import Sequence
+from contextvars import copy_context
+from pathlib import Path
+from typing import Any
+
+from anyshot.cache.memo import digest
+from anyshot.encoders.spec import EncoderSpec
+from anyshot.errors import AnyshotError, CancelledError
+from anyshot.progress import Progress, silent
+from anyshot.sources.samples import SampleKind
+
+_SETTINGS = ("*.json", "*.txt", "*.model")
+_WEIGHTS = ("model.safetensors", "model-*.safetensors")
+_OTHER_RUNTIMES = ("onnx/*", "openvino/*", "coreml/*")
+_PREPROCESSING = {
+    "images": ("preprocessor_config.json", "processor_config.json"),
+    "texts": ("tokenizer.json", "tokenizer_config.json", "vocab.*", "*.model"),
+}
+
+
+def read_settings(folder: Path, name: str) -> Any:
+    """A JSON file of the model's, or {} if it has no such file."""
+    try:
+        return json.loads((folder / name).read_bytes())
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError) as error:
+        raise AnyshotError(f"Cannot read {folder / name}: {error}") from error
+
+
+def folder_revision(folder: Path) -> str:
+    """A digest of the files that decide the features."""
+    sums = []
+    for pattern in (*_SETTINGS, *_WEIGHTS, "*_Pooling/config.json"):
+        for path in sorted(folder.glob(pattern)):
+            with path.open("rb") as file:
+                sums.append((path.name, hashlib.file_digest(file, "sha256").hexdigest()))
+    return digest(*sums)
+
+
+def hub_settings(name: str, revision: str | None) -> Path:
+    """A hub model without its weights, in a folder that is named after the commit."""
+    return _download(name, revision, _SETTINGS, silent)
+
+
+def timm_hub_name(name: str) -> str:
+    """`resnet18` as `timm/resnet18.a1_in1k`. Any other name is returned as it is."""
+    import timm
+
+    settings = timm.get_pretrained_cfg(name) if name in timm.list_models() else None
+    if name in timm.list_pretrained():
+        settings = timm.get_pretrained_cfg(name)
+    return settings.hf_hub_id if settings and settings.hf_hub_id else name
+
+
+def check_settings(folder: Path, name: str, kind: SampleKind) -> None:
+    """Refuse what the small files already show to be unusable, before any large download."""
+    config = read_settings(folder, "config.json")
+    if not config or not isinstance(config, dict):
+        raise AnyshotError(f"{name} is not a transformers or timm model: it has no config.json.")
+    # An attention implementation with a slash in its name is code that is fetched from the hub.
+    if re.search(r'_implementation\w*": [^,]*/', json.dumps(config)):
+        raise remote_code_error(name)
+    if "quantization_config" in config:
+        raise AnyshotError(f"{name} is quantised. Choose the model that it was made from.")
+    is_timm = kind == "images" and "pretrained_cfg" in config
+    if not is_timm and not _holds(folder, _PREPROCESSING[kind]):
+        lacks = "image processor" if kind == "images" else "tokenizer"
+        raise AnyshotError(f"{name} cannot encode {kind}: it has no {lacks}.")
+
+
+def remote_code_error(name: str) -> AnyshotError:
+    return AnyshotError(
+        f"{name} needs its authors' own code, which Anyshot never runs.\n"
+        "Choose another model, or load it yourself and pass a function as the encoder."
+    )
+
+
+def unusable_error(spec: EncoderSpec, cause: Exception) -> AnyshotError:
+    """With the first sentence of the library's complaint, which can run to pages."""
+    if "trust_remote_code" in str(cause):
+        return remote_code_error(spec.name)
+    reason = re.split(r"\. |\n", str(cause).strip())[0]
+    return AnyshotError(f"Cannot use {spec.name} for {spec.kind}: {reason}")
+
+
+def pinned_folder(spec: EncoderSpec, progress: Progress) -> Path:
+    """The model's files at its pinned revision, downloaded if need be."""
+    if spec.backend == "hub":
+        folder = hub_settings(spec.name, spec.revision)
+        _download(spec.name, spec.revision, _WEIGHTS, progress)
+    else:
+        folder = Path(spec.name)
+        if folder_revision(folder) != spec.revision:
+            raise AnyshotError(
+                f"The model in {folder} has changed or gone since the project was created.\n"
+                "Put it back, or create the project again."
+            )
+    check_settings(folder, spec.name, spec.kind)
+    if not _holds(folder, _WEIGHTS):
+        raise AnyshotError(
+            f"{spec.name} has no model.safetensors. Pickled weights can run code, so Anyshot does "
+            "not load them.\nConvert them to safetensors, or choose another model."
+        )
+    return folder
+
+
+def _holds(folder: Path, patterns: Sequence[str]) -> bool:
+    return any(any(folder.glob(pattern)) for pattern in patterns)
+
+
+def _download(name: str, revision: str | None, patterns: Sequence[str], progress: Progress) -> Path:
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.utils.tqdm import tqdm
+
+    context = copy_context()
+
+    class Bar(tqdm):
+        """Shows nothing, and passes on the count of bytes written."""
+
+        def __init__(self, *args: Any, **options: Any) -> None:
+            self.counts_bytes = options.get("name") == "huggingface_hub.snapshot_download"
+            super().__init__(*args, **options | {"disable": True})
+
+        def update(self, n: float | None = 1) -> None:
+            self.n += n or 0
+            if self.counts_bytes and self.total:
+                # On one of the library's threads, where `progress` needs the caller's context.
+                done, total = (round(count / 1e6) for count in (self.n, self.total))
+                context.copy().run(progress, f"Downloading {name} (MB)", done, total)
+
+    try:
+        return Path(
+            snapshot_download(
+                name,
+                revision=revision,
+                allow_patterns=list(patterns),
+                ignore_patterns=list(_OTHER_RUNTIMES),
+                tqdm_class=Bar,
+            )
+        )
+    except CancelledError:
+        raise
+    except Exception as error:  # The hub's client lets the errors of its transports through.
+        asked = f"{name}@{revision}" if revision else name
+        raise AnyshotError(
+            f'Cannot find the encoder "{asked}" as a folder or on the Hugging Face hub '
+            f"({type(error).__name__}).\nCheck the name, the connection and, for a private model, "
+            "HF_TOKEN. These need no model: pixels, hog, colour, tfidf."
+        ) from error

@@ -1,0 +1,108 @@
+"""The samples with their labels, as folders that other tools load."""
+
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+import polars as pl
+
+from anyshot.cache.folders import new_folder
+from anyshot.errors import AnyshotError, AnyshotWarning
+from anyshot.exchange import fiftyone, label_studio
+from anyshot.exchange.file_names import FileNames
+from anyshot.messages import counted, listed
+from anyshot.progress import Progress
+from anyshot.project.workspace import Workspace
+from anyshot.sources import Skipped, Source, write_table
+from anyshot.sources.images.collections import FOR_BROWSERS, FOR_LOADERS, Suffixes, image_file
+from anyshot.sources.images.folders import EXPORTED_TABLE
+from anyshot.views.notes import skipped_notes
+from anyshot.views.tables import TableOptions, beside, project_table
+
+ExportFormat = Literal["classifier", "folders", "fiftyone", "label-studio"]
+
+
+def export_samples(
+    workspace: Workspace, folder: Path, format: ExportFormat, min_probability: float
+) -> None:
+    """The table of predictions goes beside the other tool's files."""
+    snapshot, progress = workspace.snapshot(), workspace.runtime.progress
+    table = project_table(snapshot, TableOptions(min_probability=min_probability))
+    if workspace.source_path in folder.resolve().parents:
+        raise AnyshotError(
+            f"{folder} is within the source, which would take the copies for new samples. "
+            "Choose another place."
+        )
+    source, classes = snapshot.dataset.source, snapshot.decisions.class_names
+    has_texts = source.samples["text"].is_not_null().any()
+    if source.images is None and not (format == "label-studio" and has_texts):
+        needed = "images or texts" if format == "label-studio" else "images"
+        raise AnyshotError(
+            f"This export needs {needed}, and the project has none. Export a table instead."
+        )
+
+    with new_folder(folder) as draft:
+
+        def with_files(places: Iterable[str | None], suffixes: Suffixes) -> pl.DataFrame:
+            files = _write_images(source, places, suffixes, draft, progress)
+            return beside(pl.DataFrame({"file": files}, {"file": pl.String}), table)
+
+        if format == "folders":
+            table = with_files(_class_folders(table["label"]), FOR_LOADERS)
+        elif format == "fiftyone":
+            table = with_files([fiftyone.IMAGES] * len(table), FOR_BROWSERS)
+            fiftyone.write(table.drop_nulls("file"), classes, draft)
+        elif source.images is not None and source.kind != "texts":
+            table = with_files([label_studio.IMAGES] * len(table), FOR_BROWSERS)
+            label_studio.write_images(table.drop_nulls("file"), classes, draft)
+        else:
+            label_studio.write_texts(table, source.samples["text"], classes, draft)
+        write_table(table, draft / EXPORTED_TABLE)
+
+
+def _class_folders(labels: pl.Series) -> pl.Series:
+    """Each sample's folder. A class without samples gets none, since `ImageFolder` refuses it."""
+    names = labels.drop_nulls().unique().sort()
+    if names.is_empty():
+        raise AnyshotError("No sample has a label or a prediction to be sorted by.")
+    free = FileNames(taken=[EXPORTED_TABLE])
+    folders = {name: free.claim(name) for name in names}
+    if changed := [folder for name, folder in folders.items() if folder != name]:
+        _warn(
+            f"Some folders differ from their classes' names, to load anywhere: {listed(changed)}."
+        )
+    if labels.has_nulls():
+        _warn(f"Left out {counted(labels.null_count(), 'sample')} without a label.")
+    return labels.replace_strict(folders, default=None)
+
+
+def _write_images(
+    source: Source, places: Iterable[str | None], suffixes: Suffixes, root: Path, progress: Progress
+) -> list[str | None]:
+    """Put each image in its folder, if it has one; give the paths, written with `/`."""
+    assert source.images is not None
+    # Names are unique across folders, so that a file can be moved to another class.
+    free = FileNames()
+    files: list[str | None] = [None] * len(source)
+    skipped = []
+    for row, (sample, place) in enumerate(zip(source.samples["id"], places, strict=True)):
+        progress("Writing images", row, len(source))
+        if place is None:
+            continue
+        try:
+            content, endings = image_file(source.images, row, suffixes)
+        except AnyshotError as error:
+            skipped.append(Skipped(sample, str(error)))
+            continue
+        files[row] = file = f"{place}/{free.claim_image(sample, endings)}"
+        (root / place).mkdir(exist_ok=True)
+        (root / file).write_bytes(content)
+    progress("Writing images", len(source), len(source))
+    for line in skipped_notes(skipped):
+        _warn(line)
+    return files
+
+
+def _warn(note: str) -> None:
+    warnings.warn(note, AnyshotWarning, stacklevel=1)

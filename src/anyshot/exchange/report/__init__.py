@@ -1,0 +1,64 @@
+"""The report: one HTML file with no scripts, which asks the network for nothing."""
+
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import PurePath
+from typing import TYPE_CHECKING
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from anyshot.errors import AnyshotError
+from anyshot.exchange.report import examples, findings, plots
+from anyshot.messages import counted
+from anyshot.methods.fewshot.diagnostics.intervals import LEVEL
+from anyshot.views.overview import UNSURE
+
+if TYPE_CHECKING:
+    from anyshot.api.project import Project
+
+
+def render(project: "Project") -> bytes:
+    points = project.map.sketch()
+    snapshot = project.workspace.snapshot(wait=True)
+    overview, audits = project.info(), project.audits.results()
+    history = [edit for edit in project.history() if not edit.undone]
+    evaluation = None
+    with suppress(AnyshotError):  # There may be no ground truth to score against.
+        evaluation = project.evaluate()
+
+    templates = Environment(
+        loader=PackageLoader(__name__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {
+        "count": "{:,}".format,
+        "counted": counted,
+        "percent": _percent,
+    }
+    page = templates.get_template("report.html").render(
+        overview=overview,
+        # The folders above the source say who and where its owner is, and nothing of the data.
+        source=PurePath(overview.source).name,
+        today=datetime.now(UTC).date(),
+        level=LEVEL,
+        unsure=UNSURE,
+        colours={summary.name: plots.colour(summary.colour) for summary in overview.classes},
+        audits=audits,
+        evaluation=evaluation,
+        true_shares=findings.precision_and_recall(evaluation) if evaluation else (),
+        mistakes=evaluation.mistakes(8) if evaluation else [],
+        curve=plots.accuracy_curve(history, audits),
+        map=plots.sample_map(snapshot, points),
+        examples=examples.by_class(snapshot, project.workspace.runtime.progress),
+        torn=findings.torn_pairs(snapshot),
+        attributes=findings.diagnosis(project.attributes),
+        changes=findings.changes(history),
+    )
+    return page.encode(errors="replace")
+
+
+def _percent(share: float, digits: int = 0) -> str:
+    return f"{share:.{digits}%}"

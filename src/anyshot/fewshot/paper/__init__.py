@@ -1,7 +1,0 @@
-"""FSLDiagnotor as published: Yang et al., "Diagnosing Ensemble Few-Shot Classifiers" (2022)."""
-
-from anyshot.fewshot.paper.ensemble import PaperPredictor
-from anyshot.fewshot.paper.method import PaperFit, PaperMethod
-from anyshot.fewshot.paper.subset import SolverName
-
-__all__ = ["PaperFit", "PaperMethod", "PaperPredictor", "SolverName"]

@@ -1,9 +1,0 @@
-"""What to doubt: labels that look wrong, and samples that look like no class.
-
-Both are read off `auto`'s posterior, whichever method makes the predictions.
-"""
-
-from anyshot.fewshot.trust.novelty import Strangers, strangers
-from anyshot.fewshot.trust.suspects import Suspects, suspect_shots
-
-__all__ = ["Strangers", "Suspects", "strangers", "suspect_shots"]

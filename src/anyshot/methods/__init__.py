@@ -1,0 +1,1 @@
+"""The mathematics: arrays in, arrays out. `contracts.py` says what a method takes and gives."""

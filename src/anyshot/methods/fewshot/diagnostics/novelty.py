@@ -1,0 +1,88 @@
+"""None of these: samples that no class accounts for, and groups of them that could be classes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from anyshot.methods.fewshot.auto import AutoFit
+from anyshot.numerics.arrays import FloatArray, IntArray
+from anyshot.numerics.features import at_most
+from anyshot.numerics.nearest import nearest
+
+REFERENCES = 2_048
+NEIGHBOURS = 10
+FULL_SUPPORT = 1.5
+MARGIN = 0.3
+"""How far above the pool's lower quartile a score must be to be flagged."""
+MAX_GROUPED = 2_000
+MIN_GROUP = 3
+ALIKE = 0.7
+"""A group holds together while its mean cosine is this share of that within a class."""
+
+
+@dataclass(frozen=True)
+class Strangers:
+    scores: FloatArray
+    """(n_samples,) from 0 to 1, higher for a sample that is likelier to be of no class."""
+    rows: IntArray
+    """The pool rows that are flagged, the strangest first."""
+    groups: tuple[IntArray, ...]
+    """Flagged rows that are as alike as a class's: largest group first, most typical row first."""
+
+
+def strangers(fit: AutoFit) -> Strangers:
+    """Score each sample by how little support its best class has, there and at its neighbours."""
+    pool, n_samples = fit.supervision.pool, len(fit.supervision.labels)
+    if not len(pool) or not fit.ensemble.plain.known.any():
+        return Strangers(np.zeros(n_samples, dtype=np.float32), pool[:0], ())
+    distinct = np.flatnonzero(fit.method.twins == np.arange(n_samples))
+    references = at_most(distinct, REFERENCES, fit.method.seed)
+    scores = _scores(fit, references)
+    scores[fit.supervision.shots] = 0
+    flagged = pool[scores[pool] > np.quantile(scores[pool], 0.25) + MARGIN]
+    flagged = flagged[np.argsort(-scores[flagged], kind="stable")]
+    familiar = references[~np.isin(references, flagged)]
+    return Strangers(scores, flagged, _groups(fit, flagged[:MAX_GROUPED], familiar))
+
+
+def _scores(fit: AutoFit, references: IntArray) -> FloatArray:
+    ensemble, lesson = fit.ensemble, fit.lesson
+    known = ensemble.rows(references)
+    k = 1 + min(NEIGHBOURS, len(references) // 10)
+    coefficients = ensemble.process.smoother.coefficients(lesson.targets) * ensemble.plain.boosts
+
+    def support(vectors: FloatArray, hints: FloatArray) -> tuple[FloatArray, IntArray]:
+        # Hints always favour some class, so they speak only for those that have no shot.
+        scores = ensemble.process.reach(vectors) @ coefficients + hints * (lesson.counts == 0)
+        neighbours, cosines = nearest(vectors, known.vectors, k)
+        # Where samples are spread thin, a class's own members are far from its shots too.
+        spread = ensemble.process.sharpness * (1 - cosines.mean(axis=1))
+        return scores.max(axis=1) * np.exp(spread / 2), neighbours
+
+    around = support(known.vectors, known.hints)[0]
+
+    def smoothed(vectors: FloatArray, hints: FloatArray) -> FloatArray:
+        own, neighbours = support(vectors, hints)
+        return (own + 2 * around[neighbours].mean(axis=1)) / 3
+
+    return (1 - ensemble.map(smoothed) / FULL_SUPPORT).clip(0, 1)
+
+
+def _groups(fit: AutoFit, rows: IntArray, familiar: IntArray) -> tuple[IntArray, ...]:
+    """Average linkage, cut where samples are less alike than two of one predicted class."""
+    if len(rows) < MIN_GROUP:
+        return ()
+    from scipy.cluster.hierarchy import fcluster, linkage
+
+    classes, known = fit.distributions(familiar).argmax(axis=1), fit.ensemble.rows(familiar).vectors
+    same = np.triu(classes[:, None] == classes, 1)
+    alike = float((known @ known.T)[same].mean()) if same.any() else 1.0
+    vectors = fit.ensemble.rows(rows).vectors
+    distances = (1 - vectors @ vectors.T)[np.triu_indices(len(rows), 1)].clip(0)
+    numbers = fcluster(linkage(distances, "average"), 1 - ALIKE * alike, "distance")
+    groups = []
+    for number in np.flatnonzero(np.bincount(numbers) >= MIN_GROUP):
+        members = vectors[numbers == number]
+        order = np.argsort(-members @ members.mean(axis=0), kind="stable")
+        groups.append(rows[numbers == number][order])
+    return tuple(sorted(groups, key=len, reverse=True))

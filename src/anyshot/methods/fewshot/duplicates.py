@@ -1,0 +1,79 @@
+"""Near-duplicates: bursts of photos and repeated texts. The same for both methods."""
+
+import numpy as np
+
+from anyshot.numerics.arrays import FloatArray, IntArray, Memo, no_memo
+from anyshot.numerics.features import Features, at_most, chunks, unit
+from anyshot.numerics.nearest import nearby
+
+CLOSE = 0.1
+"""Twins are nearer than this share of the usual distance between alike samples."""
+DRIFT = 3.0
+"""How many times further than a twin a sample may be from the first of its group."""
+EXACT = 1e-6
+MIN_WIDTH = 16
+"""With fewer columns, distinct samples fall close by chance, so only exact copies count."""
+ALIKE = 0.03
+"""The nearest such share of all samples counts as alike."""
+SKETCH_WIDTH = 64
+LINKS = 4
+
+
+def near_duplicates(features: Features, seed: int = 0, memo: Memo = no_memo) -> IntArray:
+    """(n_samples,) the first row of each sample's group: its own row if it has no twin."""
+    key = f"{features.key}-duplicates-{seed}"
+    return np.asarray(memo(key, lambda: {"first": first_twins(features.matrix, seed)})["first"])
+
+
+def first_twins(vectors: FloatArray, seed: int) -> IntArray:
+    """`near_duplicates` among the rows of any (n, width) array."""
+    rows = np.arange(len(vectors))
+    if len(rows) < 2:
+        return rows
+    limit = _limit(vectors, seed)
+    shape = (vectors.shape[1], SKETCH_WIDTH)
+    sketch = unit(vectors @ np.random.default_rng(seed).standard_normal(shape, dtype=np.float32))
+    others, cosines = nearby(sketch, sketch, LINKS, skip=rows, seed=seed)
+    # The sketch only proposes pairs, generously. The vectors themselves decide.
+    left, link = np.nonzero(1 - cosines < 2 * limit + 1e-4)
+    right = others[left, link]
+    close = _distances(vectors, left, right) <= limit
+    if not close.any():
+        return rows
+    from scipy import sparse
+    from scipy.sparse.csgraph import connected_components
+
+    pairs = (np.ones(close.sum(), dtype=bool), (left[close], right[close]))
+    groups = connected_components(sparse.coo_array(pairs, shape=(len(rows),) * 2), False)[1]
+    first = np.unique(groups, return_index=True)[1][groups]
+    # A chain of small steps can lead anywhere.
+    later = np.flatnonzero(first != rows)
+    strays = later[_distances(vectors, later, first[later]) > DRIFT * limit]
+    first[strays] = strays
+    return first
+
+
+def one_of_each(rows: IntArray, groups: IntArray) -> IntArray:
+    """The first of `rows` in each of their `groups`, in the order given."""
+    return rows[np.sort(np.unique(groups, return_index=True)[1])]
+
+
+def _limit(vectors: FloatArray, seed: int) -> float:
+    """The cosine distance within which two samples are twins."""
+    if vectors.shape[1] < MIN_WIDTH:
+        return EXACT
+    sample = unit(vectors[at_most(np.arange(len(vectors)), 1000, seed)])
+    cosines = np.sort(sample[:300] @ sample.T, axis=1)
+    rank = min(len(sample) // 2, max(20, int(ALIKE * len(sample))))
+    # An upper quantile, because most of a pool may be one empty scene.
+    return max(EXACT, CLOSE * float(np.quantile(1 - cosines[:, -1 - rank], 0.75)))
+
+
+def _distances(vectors: FloatArray, left: IntArray, right: IntArray) -> FloatArray:
+    """Cosine distances between rows of equal length, in a form that is exact for copies."""
+    distances = np.empty(len(left), dtype=np.float32)
+    for chunk in chunks(len(left), 32 * vectors.shape[1]):
+        one, gaps = vectors[left[chunk]], vectors[right[chunk]]
+        gaps -= one
+        distances[chunk] = np.vecdot(gaps, gaps) / (2 * np.vecdot(one, one)).clip(1e-12)
+    return distances

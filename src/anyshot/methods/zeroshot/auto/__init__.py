@@ -1,0 +1,1 @@
+"""`method="auto"` for attributes: a closed form, moved by the pool."""

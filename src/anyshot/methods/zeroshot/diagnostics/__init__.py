@@ -1,0 +1,1 @@
+"""Why the attribute model errs, and whether a steer helped."""

@@ -1,0 +1,1 @@
+"""The attribute model as published: Sahoo and Berger (2020)."""

@@ -1,0 +1,54 @@
+"""Inverting positive definite matrices by matrix products, in the precision that they come in.
+
+NumPy's `inv` ignores symmetry and works in double precision. SciPy's Cholesky is as quick as this,
+but it brings a second BLAS, whose idle threads spin against NumPy's and slow everything after it.
+"""
+
+import numpy as np
+
+from anyshot.numerics.arrays import FloatArray
+
+BLOCK = 48
+ROUNDING = 1e-5
+"""The share of a matrix's largest eigenvalue that factoring it in single precision can lose."""
+
+
+def inverse_root(matrix: FloatArray, added: float = 0.0) -> FloatArray:
+    """The inverse of the Cholesky factor of `matrix` with `added` on its diagonal.
+
+    It is lower triangular, and `root.T @ root` is the inverse of that sum. Where rounding has left
+    the sum short of positive definite, the diagonal is raised past the shortfall.
+    """
+    try:
+        return _raised_root(matrix, added)
+    except np.linalg.LinAlgError:
+        # The covariance of copies is a difference of equal sums: rounding alone, of either sign.
+        values = np.linalg.eigvalsh(matrix)
+        return _raised_root(matrix, added + 2 * abs(values[0]) + ROUNDING * abs(values[-1]))
+
+
+def inverse(matrix: FloatArray, added: float = 0.0) -> FloatArray:
+    root = inverse_root(matrix, added)
+    return root.T @ root
+
+
+def _raised_root(matrix: FloatArray, added: float) -> FloatArray:
+    root = matrix.copy()
+    root.flat[:: len(root) + 1] += added
+    _invert(root)
+    return root
+
+
+def _invert(block: FloatArray) -> None:
+    """In place: the first half, then the second half's Schur complement."""
+    if len(block) <= BLOCK:
+        block[:] = np.linalg.inv(np.linalg.cholesky(block))
+        return
+    half = len(block) // 2
+    first, across, second = block[:half, :half], block[half:, :half], block[half:, half:]
+    _invert(first)
+    factor = across @ first.T
+    second -= factor @ factor.T
+    _invert(second)
+    across[:] = -second @ (factor @ first)
+    block[:half, half:] = 0

@@ -1,0 +1,102 @@
+"""Nearest neighbours by dot product, without a samples-by-samples matrix."""
+
+from math import isqrt
+
+import numpy as np
+
+from anyshot.numerics.arrays import FloatArray, IntArray
+from anyshot.numerics.features import at_most, chunks, unit
+
+EXACT_PAIRS = 30_000_000
+"""Up to this many pairs of a query and a reference, `nearby` compares them all."""
+SPILL = 8
+"""How many cells each reference is filed under."""
+FEW = 16
+"""Up to this many neighbours, a pass of `argmax` for each is quicker than a partition."""
+
+
+def _largest(values: FloatArray, k: int) -> tuple[IntArray, FloatArray]:
+    """The columns and values of each row's `k` largest, largest first. It spoils `values`."""
+    if k > FEW:
+        columns = np.argpartition(values, -k, axis=1)[:, values.shape[1] - k :]
+        order = np.argsort(-np.take_along_axis(values, columns, axis=1), axis=1, kind="stable")
+        columns = np.take_along_axis(columns, order, axis=1)
+        return columns, np.take_along_axis(values, columns, axis=1)
+    rows, places, found = np.arange(len(values)), [], []
+    for _ in range(k):
+        places.append(values.argmax(axis=1))
+        found.append(values[rows, places[-1]])
+        values[rows, places[-1]] = -np.inf
+    return np.column_stack(places), np.column_stack(found)
+
+
+def nearest(
+    queries: FloatArray, references: FloatArray, k: int, skip: IntArray | None = None
+) -> tuple[IntArray, FloatArray]:
+    """Each query's `k` references of largest dot product, exactly: (rows, products), best first.
+
+    Query i may not choose reference `skip[i]`: pass `arange(n)` to search a set within itself.
+    Both results are (n_queries, k), with fewer columns if there are too few references.
+    """
+    k = max(0, min(k, len(references) - (skip is not None)))
+    rows = np.empty((len(queries), k), dtype=np.intp)
+    products = np.empty((len(queries), k), dtype=np.float32)
+    for chunk in chunks(len(queries) if k else 0, min(len(references), 1 << 15)):
+        block = queries[chunk] @ references.T
+        if skip is not None:
+            block[np.arange(len(block)), skip[chunk]] = -np.inf
+        rows[chunk], products[chunk] = _largest(block, k)
+    return rows, products
+
+
+def nearby(
+    queries: FloatArray, references: FloatArray, k: int, skip: IntArray | None = None, seed: int = 0
+) -> tuple[IntArray, FloatArray]:
+    """As `nearest`, but approximate for large sets: a query searches only its own k-means cell.
+
+    Each reference is filed under several cells, so that few neighbours lie across a border.
+    """
+    n_cells = 2 * isqrt(len(references))
+    if len(queries) * len(references) <= EXACT_PAIRS or len(references) <= max(k + 1, n_cells):
+        return nearest(queries, references, k, skip)
+    centres = _centres(references, n_cells, seed)
+    members = _by_group(nearest(references, centres, SPILL)[0], n_cells)
+    askers = _by_group(nearest(queries, centres, 1)[0], n_cells)
+    rows = np.empty((len(queries), k), dtype=np.intp)
+    products = np.empty((len(queries), k), dtype=np.float32)
+    for asking, among in zip(askers, members, strict=True):
+        if len(among) <= k:
+            among = np.arange(len(references))
+        own = None
+        if skip is not None:
+            among = np.union1d(among, skip[asking])
+            own = np.searchsorted(among, skip[asking])
+        found, products[asking] = nearest(queries[asking], references[among], k, own)
+        rows[asking] = among[found]
+    return rows, products
+
+
+def group_sums(vectors: FloatArray, groups: IntArray, n_groups: int) -> FloatArray:
+    """(n_groups, width): the sum of the vectors in each group."""
+    if n_groups * len(groups) <= 1 << 16:
+        return (groups == np.arange(n_groups)[:, None]).astype(np.float32) @ vectors
+    members = _by_group(groups, n_groups)
+    # In single precision, the error of a sum of many like vectors grows with their number.
+    return np.array([vectors[rows].sum(axis=0, dtype=float) for rows in members], vectors.dtype)
+
+
+def _centres(vectors: FloatArray, n: int, seed: int) -> FloatArray:
+    """A few rounds of spherical k-means on a sample."""
+    sample = vectors[at_most(np.arange(len(vectors)), 20 * n, seed)]
+    centres = sample[at_most(np.arange(len(sample)), n, seed)]
+    for _ in range(4):
+        centres = unit(group_sums(sample, nearest(sample, centres, 1)[0][:, 0], n))
+    return centres
+
+
+def _by_group(groups: IntArray, n_groups: int) -> list[IntArray]:
+    """Each group's rows, in order. A row is in one group, or in one for each of its columns."""
+    ends = np.bincount(groups.ravel(), minlength=n_groups).cumsum()[:-1]
+    # NumPy sorts narrow integers in linear time.
+    order = np.argsort(groups.astype(np.min_scalar_type(n_groups)), axis=None, kind="stable")
+    return np.split(order // (groups.size // len(groups)), ends)

@@ -1,0 +1,1 @@
+"""Every edit. Each changes a draft and says what it did."""

@@ -1,0 +1,209 @@
+"""The edits of the attribute table and its weights. Each changes a draft and says what it did."""
+
+import math
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from anyshot.errors import AnyshotError
+from anyshot.messages import counted, listed, quoted
+from anyshot.project.edits.draft import MAX_NAME, Draft
+from anyshot.project.edits.labels import delete_class
+from anyshot.project.fitting.attribute_table import NAMES_KEY
+from anyshot.project.storage.decisions import ClassRecord, DecisionKind, unknown
+from anyshot.sources import class_name, match_classes, spoken_name
+from anyshot.sources.limits import MAX_ATTRIBUTES, check_count
+from anyshot.sources.samples import AttributeTable
+
+MAX_VALUES = 5_000_000
+MAX_WEIGHT = 2.0
+
+Values = Mapping[str, float | None]
+"""By attribute; None is unknown."""
+
+
+def replace_table(
+    draft: Draft, table: AttributeTable, wanted: Collection[str] | None, notes: list[str]
+) -> str:
+    """Make this the project's table. Adds what it saw to `notes`.
+
+    A row without shots becomes an unseen class, unless there are `wanted` names and it is not one.
+    """
+    rows = dict(zip(table.classes, table.values, strict=True))
+    if wanted is not None:
+        named, taught = match_classes(rows, wanted), _classes_with_shots(draft)
+        rows = {
+            name: row
+            for name, row in rows.items()
+            if name in named or ((record := draft.find_class(name)) and record.id in taught)
+        }
+    if not rows:
+        raise AnyshotError(
+            f"No row of the attribute table names a class. It has {listed(table.classes, 3)}."
+        )
+    check_count(len(rows) * len(table.names), MAX_VALUES, "values", "The attribute table")
+    notes += table.notes
+    if left_out := len(table.classes) - len(rows):
+        notes.append(f"Left out {counted(left_out, 'row')} of attributes for other classes.")
+    for class_id in draft.classes:
+        draft.put(DecisionKind.ATTRIBUTE_ROW, class_id, None)
+    for name, row in rows.items():
+        record = draft.find_class(name) or _add_unseen_class(draft, name)
+        _put_row(draft, record, [None if math.isnan(value) else value for value in row.tolist()])
+    _put_names(draft, table.names)
+    return f"Loaded {counted(len(table.names), 'attribute')} for {counted(len(rows), 'class')}"
+
+
+def choose_rows(draft: Draft, table: AttributeTable, wanted: Collection[str]) -> list[str]:
+    """Make the `wanted` rows of a table that was loaded before the unseen classes; give notes."""
+    named, taught = match_classes(table.classes, wanted), _classes_with_shots(draft)
+    attributes, dropped = set(_names(draft)), 0
+    # By id, since a class that was renamed or merged into goes by several names.
+    listed_ids = {record.id for name in (*named, *wanted) if (record := draft.find_class(name))}
+    for name, row in zip(table.classes, table.values.tolist(), strict=True):
+        record = draft.find_class(name)
+        if record is None or record.id in taught:
+            continue
+        has_row = draft.get(DecisionKind.ATTRIBUTE_ROW, record.id) is not None
+        if has_row and record.id not in listed_ids:
+            delete_class(draft, name)
+            dropped += 1
+        elif record.id in listed_ids and not has_row:
+            cells = {a: v for a, v in zip(table.names, row, strict=True) if a in attributes}
+            set_values(draft, {name: cells})
+    return [f"Left out {counted(dropped, 'unseen class')} not in --classes."] if dropped else []
+
+
+def set_weights(draft: Draft, weights: Mapping[str, float]) -> str:
+    for name, weight in weights.items():
+        if not 0 <= weight <= MAX_WEIGHT:
+            raise AnyshotError(
+                f"A weight runs from 0 to {MAX_WEIGHT:g}, but that of {quoted(name)} is {weight}."
+            )
+        draft.put(DecisionKind.ATTRIBUTE_WEIGHT, name, None if weight == 1 else float(weight))
+    _places(draft, weights)
+    if len(weights) == 1:
+        return "Set the weight of {} to {:g}".format(*next(iter(weights.items())))
+    same = set(weights.values())
+    to = f" to {same.pop():g}" if len(same) == 1 else ""
+    return f"Set {counted(len(weights), 'weight')}{to}"
+
+
+def reset_weights(draft: Draft) -> str:
+    for name in draft.decisions[DecisionKind.ATTRIBUTE_WEIGHT]:
+        draft.put(DecisionKind.ATTRIBUTE_WEIGHT, name, None)
+    return "Reset the attribute weights"
+
+
+def set_values(draft: Draft, values: Mapping[str, Values]) -> str:
+    """Change some cells, given by class and then by attribute."""
+    for name, cells in values.items():
+        record = draft.existing_class(name)
+        row = _row(draft, record)
+        for place, value in zip(_places(draft, cells), cells.values(), strict=True):
+            if value is not None and math.isinf(value):
+                raise AnyshotError("An attribute's value is a finite number, or unknown.")
+            row[place] = None if value is None or math.isnan(value) else float(value)
+        _put_row(draft, record, row)
+    changed = [(name, attribute) for name, cells in values.items() for attribute in cells]
+    if len(changed) == 1:
+        return "Changed {1} of {0}".format(*changed[0])
+    whose = next(iter(values)) if len(values) == 1 else counted(len(values), "class")
+    return f"Changed {counted(len(changed), 'attribute value')} of {whose}"
+
+
+def describe(draft: Draft, name: str, values: Values, like: str | None) -> str:
+    """Give a class, new or not, the row of the class that it is `like`, but for `values`."""
+    row = None if like is None else _row(draft, draft.existing_class(like))
+    new = not draft.has_class(name)
+    record = draft.add_class(name) if new else draft.existing_class(name)
+    if row is not None:
+        _put_row(draft, record, row)
+    set_values(draft, {record.name: values})
+    if draft.get(DecisionKind.ATTRIBUTE_ROW, record.id) is None:
+        raise AnyshotError(f"Give {quoted(record.name)} a value for at least one attribute.")
+    return f"{'Added the class' if new else 'Described'} {record.name} by its attributes"
+
+
+def add_attributes(draft: Draft, new: Sequence[str]) -> str:
+    names = _names(draft)
+    added = [_checked_name(name, names) for name in dict.fromkeys(map(class_name, new))]
+    check_count(len(names) + len(added), MAX_ATTRIBUTES, "attributes", "The attribute table")
+    _put_names(draft, [*names, *added])
+    if len(added) == 1:
+        return f"Added the attribute {added[0]}"
+    return f"Added {counted(len(added), 'attribute')}"
+
+
+def rename_attribute(draft: Draft, name: str, new_name: str) -> str:
+    names, (place,) = _names(draft), _places(draft, [name])
+    if class_name(new_name) != name:
+        names[place] = _checked_name(class_name(new_name), names)
+        draft.put(
+            DecisionKind.ATTRIBUTE_WEIGHT,
+            names[place],
+            draft.get(DecisionKind.ATTRIBUTE_WEIGHT, name),
+        )
+        _put_names(draft, names)
+    return f"Renamed the attribute {name} to {names[place]}"
+
+
+def delete_attribute(draft: Draft, name: str) -> str:
+    names, (place,) = _names(draft), _places(draft, [name])
+    for record in draft.classes.values():
+        row = _row(draft, record)
+        _put_row(draft, record, row[:place] + row[place + 1 :])
+    _put_names(draft, names[:place] + names[place + 1 :])
+    return f"Deleted the attribute {name}"
+
+
+def _add_unseen_class(draft: Draft, name: str) -> ClassRecord:
+    """Labels that come later may well say "killer whale" for the table's "killer+whale"."""
+    record = draft.add_class(name)
+    spoken = spoken_name(name)
+    if draft.find_class(spoken) is None:
+        record = draft.put_class(replace(record, aliases=(spoken,)))
+    return record
+
+
+def _classes_with_shots(draft: Draft) -> set[int]:
+    changed = {
+        key: value for (kind, key), value in draft.changes.items() if kind == DecisionKind.LABEL
+    }
+    return set({**draft.decisions[DecisionKind.LABEL], **changed}.values())
+
+
+def _names(draft: Draft) -> list[str]:
+    return list(draft.get(DecisionKind.ATTRIBUTES, NAMES_KEY) or ())
+
+
+def _put_names(draft: Draft, names: Sequence[str]) -> None:
+    draft.put(DecisionKind.ATTRIBUTES, NAMES_KEY, list(names) or None)
+    for gone in draft.decisions[DecisionKind.ATTRIBUTE_WEIGHT].keys() - set(names):
+        draft.put(DecisionKind.ATTRIBUTE_WEIGHT, gone, None)
+
+
+def _checked_name(name: str, taken: Collection[str]) -> str:
+    if not 0 < len(name) <= MAX_NAME:
+        raise AnyshotError(f"An attribute's name takes 1 to {MAX_NAME} characters.")
+    if name in taken:
+        raise AnyshotError(f"There is already an attribute {quoted(name)}.")
+    return name
+
+
+def _places(draft: Draft, attributes: Iterable[str]) -> list[int]:
+    places = {name: place for place, name in enumerate(_names(draft))}
+    try:
+        return [places[name] for name in attributes]
+    except KeyError as error:
+        raise unknown("attribute", "name", str(error.args[0]), places) from None
+
+
+def _row(draft: Draft, record: ClassRecord) -> list[float | None]:
+    row = draft.get(DecisionKind.ATTRIBUTE_ROW, record.id) or []
+    return [*row, *[None] * (len(_names(draft)) - len(row))]
+
+
+def _put_row(draft: Draft, record: ClassRecord, row: Sequence[float | None]) -> None:
+    """Unknown values at the end are left off, so that a new attribute changes no row."""
+    length = max((place + 1 for place, value in enumerate(row) if value is not None), default=0)
+    draft.put(DecisionKind.ATTRIBUTE_ROW, record.id, list(row[:length]) or None)

@@ -1,0 +1,142 @@
+"""An edit in the making."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, replace
+from functools import cached_property
+from typing import Any
+
+from anyshot.errors import AnyshotError
+from anyshot.project.samples.dataset import RECOUNTED
+from anyshot.project.storage.decisions import (
+    KINDS_BY_CLASS,
+    ClassRecord,
+    DecisionKind,
+    Decisions,
+    by_name,
+    unknown,
+)
+from anyshot.project.storage.store import Transaction
+from anyshot.sources import class_key, class_name
+from anyshot.sources.limits import MAX_CLASSES
+from anyshot.sources.samples import Source
+
+MAX_NAME = 500
+
+
+class Draft:
+    """Collects changes against the latest decisions, under the project's write lock.
+
+    `anchors` gives their rows in `source`. It is None if they have moved on to a later reading of
+    the source, and then no decision about a sample can be made.
+    """
+
+    def __init__(
+        self, decisions: Decisions, source: Source, anchors: Mapping[str, int] | None
+    ) -> None:
+        self.decisions = decisions
+        self.source = source
+        self.changes: dict[tuple[str, str], Any] = {}
+        self.notes: dict[tuple[str, str], Any] = {}
+        """Written with the edit, but outside the history."""
+        self.blobs: dict[str, bytes] = {}
+        self.classes = {record.id: record for record in decisions.classes}
+        """By id, with this draft's changes."""
+        self._stored_anchors = anchors
+        self._next_anchor = len(decisions[DecisionKind.ANCHOR])
+        self._names: dict[str, ClassRecord] | None = None
+
+    def save(self, transaction: Transaction, summary: str) -> int | None:
+        """Write the edit and return its id, or None if it changes nothing."""
+        for name, content in self.blobs.items():
+            transaction.put_blob(name, content)
+        transaction.note(self.notes)
+        return transaction.edit(summary, self.changes)
+
+    def put(self, kind: str, key: str | int, value: Any) -> None:
+        """Set a decision; None deletes it."""
+        self.changes[kind, str(key)] = value
+
+    def get(self, kind: str, key: str | int) -> Any:
+        return self.changes.get((kind, str(key)), self.decisions[kind].get(str(key)))
+
+    def append(self, kind: str, value: Any) -> None:
+        """Add to a kind whose keys are positions, unless it has this value."""
+        keys = [*self.decisions[kind], *(key for other, key in self.changes if other == kind)]
+        if all(self.get(kind, key) != value for key in keys):
+            self.put(kind, max(map(int, keys), default=-1) + 1, value)
+
+    @cached_property
+    def anchored(self) -> dict[int, str]:
+        """The anchor of each row of the whole source that has one."""
+        if self._stored_anchors is None:
+            raise AnyshotError(RECOUNTED)
+        return {row: key for key, row in self._stored_anchors.items()}
+
+    def anchors(self, rows: Iterable[int]) -> list[str]:
+        """The keys under which decisions about these rows of the whole source are stored."""
+        rows = [int(row) for row in rows]
+        new = [row for row in dict.fromkeys(rows) if row not in self.anchored]
+        self.renew_anchors({str(key): row for key, row in enumerate(new, self._next_anchor)})
+        self._next_anchor += len(new)
+        return [self.anchored[row] for row in rows]
+
+    def renew_anchors(self, rows: Mapping[str, int]) -> None:
+        """Have each anchor stand for the sample that is now in its row."""
+        samples = self.source.samples[list(rows.values()), ["id", "fingerprint", "label"]]
+        for (key, row), sample in zip(rows.items(), samples.iter_rows(), strict=True):
+            self.anchored[row] = key
+            self.notes[DecisionKind.ANCHOR, key] = sample
+
+    def find_class(self, name: str) -> ClassRecord | None:
+        """The class with this name, or else that once had it."""
+        if self._names is None:
+            self._names = by_name(self.classes.values())
+        return self._names.get(class_key(name))
+
+    def has_class(self, name: str) -> bool:
+        """Whether a class has this name now."""
+        record = self.find_class(name)
+        return record is not None and class_key(record.name) == class_key(name)
+
+    def existing_class(self, name: str) -> ClassRecord:
+        record = self.find_class(name)
+        if record is None:
+            raise unknown("class", "name", name, [c.name for c in self.classes.values()])
+        return record
+
+    def ensure_class(self, name: str) -> ClassRecord:
+        """The class of this name, added if there is none."""
+        return self.find_class(name) or self.add_class(name)
+
+    def add_class(self, name: str) -> ClassRecord:
+        if len(self.classes) >= MAX_CLASSES:
+            raise AnyshotError(f"A project holds at most {MAX_CLASSES:,} classes.")
+        return self.put_class(ClassRecord(max(self.classes, default=-1) + 1, name))
+
+    def put_class(self, record: ClassRecord) -> ClassRecord:
+        record = replace(record, name=checked_name(record.name))
+        if (
+            self.has_class(record.name)
+            and (other := self.existing_class(record.name)).id != record.id
+        ):
+            raise AnyshotError(f'There is already a class "{other.name}". Merge the two instead.')
+        if self._names is not None and record.id not in self.classes:
+            self._names[class_key(record.name)] = record
+        else:
+            self._names = None
+        self.classes[record.id] = record
+        self.put(DecisionKind.CLASS, record.id, asdict(record))
+        return record
+
+    def drop_class(self, record: ClassRecord) -> None:
+        del self.classes[record.id]
+        self._names = None
+        for kind in KINDS_BY_CLASS:
+            self.put(kind, record.id, None)
+
+
+def checked_name(typed: str) -> str:
+    name = class_name(typed)
+    if not 0 < len(name) <= MAX_NAME:
+        raise AnyshotError(f"A class's name takes 1 to {MAX_NAME} characters.")
+    return name

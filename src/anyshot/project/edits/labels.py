@@ -1,0 +1,116 @@
+"""The edits of labels and classes. Each changes a draft and says what it did."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from anyshot.errors import AnyshotError
+from anyshot.messages import counted
+from anyshot.project.edits.draft import Draft
+from anyshot.project.storage.decisions import DecisionKind
+
+
+def label(draft: Draft, labels: Mapping[int, str | None]) -> str:
+    """Give rows their classes, adding those that are new; None returns a shot to the pool."""
+    names = dict.fromkeys(labels.values())
+    classes = {name: draft.ensure_class(name) for name in names if name is not None}
+    changed = {}
+    for anchor, (row, name) in zip(draft.anchors(labels), labels.items(), strict=True):
+        class_id = None if name is None else classes[name].id
+        if draft.get(DecisionKind.LABEL, anchor) != class_id:
+            changed[row] = name and classes[name].name
+        draft.put(DecisionKind.LABEL, anchor, class_id)
+        draft.put(DecisionKind.JUNK, anchor, None)
+        draft.put(DecisionKind.SKIP, anchor, None)
+    return _label_summary(draft, changed or labels)
+
+
+def _label_summary(draft: Draft, labels: Mapping[int, str | None]) -> str:
+    subject, names = _subject(draft, list(labels)), set(labels.values())
+    if not any(names):
+        return f"Removed the label of {subject}"
+    if len(names) == 1:
+        return f"Labelled {subject} as {names.pop()}"
+    removed = sum(name is None for name in labels.values())
+    if removed:
+        added = counted(len(labels) - removed, "sample")
+        return f"Labelled {added} and removed {counted(removed, 'shot')}"
+    return f"Labelled {subject}"
+
+
+def skip(draft: Draft, rows: Sequence[int]) -> str:
+    for anchor in draft.anchors(rows):
+        draft.put(DecisionKind.SKIP, anchor, True)
+    return f"Skipped {_subject(draft, rows)}"
+
+
+def unskip(draft: Draft) -> str:
+    for anchor in draft.decisions[DecisionKind.SKIP]:
+        draft.put(DecisionKind.SKIP, anchor, None)
+    return "Brought back the skipped samples"
+
+
+def set_aside(draft: Draft, rows: Sequence[int], junk: bool) -> str:
+    for anchor in draft.anchors(rows):
+        draft.put(DecisionKind.JUNK, anchor, junk or None)
+        if junk:
+            draft.put(DecisionKind.LABEL, anchor, None)
+    subject = _subject(draft, rows)
+    return f"Set aside {subject} as junk" if junk else f"Returned {subject} to the pool"
+
+
+def add_classes(
+    draft: Draft, names: Sequence[str], descriptions: Mapping[str, str] | None = None
+) -> str:
+    """Add the classes that are new, even under a name that another class once had."""
+    added = [draft.add_class(name).name for name in names if not draft.has_class(name)]
+    for name, description in (descriptions or {}).items():
+        describe_class(draft, name, description)
+    if len(added) == 1:
+        return f"Added the class {added[0]}"
+    return f"Added {counted(len(added), 'class')}" if added else "Described classes"
+
+
+def rename_class(draft: Draft, name: str, new_name: str) -> str:
+    record = draft.existing_class(name)
+    if new_name.strip() != record.name:
+        draft.put_class(replace(record, name=new_name, aliases=(*record.aliases, record.name)))
+    return f"Renamed {record.name} to {new_name.strip()}"
+
+
+def describe_class(draft: Draft, name: str, description: str) -> str:
+    record = draft.put_class(replace(draft.existing_class(name), description=description.strip()))
+    return f"Described {record.name}"
+
+
+def merge_classes(draft: Draft, name: str, into: str) -> str:
+    merged, target = draft.existing_class(name), draft.existing_class(into)
+    if merged.id == target.id:
+        raise AnyshotError(f'"{merged.name}" cannot be merged into itself.')
+    _move_shots(draft, merged.id, target.id)
+    if draft.get(DecisionKind.ATTRIBUTE_ROW, target.id) is None:
+        draft.put(
+            DecisionKind.ATTRIBUTE_ROW, target.id, draft.get(DecisionKind.ATTRIBUTE_ROW, merged.id)
+        )
+    draft.drop_class(merged)
+    draft.put_class(replace(target, aliases=(*target.aliases, *merged.aliases, merged.name)))
+    return f"Merged {merged.name} into {target.name}"
+
+
+def delete_class(draft: Draft, name: str) -> str:
+    record = draft.existing_class(name)
+    _move_shots(draft, record.id, None)
+    draft.drop_class(record)
+    return f"Deleted the class {record.name}"
+
+
+def _move_shots(draft: Draft, old: int, new: int | None) -> None:
+    for anchor, class_id in draft.decisions[DecisionKind.LABEL].items():
+        if class_id == old:
+            draft.put(DecisionKind.LABEL, anchor, new)
+
+
+def _subject(draft: Draft, rows: Sequence[int]) -> str:
+    if len(rows) != 1:
+        return counted(len(rows), "sample")
+    sample = draft.source.samples["id"][int(rows[0])]
+    return f"sample {sample}" if sample.isdigit() else sample

@@ -1,0 +1,1 @@
+"""From stored decisions to a fitted model."""

@@ -1,0 +1,102 @@
+"""The attribute model as a learner of the project."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from anyshot.cache.memo import digest
+from anyshot.errors import AnyshotError
+from anyshot.methods.contracts import Prior
+from anyshot.methods.zeroshot import (
+    AttributeModel,
+    AttributePredictor,
+    AttributeSupervision,
+    TooLittleToFitError,
+)
+from anyshot.methods.zeroshot.fit import AttributeFit
+from anyshot.numerics.arrays import Arrays, FloatArray, no_memo
+from anyshot.numerics.features import Features
+from anyshot.progress import Progress
+from anyshot.project.fitting.ensemble import FittedEnsemble
+from anyshot.project.fitting.priors import PriorLearner
+from anyshot.project.samples.dataset import Dataset
+from anyshot.project.storage.decisions import Settings
+from anyshot.sources.samples import Source
+
+ATTRIBUTES = "attributes"
+KEPT_NETWORKS = 12
+"""The paper's networks are slow to train, so those of this many recent states stay on disk."""
+
+
+@dataclass(frozen=True)
+class AttributeScorer:
+    learners: Sequence[int]
+    predictor: AttributePredictor
+
+    def scores(self, raw: Mapping[int, FloatArray], source: Source) -> FloatArray:
+        return self.predictor.log_probabilities([raw[k] for k in self.learners])
+
+    def to_arrays(self) -> Arrays:
+        return {**self.predictor.to_arrays(), "learners": np.array(self.learners)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        return cls(arrays["learners"].tolist(), AttributePredictor.from_arrays(arrays))
+
+
+@dataclass(frozen=True)
+class AttributeLearner(PriorLearner):
+    model: AttributeModel
+    fit: AttributeFit
+
+
+def attribute_learner(
+    dataset: Dataset,
+    features: Features,
+    lesson: AttributeSupervision,
+    settings: Settings,
+    use_pool: bool,
+    progress: Progress,
+) -> AttributeLearner | None:
+    """None where there is too little to fit; `why_unfitted` then tells the reason."""
+    if why_unfitted(lesson):
+        return None
+    setup = features.key, settings.method, settings.seed, use_pool
+    key = digest(setup, lesson.shots, lesson.labels, lesson.pool, lesson.table, lesson.diagonal)
+
+    def build() -> AttributeModel:
+        memo = dataset.memo if use_pool else no_memo
+        return AttributeModel(
+            features, settings.method, seed=settings.seed, use_pool=use_pool, memo=memo
+        )
+
+    def learn() -> AttributeLearner:
+        model = dataset.attribute_models(setup, build)
+        slow = settings.method == "paper"
+        memo = dataset.memo.rotating("networks", key, KEPT_NETWORKS) if slow else no_memo
+        fit = model.fit(lesson, progress, memo=memo)
+        scorer = AttributeScorer(range(features.n_learners), fit.predictor)
+        prior = Prior(fit.log_probabilities(), calibrated=True)
+        return AttributeLearner(ATTRIBUTES, key, prior, scorer, model, fit)
+
+    return dataset.attribute_learners(key, learn)
+
+
+def fitted(model: FittedEnsemble) -> AttributeLearner:
+    for learner in model.priors:
+        if isinstance(learner, AttributeLearner):
+            return learner
+    raise AnyshotError(
+        "There is no attribute model yet. It needs a table of attributes, "
+        "and shots of at least 2 classes that differ in it."
+    )
+
+
+def why_unfitted(lesson: AttributeSupervision) -> str | None:
+    try:
+        lesson.check()
+    except TooLittleToFitError as error:
+        return str(error)
+    return None

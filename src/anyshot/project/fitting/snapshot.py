@@ -1,0 +1,157 @@
+"""One revision of a project, fitted: what every answer is computed from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from anyshot.cache.memo import Recent, digest
+from anyshot.methods.contracts import UNLABELLED, Supervision
+from anyshot.methods.fewshot.duplicates import near_duplicates
+from anyshot.methods.zeroshot import AttributeSupervision
+from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
+from anyshot.project.fitting.attribute_table import StoredAttributes
+from anyshot.project.fitting.attributes import attribute_learner
+from anyshot.project.fitting.ensemble import Among, FittedEnsemble, candidate_classes, named
+from anyshot.project.fitting.names import name_learner
+from anyshot.project.samples import truth
+from anyshot.project.samples.dataset import Dataset
+from anyshot.project.samples.loading import Runtime
+from anyshot.project.storage.decisions import DecisionKind, Decisions, unknown
+from anyshot.project.storage.store import Effect
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    dataset: Dataset
+    decisions: Decisions
+    model: FittedEnsemble
+    true_names: pl.Series
+
+    @property
+    def supervision(self) -> Supervision:
+        return self.model.fit.supervision
+
+    @cached_property
+    def shots_by_class(self) -> IntArray:
+        labels = self.supervision.labels
+        return np.bincount(labels[labels != UNLABELLED], minlength=self.supervision.n_classes)
+
+    @cached_property
+    def skipped(self) -> IntArray:
+        """Rows that the user passed over in the queue."""
+        return np.fromiter(self.dataset.by_row(self.decisions, DecisionKind.SKIP), dtype=np.int64)
+
+    @cached_property
+    def twins(self) -> IntArray:
+        """For each row, the first of its near-duplicates: itself, if it has none."""
+        dataset, seed = self.dataset, self.decisions.settings.seed
+
+        def find() -> IntArray:
+            return near_duplicates(dataset.features(seed), seed, dataset.memo)[dataset.originals]
+
+        return dataset.recent(("twins", seed), find)
+
+    @cached_property
+    def truth(self) -> IntArray:
+        return truth.numbers(self.true_names, self.decisions)
+
+    @cached_property
+    def attribute_table(self) -> StoredAttributes:
+        return StoredAttributes.of(self.decisions)
+
+    def lesson(self, table: StoredAttributes) -> AttributeSupervision:
+        """What the attribute model learns from these shots and that table."""
+        return AttributeSupervision(
+            self.supervision.labels, table.values, table.weights, self.supervision.junk
+        )
+
+    def learner_number(self, name: str) -> int:
+        if name not in self.model.learners:
+            raise unknown("learner", "name", name, list(self.model.learners))
+        return self.model.learners.index(name)
+
+    def class_names(self, numbers: IntArray) -> pl.Series:
+        """The names for class numbers, null for `UNLABELLED`."""
+        return named(numbers, self.decisions.class_names)
+
+    def candidates(self, among: Among | None = None) -> BoolArray:
+        """(n_classes,) the classes that `among`, by default the project's own setting, allows."""
+        chosen = self.decisions.settings.among if among is None else among
+        if among is None and not isinstance(chosen, str):
+            # The setting outlives a class that is deleted.
+            chosen = [
+                name for name in chosen if self.decisions.find_class(name) is not None
+            ] or "all"
+        return candidate_classes(chosen, self.shots_by_class > 0, self.decisions.class_number)
+
+    def effect(self, before: "Snapshot | None") -> Effect:
+        """How things stand, and how many predictions differ from those `before`."""
+        pool = self.supervision.pool
+        predictions = self.model.predictions
+        predicting = len(pool) > 0 and bool(self.model.taught.any())
+        scored = pool[self.truth[pool] != UNLABELLED]
+        right = predictions.predicted[scored] == self.truth[scored]
+        return Effect(
+            changed=self.changed(before, pool),
+            shots=int(self.shots_by_class.sum()),
+            mean_confidence=float(predictions.confidence[pool].mean()) if predicting else None,
+            accuracy=float(right.mean()) if predicting and len(scored) else None,
+        )
+
+    def changed(self, before: "Snapshot | None", rows: IntArray) -> int:
+        """How many of the rows had another class `before`; 0 if the samples were others then."""
+        if before is None or before.dataset.order != self.dataset.order:
+            return 0
+        return int((before._predicted_ids() != self._predicted_ids())[rows].sum())
+
+    def _predicted_ids(self) -> IntArray:
+        ids = np.array([*(record.id for record in self.decisions.classes), UNLABELLED])
+        return ids[self.model.predictions.predicted]
+
+
+def fit_model(
+    dataset: Dataset, decisions: Decisions, runtime: Runtime, models: Recent
+) -> FittedEnsemble:
+    """The ensemble under these decisions, from `models` if they teach what a recent one did."""
+    settings = decisions.settings
+    numbers = {record.id: number for number, record in enumerate(decisions.classes)}
+    shots = dataset.by_row(decisions, DecisionKind.LABEL)
+    labels = np.full(len(dataset), UNLABELLED)
+    labels[list(shots)] = [numbers[class_id] for class_id in shots.values()]
+    junk = np.zeros(len(dataset), dtype=bool)
+    junk[list(dataset.by_row(decisions, DecisionKind.JUNK))] = True
+
+    use_pool = settings.use_pool and runtime.use_pool
+    fit_rows = None if use_pool else np.flatnonzero(labels != UNLABELLED)
+    features = dataset.features(settings.seed, fit_rows)
+    table = StoredAttributes.of(decisions)
+    lesson = AttributeSupervision(labels, table.values, table.weights, junk)
+    by_names = name_learner(dataset, decisions, runtime.device)
+    by_attributes = attribute_learner(
+        dataset, features, lesson, settings, use_pool, runtime.progress
+    )
+    priors = [prior for prior in (by_names, by_attributes) if prior]
+    learners = [learner.name for learner in dataset.learners] + [prior.name for prior in priors]
+    weights = user_weights(decisions, learners)
+    supervision = Supervision(
+        labels, len(numbers), weights, tuple(p.prior for p in priors), junk if junk.any() else None
+    )
+
+    def fit() -> FittedEnsemble:
+        method = dataset.method(
+            settings.method, features, settings.seed, use_pool, runtime.progress
+        )
+        return FittedEnsemble(method.fit(supervision), features, learners, priors, use_pool)
+
+    setup = [dataset.key, features.key, settings.method, len(numbers), *(p.key for p in priors)]
+    return models(digest(setup, labels, weights, junk), fit)
+
+
+def user_weights(decisions: Decisions, learners: Sequence[str]) -> FloatArray:
+    off, weights = decisions[DecisionKind.OFF], decisions[DecisionKind.WEIGHT]
+    chosen = np.array([0.0 if name in off else weights.get(name, 1.0) for name in learners])
+    # The last learner that was on can vanish, as names do when their classes are deleted.
+    return chosen if chosen.any() else np.ones(len(learners))

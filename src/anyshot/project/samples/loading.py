@@ -1,0 +1,174 @@
+"""From a source and a project's encoders to a dataset."""
+
+import io
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from anyshot.cache.memo import digest
+from anyshot.encoders import Encoded, EncoderSpec, encode, missing, pin
+from anyshot.encoders.encoding import ENCODING
+from anyshot.errors import AnyshotError
+from anyshot.numerics.arrays import Arrays, IntArray
+from anyshot.progress import Progress, silent
+from anyshot.project.samples import feature_files
+from anyshot.project.samples.dataset import Dataset, FeatureLearner
+from anyshot.project.storage.anchors import Reading
+from anyshot.project.storage.decisions import DecisionKind, Decisions
+from anyshot.project.storage.store import Store
+from anyshot.sources.samples import SampleKind, Skipped, Source
+
+EARLY_SIZES = (100, 400, 1_600, 6_400, 25_600)
+"""While a long encoding runs, the work can begin on this many samples, then on the next size."""
+MODEL_FREE_PACE = 50
+"""Roughly how much quicker such encoders are. A wait of seconds needs no partial results."""
+
+
+@dataclass
+class Runtime:
+    """How this process does a project's work. None of it is stored."""
+
+    device: str = "auto"
+    cluster: Any = None
+    """The address of a Dask scheduler, or a `Client`."""
+    progress: Progress = silent
+    use_pool: bool = True
+    """False fits without the pool in this process, whatever the project's own setting."""
+    functions: dict[str, Callable[..., Any]] = field(default_factory=dict)
+    """The user's own encoders, by their stored specification."""
+
+    def encoder(self, stored: str) -> EncoderSpec:
+        return EncoderSpec.from_json(stored, self.functions.get(stored))
+
+    def pin(self, encoder: str | Callable[..., Any], kind: SampleKind) -> EncoderSpec:
+        spec = pin(encoder, kind, self.device, self.progress)
+        if callable(encoder):
+            self.functions[spec.to_json()] = encoder
+        return spec
+
+    def supply(self, functions: Iterable[Callable[..., Any]], stored: Sequence[str]) -> None:
+        """Give stored encoders their functions again, by name."""
+        for function in functions:
+            name = pin(function, "texts").name
+            waiting = (text for text in stored if text not in self.functions)
+            text = next((text for text in waiting if self.encoder(text).name == name), None)
+            if text is None:
+                raise AnyshotError(f"No encoder here was made with a function called {name}.")
+            self.functions[text] = function
+
+
+class Loader:
+    """Makes the datasets of one reading of the source."""
+
+    def __init__(self, folder: Path, store: Store, reading: Reading, runtime: Runtime) -> None:
+        self._folder = folder
+        self._features = folder / "cache" / "features"
+        self._store = store
+        self.reading = reading
+        self.source = reading.source
+        self.runtime = runtime
+
+    def made(self, dataset: Dataset, decisions: Decisions) -> bool:
+        """Whether `dataset` is of this reading, with the learners that the decisions ask for."""
+        return dataset.reading is self.reading and dataset.recipe == _recipe(decisions)
+
+    def encoders(self, decisions: Decisions) -> list[EncoderSpec]:
+        return [self.runtime.encoder(stored) for stored in decisions.ordered(DecisionKind.ENCODER)]
+
+    def dataset(self, decisions: Decisions, rows: IntArray | None = None) -> Dataset:
+        """Encode what is not cached: all samples or, for an early start, these rows."""
+        complete = rows is None
+        part = self.source if rows is None else self.source.take(rows)
+        ready = np.arange(len(self.source)) if rows is None else rows
+        learners = [FeatureLearner(name, raw, name) for name, raw in part.features.items()]
+        failed: dict[int, str] = {}
+        for spec in self.encoders(decisions):
+            encoded = self.encode(spec, part, complete)
+            learners += [
+                FeatureLearner(name, raw, name, spec) for name, raw in encoded.features.items()
+            ]
+            failed |= encoded.failed
+        for name in decisions.ordered(DecisionKind.FEATURES):
+            added = feature_files.read(self._folder, name, part)
+            learners += [FeatureLearner(name, raw, name) for name, raw in added.items()]
+        skipped = [Skipped(part.samples["id"][row], reason) for row, reason in failed.items()]
+        if len(failed) == len(part):
+            raise AnyshotError(f"No sample could be encoded. {skipped[0].id}: {skipped[0].reason}")
+        if failed:
+            good = np.delete(np.arange(len(part)), list(failed))
+            ready = ready[good]
+            learners = [replace(learner, raw=learner.raw[good]) for learner in learners]
+        return Dataset(
+            self.reading,
+            ready,
+            _named_apart(learners),
+            recipe=_recipe(decisions),
+            cache=self._folder / "cache" / "models",
+            failed=skipped,
+            complete=complete,
+        )
+
+    def early_rows(self, decisions: Decisions) -> Iterator[IntArray]:
+        """Growing random parts of the source, the shots among them, while much is to do."""
+        waiting = sum(
+            missing(self.source, spec, self.state(spec), self._features)
+            / (MODEL_FREE_PACE if spec.backend == "builtin" else 1)
+            for spec in self.encoders(decisions)
+        )
+        order = np.random.default_rng(0).permutation(len(self.source))
+        leading = np.isin(order, list(self.reading.anchors(decisions).values()))
+        for size in EARLY_SIZES:
+            if 2 * size <= waiting:
+                yield np.sort(np.concatenate([order[leading][:size], order[~leading][:size]]))
+
+    def encode(self, spec: EncoderSpec, part: Source, keep: bool) -> Encoded:
+        def progress(stage: str, done: int, total: int) -> None:
+            # An early part is the start of the whole, which the next part finds in the cache.
+            early = not keep and stage.startswith(ENCODING)
+            self.runtime.progress(stage, done, len(self.source) if early else total)
+
+        state = self.state(spec)
+        encoded = encode(
+            part,
+            spec,
+            folder=self._features if keep else None,
+            state=state,
+            device=self.runtime.device,
+            cluster=self.runtime.cluster,
+            progress=progress,
+        )
+        if keep and encoded.state and state is None:
+            content = io.BytesIO()
+            np.savez(content, allow_pickle=False, **encoded.state)
+            with self._store.transaction(write=True) as transaction:
+                transaction.put_blob(_state_name(spec), content.getvalue())
+        return encoded
+
+    def state(self, spec: EncoderSpec) -> Arrays | None:
+        """What an encoder learned from the corpus, which new samples must be encoded with."""
+        with self._store.transaction() as transaction:
+            content = transaction.blob(_state_name(spec))
+        return None if content is None else dict(np.load(io.BytesIO(content)))
+
+
+def _recipe(decisions: Decisions) -> list[str]:
+    return [*decisions.ordered(DecisionKind.ENCODER), *decisions.ordered(DecisionKind.FEATURES)]
+
+
+def _state_name(spec: EncoderSpec) -> str:
+    return f"state-{digest(spec.to_json())}"
+
+
+def _named_apart(learners: list[FeatureLearner]) -> list[FeatureLearner]:
+    """Weights are stored by name, so a later learner gives way to an earlier one and the priors."""
+    taken = {"names", "attributes"}
+    named = []
+    for learner in learners:
+        names = chain([learner.name], (f"{learner.name} ({n})" for n in count(2)))
+        named.append(replace(learner, name=next(name for name in names if name not in taken)))
+        taken.add(named[-1].name)
+    return named

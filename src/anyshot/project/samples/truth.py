@@ -1,0 +1,68 @@
+"""Ground truth, which scores predictions and never reaches a model."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+import polars as pl
+
+from anyshot.cache.memo import digest
+from anyshot.methods.contracts import UNLABELLED
+from anyshot.numerics.arrays import IntArray
+from anyshot.project.edits.draft import Draft
+from anyshot.project.storage.anchors import MISSING, locate
+from anyshot.project.storage.decisions import DecisionKind, Decisions
+from anyshot.project.storage.store import Transaction, as_blob
+from anyshot.sources import match_classes
+from anyshot.sources.samples import Source
+
+OTHER = -2
+"""The class number of a true class that the project does not have."""
+_BLOBS = "truth-"
+
+
+def keep(draft: Draft, truth: Mapping[int, str]) -> None:
+    """Store the true classes of these rows of the whole source."""
+    samples = draft.source.samples[list(truth), ["id", "fingerprint"]]
+    table = samples.with_columns(truth=pl.Series(list(truth.values()), dtype=pl.String))
+    content = as_blob(table)
+    name = _BLOBS + digest(content)
+    draft.blobs[name] = content
+    draft.put(DecisionKind.SETTING, "truth", name)
+
+
+def move(
+    transaction: Transaction, source: Source, follow: Callable[[pl.DataFrame], IntArray]
+) -> None:
+    """Tie every stored truth, those that undo can bring back too, to the samples as they are."""
+    for name, content in transaction.blobs(_BLOBS).items():
+        table = pl.read_parquet(content)
+        rows = follow(table)
+        found = rows != MISSING
+        moved = source.samples[rows[found], ["id", "fingerprint"]]
+        parts = moved.with_columns(table["truth"].filter(found)), table.filter(~found)
+        transaction.put_blob(name, as_blob(pl.concat(parts)))
+
+
+def names(source: Source, kept: bytes | None) -> pl.Series:
+    """Each sample's true class or null: from what `keep` stored, else from the source."""
+    if kept is None:
+        return source.samples["truth"]
+    table = pl.read_parquet(kept)
+    rows = locate(table, source.samples)
+    found = rows != MISSING
+    empty = pl.repeat(None, len(source), dtype=pl.String, eager=True)
+    return empty.scatter(rows[found], table["truth"].filter(found))
+
+
+def numbers(truth: pl.Series, decisions: Decisions) -> IntArray:
+    """Class numbers for true class names: `UNLABELLED` for null, `OTHER` for an unknown name."""
+    found = {name: decisions.find_class(name) for name in truth.drop_nulls().unique()}
+    unmatched = [name for name, number in found.items() if number is None]
+    # A class that only an attribute table names is spelled as that table spells it.
+    spare = set(decisions.class_names) - found.keys()
+    for name, spelling in match_classes(unmatched, spare).items():
+        found[name] = decisions.find_class(spelling)
+    if not found:
+        return np.full(len(truth), UNLABELLED)
+    known = {name: OTHER if number is None else number for name, number in found.items()}
+    return truth.replace_strict(known, default=UNLABELLED, return_dtype=pl.Int64).to_numpy()

@@ -1,0 +1,1 @@
+"""What a person decided, as it is stored."""

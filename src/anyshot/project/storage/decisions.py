@@ -1,0 +1,154 @@
+"""What a person decided, as of one revision of the project."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+from anyshot.errors import AnyshotError
+from anyshot.messages import closest, quoted
+from anyshot.methods.contracts import MethodName
+from anyshot.project.storage.store import Transaction
+from anyshot.sources import class_key
+
+
+class DecisionKind(StrEnum):
+    """The kinds of decision in the store, with each one's key and value."""
+
+    CLASS = "class"
+    """Class id: the fields of a `ClassRecord`."""
+    LABEL = "label"
+    """Anchor: class id."""
+    JUNK = "junk"
+    """Anchor: true."""
+    SKIP = "skip"
+    """Anchor: true."""
+    WEIGHT = "weight"
+    """Learner name: the user's weight."""
+    OFF = "off"
+    """Learner name: true."""
+    ATTRIBUTES = "attributes"
+    """One key: the attributes' names, in the order of the table's columns."""
+    ATTRIBUTE_ROW = "attribute_row"
+    """Class id: its values, null where unknown."""
+    ATTRIBUTE_WEIGHT = "attribute_weight"
+    """Attribute name: the user's weight."""
+    SETTING = "setting"
+    """A field of `Settings`: its value."""
+    ENCODER = "encoder"
+    """Position: an `EncoderSpec`."""
+    FEATURES = "features"
+    """Position: the name of a folder under `features/`."""
+    CLUSTERS = "clusters"
+    """Axis ("learners" or "classes"): the clusters of the Learners view, in order."""
+    QUESTION = "question"
+    """Anchor: its place in the audit under way, the prediction, and any answer."""
+    AUDIT = "audit"
+    """Position: a finished audit's pairs of prediction and answer."""
+    ANCHOR = "anchor"
+    """Anchor: a sample's [id, fingerprint, label in the source]. Outside the history."""
+    GIVEN = "given"
+    """Anchor: its label when `--labels` last named it. Outside the history."""
+    ORIGIN = "origin"
+    """Facts about the source and how it is read. Outside the history."""
+
+
+KINDS_BY_CLASS = (
+    DecisionKind.CLASS,
+    DecisionKind.ATTRIBUTE_ROW,
+)
+"""The kinds keyed by class id, which go when their class does."""
+
+
+@dataclass(frozen=True)
+class ClassRecord:
+    id: int
+    """Stays through renames, and chooses the class's colour."""
+    name: str
+    description: str = ""
+    aliases: tuple[str, ...] = ()
+    """Earlier names, and those of classes merged into it, as files may still spell it."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    method: MethodName = "auto"
+    seed: int = 0
+    use_pool: bool = True
+    among: str | list[str] = "all"
+    """The default candidates of `predict` and `evaluate`: "all", "unseen" or class names."""
+    truth: str | None = None
+    """The blob that holds the ground truth which the user gave."""
+
+
+@dataclass(frozen=True)
+class Decisions:
+    revisions: Mapping[str, int] = field(default_factory=dict)
+    values: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+
+    def refreshed(self, transaction: Transaction) -> "Decisions":
+        """The stored decisions, reading only the kinds that changed since these."""
+        revisions = transaction.revisions()
+        if revisions == self.revisions:
+            return self
+        values = {
+            kind: self[kind]
+            if self.revisions.get(kind) == revision
+            else transaction.decisions(kind)
+            for kind, revision in revisions.items()
+        }
+        return Decisions(revisions, values)
+
+    def __getitem__(self, kind: str) -> Mapping[str, Any]:
+        return self.values.get(kind, {})
+
+    def ordered(self, kind: str) -> list[Any]:
+        """The values of a kind whose keys are numbers, in their order."""
+        return [self[kind][key] for key in sorted(self[kind], key=int)]
+
+    @property
+    def revision(self) -> int:
+        return max(self.revisions.values(), default=0)
+
+    @cached_property
+    def settings(self) -> Settings:
+        return Settings(**self[DecisionKind.SETTING])
+
+    @cached_property
+    def classes(self) -> tuple[ClassRecord, ...]:
+        """A class's place here is its number in every array."""
+        return tuple(
+            ClassRecord(**record | {"aliases": tuple(record["aliases"])})
+            for record in self.ordered(DecisionKind.CLASS)
+        )
+
+    @property
+    def class_names(self) -> list[str]:
+        return [record.name for record in self.classes]
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        numbers = {record.id: number for number, record in enumerate(self.classes)}
+        return {key: numbers[record.id] for key, record in by_name(self.classes).items()}
+
+    def find_class(self, name: str) -> int | None:
+        """The number of the class with this name, or else that once had it."""
+        return self._numbers.get(class_key(name))
+
+    def class_number(self, name: str) -> int:
+        number = self.find_class(name)
+        if number is None:
+            raise unknown("class", "name", name, self.class_names)
+        return number
+
+
+def by_name(classes: Collection[ClassRecord]) -> dict[str, ClassRecord]:
+    """Classes by the `class_key` of their names and aliases; a name outranks another's alias."""
+    aliases = {class_key(alias): record for record in classes for alias in record.aliases}
+    return aliases | {class_key(record.name): record for record in classes}
+
+
+def unknown(noun: str, by: str, value: str, known: Iterable[str]) -> AnyshotError:
+    """The error for something that does not exist, with the closest thing that does."""
+    return AnyshotError(f"No {noun} has the {by} {quoted(value)}.{closest(value, known)}")

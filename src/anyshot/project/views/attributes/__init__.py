@@ -1,5 +1,0 @@
-"""The Attributes view: why the attribute model errs, and steering it (Sahoo and Berger, 2020)."""
-
-from anyshot.project.views.attributes.view import AttributesView
-
-__all__ = ["AttributesView"]

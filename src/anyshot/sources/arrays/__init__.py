@@ -1,0 +1,1 @@
+"""Features computed elsewhere, in NumPy and MATLAB files."""

@@ -1,0 +1,1 @@
+"""Lists of classes, and tables of their attributes."""

@@ -1,0 +1,1 @@
+"""Images: finding them in folders, zips and tables, and decoding them."""

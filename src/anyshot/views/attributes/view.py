@@ -1,0 +1,168 @@
+"""`project.attributes`: everything that the Attributes view shows and does."""
+
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from anyshot.errors import AnyshotWarning
+from anyshot.numerics.arrays import IntArray
+from anyshot.project.edits import attributes as edits
+from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.samples.dataset import Rows
+from anyshot.project.workspace import Outcome, Workspace
+from anyshot.sources import read_attributes, read_classes
+from anyshot.views.attributes import errors, steers, summary
+from anyshot.views.attributes.errors import AttributeAccount, ErrorBars, ErrorBreakdown, Lookalike
+from anyshot.views.attributes.steers import RealChange, Since, SteerAdvice, SteerVerdict
+from anyshot.views.attributes.summary import AttributeSummary, AttributeValues, ClassPoint
+from anyshot.views.naming import Names, distinct
+
+SEGMENTS = 10
+
+
+class AttributesView:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._map: list[ClassPoint] = []
+
+    def summary(self) -> AttributeSummary:
+        return summary.summary(self._workspace.snapshot())
+
+    def table(self) -> pl.DataFrame:
+        """A row for each class, null where unknown, as `load` and `--attributes` take it."""
+        return summary.frame(self._workspace.snapshot())
+
+    def values(self) -> AttributeValues:
+        return summary.values(self._workspace.snapshot())
+
+    def weights(self) -> dict[str, float]:
+        table = self._workspace.snapshot().attribute_table
+        return dict(zip(table.names, table.weights.tolist(), strict=True))
+
+    def map(self) -> list[ClassPoint]:
+        """A t-SNE map of the classes by their attributes, within the unit circle."""
+        self._map = points = summary.class_map(self._workspace.snapshot(), self._map)
+        return points
+
+    def errors(self, classes: Names = (), segments: int = SEGMENTS) -> ErrorBars:
+        """How much each attribute is to blame for the errors on seen classes, by default all.
+
+        Where there are more classes than `segments`, the last segment holds the others.
+        """
+        snapshot = self._workspace.snapshot()
+        return errors.error_bars(snapshot, _chosen_or_all(snapshot, classes), segments)
+
+    def breakdown(
+        self,
+        attributes: Names,
+        classes: Names = (),
+        *,
+        over: bool,
+        predicted: str | None = None,
+        samples: int = 20,
+    ) -> ErrorBreakdown:
+        """One bar by the class wrongly predicted, and its samples, or only those `predicted` so."""
+        snapshot = self._workspace.snapshot()
+        numbers = [snapshot.attribute_table.number(name) for name in distinct(attributes)]
+        chosen = _chosen_or_all(snapshot, classes)
+        return errors.breakdown(
+            snapshot, numbers, chosen, over, _number(snapshot, predicted), samples
+        )
+
+    def explain(
+        self, sample: str | int | Rows, label: str | None = None, against: str | None = None
+    ) -> AttributeAccount:
+        """The attribute model's exact account of preferring one class to another for a sample.
+
+        By default these are its prediction, and a shot's own class or else the runner-up.
+        """
+        snapshot = self._workspace.snapshot()
+        (row,) = snapshot.dataset.rows(sample if isinstance(sample, Rows) else [sample])
+        return errors.account(
+            snapshot, int(row), _number(snapshot, label), _number(snapshot, against)
+        )
+
+    def lookalikes(self, name: str, n: int = 5) -> list[Lookalike]:
+        """The classes that this one will most likely be confused with, and what separates them."""
+        snapshot = self._workspace.snapshot()
+        return errors.lookalikes(snapshot, snapshot.decisions.class_number(name), n)
+
+    def verdict(self, since: Since = "last", focus: Names = ()) -> SteerVerdict | None:
+        """Whether the last steer helped or, `since` "start", all the weights. None without one.
+
+        It uses no unseen label. The seen classes nearest those in `focus` count most.
+        """
+        snapshot = self._workspace.snapshot(wait=True)
+        steer = steers.find_steer(self._workspace, snapshot, since)
+        if steer is None:
+            return None
+        return steers.judge(self._workspace, snapshot, steer, _numbers(snapshot, focus))
+
+    def real_change(self, since: Since = "last") -> RealChange | None:
+        """What that steer really did. None without a steer, or without ground truth."""
+        snapshot = self._workspace.snapshot(wait=True)
+        steer = steers.find_steer(self._workspace, snapshot, since)
+        return None if steer is None else steers.measure(self._workspace, snapshot, steer)
+
+    def suggest(self, focus: Names = ()) -> SteerAdvice | None:
+        """Weights to lower, or None where held-out classes support no such steer."""
+        snapshot = self._workspace.snapshot(wait=True)
+        return steers.advise(self._workspace, snapshot, _numbers(snapshot, focus))
+
+    def steer(self, weights: Mapping[str, float]) -> Outcome:
+        """Set some attributes' weights, from 0 to 2, and retrain."""
+        return self._workspace.edit(lambda draft: edits.set_weights(draft, weights))
+
+    def reset_weights(self) -> Outcome:
+        return self._workspace.edit(edits.reset_weights)
+
+    def load(self, table: Any, classes: Any = None) -> Outcome:
+        """Replace the table. A row without shots is an unseen class, if `classes` names it."""
+        wanted = None if classes is None else read_classes(classes).names
+        read = read_attributes(table, self._workspace.decisions().class_names)
+        notes: list[str] = []
+        outcome = self._workspace.edit(
+            lambda draft: edits.replace_table(draft, read, wanted, notes)
+        )
+        self._workspace.notes += notes
+        for note in notes:
+            warnings.warn(note, AnyshotWarning, stacklevel=2)
+        return outcome
+
+    def edit(self, values: Mapping[str, edits.Values]) -> Outcome:
+        """Change cells, given as {class: {attribute: value}}. None is unknown."""
+        return self._workspace.edit(lambda draft: edits.set_values(draft, values))
+
+    def describe(self, name: str, values: edits.Values, like: str | None = None) -> Outcome:
+        """Add a class by its attributes: those of the class that it is `like`, but for `values`."""
+        return self._workspace.edit(lambda draft: edits.describe(draft, name, values, like))
+
+    def add(self, attributes: Names) -> Outcome:
+        """Add attributes, unknown for every class."""
+        names = distinct(attributes)
+        return self._workspace.edit(lambda draft: edits.add_attributes(draft, names))
+
+    def rename(self, attribute: str, new_name: str) -> Outcome:
+        return self._workspace.edit(
+            lambda draft: edits.rename_attribute(draft, attribute, new_name)
+        )
+
+    def delete(self, attribute: str) -> Outcome:
+        return self._workspace.edit(lambda draft: edits.delete_attribute(draft, attribute))
+
+
+def _number(snapshot: Snapshot, name: str | None) -> int | None:
+    return None if name is None else snapshot.decisions.class_number(name)
+
+
+def _numbers(snapshot: Snapshot, classes: Names) -> IntArray:
+    numbers = {snapshot.decisions.class_number(name) for name in distinct(classes)}
+    return np.array(sorted(numbers), dtype=np.int64)
+
+
+def _chosen_or_all(snapshot: Snapshot, classes: Names) -> IntArray:
+    chosen = _numbers(snapshot, classes)
+    return chosen if len(chosen) else np.arange(snapshot.supervision.n_classes)

@@ -1,0 +1,134 @@
+"""Scoring predictions against ground truth."""
+
+from dataclasses import dataclass
+from statistics import fmean, harmonic_mean
+
+import numpy as np
+import polars as pl
+
+from anyshot.errors import AnyshotError
+from anyshot.messages import counted
+from anyshot.methods.contracts import UNLABELLED
+from anyshot.project.fitting.ensemble import Among
+from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.samples import truth
+
+
+@dataclass(frozen=True)
+class ClassScore:
+    name: str
+    seen: bool
+    """Whether the class has shots."""
+    samples: int
+    accuracy: float
+
+
+@dataclass(frozen=True)
+class Confusion:
+    truth: str
+    predicted: str | None
+    samples: int
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Accuracies from 0 to 1, on the samples whose labels the model was not given."""
+
+    samples: int
+    accuracy: float
+    per_class: float
+    """The mean of the classes' accuracies, as `seen` and `unseen` are for their classes."""
+    seen: float | None
+    unseen: float | None
+    harmonic: float | None
+    pool_used: bool
+    """Whether unlabelled samples took part in the fit. Published figures are mostly without."""
+    classes: tuple[ClassScore, ...]
+    confusions: tuple[Confusion, ...]
+    """Every (truth, predicted) pair that occurs, the right ones included."""
+
+    def __repr__(self) -> str:
+        figures = {"Accuracy": self.accuracy, "mean per class": self.per_class}
+        if self.seen is not None and self.unseen is not None and self.harmonic is not None:
+            figures |= {"seen": self.seen, "unseen": self.unseen, "harmonic mean": self.harmonic}
+        zero_shot = self.pool_used and self.unseen is not None
+        caution = " Most published figures are without it (--no-pool)." if zero_shot else ""
+        lines = [
+            ", ".join(f"{name} {value:.1%}" for name, value in figures.items())
+            + f", on {counted(self.samples, 'sample')} whose labels the model was not given.",
+            f"The pool was {'used' if self.pool_used else 'not used'} in the fit.{caution}",
+            *(
+                f"  {c.truth} taken for {c.predicted or 'nothing'}: {c.samples:,}"
+                for c in self.mistakes(5)
+            ),
+        ]
+        return "\n".join(lines)
+
+    def mistakes(self, n: int) -> list[Confusion]:
+        """The commonest wrong pairs."""
+        wrong = (c for c in self.confusions if c.truth != c.predicted)
+        return sorted(wrong, key=lambda c: -c.samples)[:n]
+
+    def table(self) -> pl.DataFrame:
+        """The summary figures, then a row for each class."""
+        figures = ("accuracy", "per_class", "seen", "unseen", "harmonic")
+        rows = [(name, None, None, getattr(self, name)) for name in figures]
+        kinds = {True: "seen class", False: "unseen class"}
+        by_class = [(kinds[c.seen], c.name, c.samples, c.accuracy) for c in self.classes]
+        schema = {
+            "measure": pl.String,
+            "class": pl.String,
+            "samples": pl.Int64,
+            "accuracy": pl.Float64,
+        }
+        table = pl.DataFrame([*rows, *by_class], pl.Schema(schema), orient="row")
+        return table.drop_nulls("accuracy").with_columns(pl.col("accuracy").round(4))
+
+    def confusion_table(self) -> pl.DataFrame:
+        return pl.DataFrame(self.confusions, infer_schema_length=None)
+
+
+def evaluate(snapshot: Snapshot, true_names: pl.Series, among: Among | None) -> Evaluation:
+    if true_names.is_null().all():
+        raise AnyshotError("The project has no ground truth. Give a table with --truth FILE.")
+    candidates = snapshot.candidates(among)
+    numbers = truth.numbers(true_names, snapshot.decisions)
+    originals = snapshot.dataset.originals
+    # An exact copy of a shot is as good as trained on.
+    scored = ~np.isin(originals, originals[snapshot.supervision.shots]) & (numbers != UNLABELLED)
+    if not candidates.all():
+        scored &= np.isin(numbers, np.flatnonzero(candidates))
+    if not scored.any():
+        raise AnyshotError("No sample with ground truth is left to score: shots do not count.")
+    known = snapshot.class_names(np.maximum(numbers, UNLABELLED))
+    pairs = pl.DataFrame(
+        {
+            "truth": known.fill_null(true_names),
+            "predicted": snapshot.class_names(snapshot.model.predict(candidates).predicted),
+        }
+    ).filter(scored)
+    right = pl.col("truth").eq_missing(pl.col("predicted"))
+    seen_names = set(snapshot.class_names(np.flatnonzero(snapshot.shots_by_class)))
+    by_class = pairs.group_by("truth").agg(pl.len(), right.mean().alias("right")).sort("truth")
+    classes = [ClassScore(name, name in seen_names, *rest) for name, *rest in by_class.iter_rows()]
+    seen, unseen = (_mean([c for c in classes if c.seen == kind]) for kind in (True, False))
+    counts = (
+        pairs.group_by("truth", "predicted")
+        .len()
+        .sort("truth", -pl.col("len").cast(int), "predicted")
+    )
+    return Evaluation(
+        samples=len(pairs),
+        accuracy=pairs.select(right.mean()).item(),
+        per_class=_mean(classes) or 0.0,
+        seen=seen,
+        unseen=unseen,
+        harmonic=None if seen is None or unseen is None else harmonic_mean([seen, unseen]),
+        pool_used=snapshot.model.pool_used,
+        classes=tuple(classes),
+        confusions=tuple(Confusion(*row) for row in counts.iter_rows()),
+    )
+
+
+def _mean(classes: list[ClassScore]) -> float | None:
+    return fmean(score.accuracy for score in classes) if classes else None

@@ -1,0 +1,51 @@
+"""More learners for a running project. Their features exist before the edit that adds them."""
+
+import tempfile
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from anyshot.errors import AnyshotError
+from anyshot.messages import counted
+from anyshot.project.edits.draft import MAX_NAME, Draft
+from anyshot.project.edits.options import Encoder
+from anyshot.project.samples import feature_files
+from anyshot.project.storage.decisions import DecisionKind
+from anyshot.project.workspace import Outcome, Workspace
+from anyshot.sources import keep_source, read_source
+
+
+def add_encoder(workspace: Workspace, encoder: Encoder) -> Outcome:
+    spec = workspace.runtime.pin(encoder, workspace.loader.source.kind)
+    if any(other.key == spec.key for other in workspace.loader.encoders(workspace.decisions())):
+        raise AnyshotError(f"The project already has the encoder {spec.name}.")
+    encoded = workspace.loader.encode(spec, workspace.loader.source, keep=True)
+    summary = f"Added {counted(len(encoded.features), 'learner')} from {spec.short_name}"
+    return _append(workspace, DecisionKind.ENCODER, spec.to_json(), summary)
+
+
+def add_features(workspace: Workspace, features: Any, name: str | None) -> Outcome:
+    if name is not None and not 0 < len(name.strip()) <= MAX_NAME:
+        raise AnyshotError(f"A learner's name takes 1 to {MAX_NAME} characters.")
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        path = keep_source(features, Path(scratch))
+        added = read_source(path, progress=workspace.runtime.progress)
+        if name is None and isinstance(features, str | PathLike) and "features" in added.features:
+            name = path.stem
+        if name is not None and len(added.features) == 1:
+            added = replace(added, features=dict.fromkeys([name.strip()], *added.features.values()))
+        kept = feature_files.keep(workspace.folder, added, workspace.loader.source)
+    if kept in workspace.decisions()[DecisionKind.FEATURES].values():
+        raise AnyshotError("The project already has these features.")
+    names = list(added.features)
+    subject = f"the learner {names[0]}" if len(names) == 1 else counted(len(names), "learner")
+    return _append(workspace, DecisionKind.FEATURES, kept, f"Added {subject}")
+
+
+def _append(workspace: Workspace, kind: DecisionKind, value: str, summary: str) -> Outcome:
+    def change(draft: Draft) -> str:
+        draft.append(kind, value)
+        return summary
+
+    return workspace.edit(change)

@@ -1,0 +1,52 @@
+"""What the user should know about a project's samples and labels."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from anyshot.messages import counted, listed, quoted
+from anyshot.project.fitting.attributes import why_unfitted
+from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.storage.decisions import DecisionKind
+from anyshot.sources.samples import Skipped
+
+MOST_LISTED = 20
+
+
+def skipped_notes(skipped: Sequence[Skipped]) -> list[str]:
+    lines = [f"Skipped {quoted(sample.id)}: {sample.reason}" for sample in skipped[:MOST_LISTED]]
+    if len(skipped) > MOST_LISTED:
+        lines.append(f"Skipped {len(skipped) - MOST_LISTED:,} more.")
+    return lines
+
+
+def sample_notes(snapshot: Snapshot) -> list[str]:
+    dataset, decisions = snapshot.dataset, snapshot.decisions
+    notes = [*dataset.whole.notes, *skipped_notes(dataset.skipped)]
+    notes += [
+        f"Exact duplicates have different labels: {listed(ids)}."
+        for ids in conflicts(snapshot)[:MOST_LISTED]
+    ]
+    absent = decisions[DecisionKind.LABEL].keys() - dataset.reading.anchors(decisions).keys()
+    if absent:
+        ids = sorted(decisions[DecisionKind.ANCHOR][anchor][0] for anchor in absent)
+        notes.append(
+            f"The source lacks {counted(len(ids), 'labelled sample')} ({listed(ids, 3)}). "
+            "A label is kept, and counts again when its sample returns."
+        )
+    table = snapshot.attribute_table
+    if table.names and (reason := why_unfitted(snapshot.lesson(table))):
+        notes.append(f"The attributes teach nothing yet. {reason}")
+    return notes
+
+
+def conflicts(snapshot: Snapshot) -> list[list[str]]:
+    """The ids of each group of identical shots whose labels differ."""
+    shots = snapshot.supervision.shots
+    table = snapshot.dataset.source.samples[shots].with_columns(
+        label=snapshot.supervision.labels[shots]
+    )
+    groups = table.group_by("fingerprint", maintain_order=True).agg(
+        "id", pl.col("label").n_unique()
+    )
+    return groups.filter(pl.col("label") > 1)["id"].to_list()

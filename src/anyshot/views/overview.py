@@ -1,0 +1,230 @@
+"""A project at a glance."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from anyshot.messages import counted, listed
+from anyshot.methods.contracts import UNLABELLED, MethodName
+from anyshot.project.fitting.names import word_learner
+from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.storage.decisions import DecisionKind, Decisions
+from anyshot.project.storage.store import Edit
+from anyshot.project.workspace import Workspace
+from anyshot.sources.names import spoken_name
+from anyshot.sources.samples import SampleKind, Skipped
+from anyshot.views.notes import sample_notes
+
+UNSURE = 0.2
+"""The confidence below which a prediction is shown in grey (FSLDiagnotor, section 6.2)."""
+SHOTS_BEFORE_AUDIT = 3
+"""With fewer shots a class, on average, the model can be sure of itself and wrong."""
+
+
+@dataclass(frozen=True)
+class ClassSummary:
+    name: str
+    spoken: str
+    """The name as plain words, without a serial number or underscores."""
+    colour: int
+    """A number that stays with the class for as long as it exists."""
+    description: str
+    shots: int
+    predicted: int
+    """Pool samples predicted to be of it."""
+    taught_by: tuple[str, ...]
+    """Among "shots", "names" and "attributes"."""
+
+
+@dataclass(frozen=True)
+class LearnerSummary:
+    name: str
+    on: bool
+    weight: float
+    """The user's weight, which is kept while the learner is off."""
+    share: float
+    """Its part of the ensemble, from the automatic weight times the user's."""
+
+
+@dataclass(frozen=True)
+class NextStep:
+    action: Literal["label", "recommend_learners", "recommend_shots", "audit", "export"]
+    text: str
+
+
+@dataclass(frozen=True)
+class Overview:
+    name: str
+    revision: int
+    source: str
+    kind: SampleKind
+    has_pictures: bool
+    has_texts: bool
+    has_words: bool
+    """Whether an encoder relates the samples to words, for class names and search."""
+    method: MethodName
+    pool_used: bool
+    samples: int
+    encoded: int
+    """The samples that can be worked on so far, which rows count through."""
+    shots: int
+    junk: int
+    passed_over: int
+    """Samples skipped in the queue."""
+    unsure: int
+    mean_confidence: float | None
+    accuracy: float | None
+    """On the pool, where there is ground truth."""
+    classes: tuple[ClassSummary, ...]
+    """In the order of the class numbers in every array."""
+    learners: tuple[LearnerSummary, ...]
+    skipped: tuple[Skipped, ...]
+    notes: tuple[str, ...]
+    undo: str | None
+    redo: str | None
+    next_step: NextStep
+
+    def __repr__(self) -> str:
+        counts = [counted(self.encoded, "sample"), counted(len(self.classes), "class")]
+        counts += [counted(self.shots, "shot"), counted(len(self.learners), "learner")]
+        if self.skipped:
+            counts.append(f"{len(self.skipped):,} skipped")
+        return f"{self.name}: {', '.join(counts)}; method {self.method}."
+
+
+@dataclass(frozen=True)
+class Unfinished:
+    """What is known of a project before its samples are encoded."""
+
+    name: str
+    source: str
+    samples: int
+    classes: list[str]
+    shots: int
+
+    @classmethod
+    def of(cls, workspace: Workspace) -> "Unfinished":
+        decisions = workspace.decisions()
+        return cls(
+            workspace.name,
+            str(workspace.source_path),
+            len(workspace.loader.source),
+            decisions.class_names,
+            len(decisions[DecisionKind.LABEL]),
+        )
+
+    def __repr__(self) -> str:
+        counts = map(
+            counted, (self.samples, len(self.classes), self.shots), ("sample", "class", "shot")
+        )
+        return f"{self.name}: {', '.join(counts)}; not all encoded yet."
+
+
+def overview(workspace: Workspace) -> Overview:
+    snapshot = workspace.snapshot()
+    dataset, decisions, model = snapshot.dataset, snapshot.decisions, snapshot.model
+    with workspace.store.transaction() as transaction:
+        undo, redo = transaction.neighbours()
+    effect = snapshot.effect(None)
+    pool = snapshot.supervision.pool
+    classes = _classes(snapshot)
+    unsure = int((model.predictions.confidence[pool] < UNSURE).sum())
+    return Overview(
+        name=workspace.name,
+        revision=decisions.revision,
+        source=str(workspace.source_path),
+        kind=dataset.whole.kind,
+        has_pictures=dataset.whole.images is not None,
+        has_texts=dataset.whole.samples["text"].is_not_null().any(),
+        has_words=word_learner(dataset) is not None,
+        method=decisions.settings.method,
+        pool_used=model.pool_used,
+        samples=len(dataset) if dataset.complete else len(dataset.whole),
+        encoded=len(dataset),
+        shots=effect.shots,
+        junk=len(dataset) - len(pool) - effect.shots,
+        passed_over=len(snapshot.skipped),
+        unsure=unsure,
+        mean_confidence=effect.mean_confidence,
+        accuracy=effect.accuracy,
+        classes=classes,
+        learners=learners(snapshot),
+        skipped=dataset.skipped,
+        notes=tuple(dict.fromkeys([*sample_notes(snapshot), *workspace.notes])),
+        undo=undo.summary if undo else None,
+        redo=redo.summary if redo else None,
+        next_step=_next_step(classes, unsure, len(pool), undo, decisions),
+    )
+
+
+def learners(snapshot: Snapshot) -> tuple[LearnerSummary, ...]:
+    weights = snapshot.decisions[DecisionKind.WEIGHT]
+    rows = zip(
+        snapshot.model.learners,
+        snapshot.supervision.weights,
+        snapshot.model.fit.weights,
+        strict=True,
+    )
+    return tuple(
+        LearnerSummary(name, bool(weight > 0), weights.get(name, 1.0), float(share))
+        for name, weight, share in rows
+    )
+
+
+def _classes(snapshot: Snapshot) -> tuple[ClassSummary, ...]:
+    model = snapshot.model
+    predicted = model.predictions.predicted[snapshot.supervision.pool]
+    counts = np.bincount(predicted[predicted != UNLABELLED], minlength=len(model.taught))
+    teachers = {"shots": snapshot.shots_by_class > 0}
+    teachers |= {learner.name: ~np.isnan(learner.prior.scores[0]) for learner in model.priors}
+    return tuple(
+        ClassSummary(
+            name=record.name,
+            spoken=spoken_name(record.name),
+            colour=record.id,
+            description=record.description,
+            shots=int(snapshot.shots_by_class[number]),
+            predicted=int(counts[number]),
+            taught_by=tuple(way for way, taught in teachers.items() if taught[number]),
+        )
+        for number, record in enumerate(snapshot.decisions.classes)
+    )
+
+
+def _next_step(
+    classes: tuple[ClassSummary, ...],
+    unsure: int,
+    pool: int,
+    last: Edit | None,
+    decisions: Decisions,
+) -> NextStep:
+    untaught = [summary.name for summary in classes if not summary.taught_by]
+    if not pool:
+        return NextStep("export", "Every sample has a label. Export the labels or the classifier.")
+    if decisions[DecisionKind.QUESTION]:
+        return NextStep("audit", "An audit is under way. Answer its questions, then score it.")
+    if last and DecisionKind.AUDIT in last.kinds:
+        return NextStep("export", "If the audited accuracy will do, export. If not, label more.")
+    if len(classes) < 2:
+        return NextStep("label", "Label a few samples, and name their classes as you go.")
+    if untaught:
+        return NextStep("label", f"Label a sample of {listed(untaught, 3)}, to get it predicted.")
+    if last and {
+        DecisionKind.WEIGHT,
+        DecisionKind.OFF,
+        DecisionKind.ENCODER,
+        DecisionKind.FEATURES,
+    } & set(last.kinds):
+        return NextStep("recommend_shots", "The learners changed. See which shots suit them.")
+    if last and DecisionKind.LABEL in last.kinds and decisions.settings.method == "paper":
+        return NextStep("recommend_learners", "The shots changed. See which learners suit them.")
+    if unsure > pool / 50:
+        return NextStep(
+            "label", f"The model is unsure of {counted(unsure, 'sample')}. Label a few."
+        )
+    if sum(summary.shots for summary in classes) < SHOTS_BEFORE_AUDIT * len(classes):
+        return NextStep(
+            "label", "Label a few suggested samples. Each teaches more than a random one."
+        )
+    return NextStep("audit", "Few samples are unsure. Audit a random few to learn the accuracy.")

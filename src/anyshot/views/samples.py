@@ -1,0 +1,169 @@
+"""The Samples view and the queue: what the model says of each sample, and why."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from anyshot.errors import AnyshotError
+from anyshot.methods.contracts import UNLABELLED
+from anyshot.methods.fewshot.diagnostics import neighbours
+from anyshot.numerics.arrays import FloatArray, IntArray
+from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.samples.dataset import Samples
+from anyshot.project.workspace import Workspace
+from anyshot.sources import thumbnail
+from anyshot.views import search, suggestions
+from anyshot.views.naming import listing
+
+LIKELIEST = 10
+NEAREST_SHOTS = 6
+
+
+@dataclass(frozen=True)
+class Vote:
+    label: str
+    probability: float
+
+
+@dataclass(frozen=True)
+class Sample:
+    row: int
+    id: str
+    text: str | None
+    label: str | None
+    """The class that a person gave it, if it is a shot."""
+    junk: bool
+    confidence: float
+    likeliest: tuple[Vote, ...]
+    """The model's likeliest classes, in order."""
+
+
+@dataclass(frozen=True)
+class NearShot:
+    sample: Sample
+    similarity: float
+
+
+@dataclass(frozen=True)
+class LearnerVote:
+    learner: str
+    share: float
+    """Its part of the ensemble; 0 if it is off."""
+    likeliest: tuple[Vote, ...]
+
+
+@dataclass(frozen=True)
+class SampleEvidence:
+    sample: Sample
+    nearest_shots: tuple[NearShot, ...]
+    votes: tuple[LearnerVote, ...]
+    """The learners with the largest shares first."""
+    columns: dict[str, str]
+    """What the source's own columns say of it."""
+
+
+class SamplesView:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self.selected = pl.Series("id", [], pl.String)
+
+    def select(self, samples: Samples) -> None:
+        dataset = self._workspace.snapshot().dataset
+        self.selected = dataset.ids.gather(dataset.rows(samples))
+
+    def get(self, samples: Samples) -> list[Sample]:
+        snapshot = self._workspace.snapshot()
+        return describe(snapshot, snapshot.dataset.rows(samples))
+
+    def queue(self, n: int, exclude: Samples = ()) -> list[Sample]:
+        """What to label next, most useful first."""
+        snapshot = self._workspace.snapshot()
+        advice = suggestions.advise(snapshot, n, exclude=snapshot.dataset.rows(exclude))
+        return describe(snapshot, advice.add)
+
+    def find(self, *, words: str = "", n: int | None = None, **criteria: Any) -> pl.DataFrame:
+        """The first `n` samples that meet the `search.Criteria`: row, id.
+
+        With `words`, those that fit their meaning best come first.
+        """
+        snapshot = self._workspace.snapshot()
+        rows = search.matching(snapshot, search.Criteria(**criteria))
+        if words:
+            rows = search.by_meaning(snapshot, words, rows, self._workspace.runtime.device)
+        return listing(snapshot, rows[:n])
+
+    def columns(self) -> list[search.SourceColumn]:
+        """The source's own columns that `find` can filter by."""
+        dataset = self._workspace.snapshot().dataset
+        return dataset.recent("columns", lambda: search.columns(dataset.source.columns))
+
+    def similar(self, sample: Samples, n: int = 100) -> pl.DataFrame:
+        """The `n` samples most like this one: row, id, similarity."""
+        snapshot = self._workspace.snapshot()
+        row, model = snapshot.dataset.row(sample), snapshot.model
+        found = neighbours.similar(model.features, row, n, model.fit.weights)
+        return listing(snapshot, found.rows, similarity=found.similarity)
+
+    def evidence(self, sample: Samples) -> SampleEvidence:
+        """What a sample's prediction rests on: its nearest shots, and each learner's vote."""
+        snapshot = self._workspace.snapshot()
+        rows, model = np.array([snapshot.dataset.row(sample)]), snapshot.model
+        shares, names = model.fit.weights, snapshot.decisions.class_names
+        near = neighbours.similar(
+            model.features, rows[0], NEAREST_SHOTS, shares, snapshot.supervision.shots
+        )
+        voters = np.argsort(-shares, kind="stable").tolist() if model.taught.any() else []
+        own = snapshot.dataset.source.columns
+        return SampleEvidence(
+            sample=describe(snapshot, rows)[0],
+            nearest_shots=tuple(
+                map(NearShot, describe(snapshot, near.rows), near.similarity.tolist())
+            ),
+            votes=tuple(
+                LearnerVote(
+                    model.learners[k],
+                    float(shares[k]),
+                    _likeliest(model.fit.learner_distributions(k, rows)[0], names),
+                )
+                for k in voters
+            ),
+            columns={
+                column.name: str(value)
+                for column in own
+                if search.has_text_form(column) and (value := column[int(rows[0])]) is not None
+            },
+        )
+
+    def picture(self, sample: Samples, size: int) -> bytes:
+        """One sample's image, no larger than `size` pixels a side."""
+        dataset = self._workspace.snapshot().dataset
+        if dataset.source.images is None:
+            raise AnyshotError("This project's samples have no images.")
+        return thumbnail(dataset.source.images, dataset.row(sample), size)
+
+
+def describe(snapshot: Snapshot, rows: IntArray) -> list[Sample]:
+    if not len(rows):
+        return []
+    names, supervision, model = snapshot.decisions.class_names, snapshot.supervision, snapshot.model
+    distributions = model.distributions(rows)
+    contents = snapshot.dataset.source.samples[rows, ["id", "text"]].iter_rows()
+    return [
+        Sample(
+            row=int(row),
+            id=sample,
+            text=text,
+            label=None if supervision.labels[row] == UNLABELLED else names[supervision.labels[row]],
+            junk=supervision.junk is not None and bool(supervision.junk[row]),
+            confidence=float(model.predictions.confidence[row]),
+            likeliest=_likeliest(shares, names),
+        )
+        for row, (sample, text), shares in zip(rows, contents, distributions, strict=True)
+    ]
+
+
+def _likeliest(distribution: FloatArray, names: list[str]) -> tuple[Vote, ...]:
+    best = np.argsort(-distribution, kind="stable")[:LIKELIEST]
+    return tuple(Vote(names[c], float(distribution[c])) for c in best if distribution[c] > 0)

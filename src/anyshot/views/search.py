@@ -1,0 +1,132 @@
+"""Finding samples: by class, confidence, column, text or meaning."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+import polars as pl
+
+from anyshot.encoders import embed_words
+from anyshot.errors import AnyshotError
+from anyshot.numerics.arrays import IntArray
+from anyshot.project.fitting.names import cosines, word_learner
+from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.storage.decisions import unknown
+from anyshot.views.naming import distinct
+
+MAX_CHOICES = 50
+"""A column with more distinct values is filtered by range or by text, not from a list."""
+
+Role = Literal["pool", "shot", "junk"]
+
+
+@dataclass(frozen=True)
+class SourceColumn:
+    name: str
+    kind: Literal["choice", "number", "time", "text"]
+    values: tuple[str, ...]
+    """Every value of a choice; the least and greatest of a number or a time."""
+
+
+@dataclass(frozen=True)
+class ColumnFilter:
+    """Bounds are inclusive: numbers, or times in ISO form, such as "2024-05-31"."""
+
+    name: str
+    among: Sequence[str] | None = None
+    low: float | str | None = None
+    high: float | str | None = None
+    contains: str = ""
+
+
+@dataclass(frozen=True)
+class Criteria:
+    """What a sample must meet. Whatever is left out admits every sample."""
+
+    text: str = ""
+    """Found in its id or text, in any letter case."""
+    classes: Sequence[str] = ()
+    """Its label or predicted class is one of these."""
+    min_confidence: float = 0
+    max_confidence: float = 1
+    role: Role | None = None
+    columns: Sequence[ColumnFilter] = ()
+
+
+def columns(table: pl.DataFrame) -> list[SourceColumn]:
+    return [_summary(column.drop_nulls()) for column in table if has_text_form(column)]
+
+
+def matching(snapshot: Snapshot, criteria: Criteria) -> IntArray:
+    predictions, source = snapshot.model.predictions, snapshot.dataset.source
+    keep = predictions.confidence >= criteria.min_confidence
+    keep &= predictions.confidence <= criteria.max_confidence
+    if criteria.classes:
+        numbers = [snapshot.decisions.class_number(name) for name in distinct(criteria.classes)]
+        keep &= np.isin(predictions.predicted, numbers)
+    if criteria.role:
+        if criteria.role not in get_args(Role):
+            raise unknown("role", "name", criteria.role, get_args(Role))
+        roles = np.full(len(keep), "junk")
+        roles[snapshot.supervision.pool], roles[snapshot.supervision.shots] = "pool", "shot"
+        keep &= roles == criteria.role
+    if criteria.text:
+        found = [_contains(source.samples[name], criteria.text) for name in ("id", "text")]
+        keep &= (found[0] | found[1]).to_numpy()
+    known = [column.name for column in source.columns if has_text_form(column)]
+    for wanted in criteria.columns:
+        if wanted.name not in known:
+            raise unknown("column", "name", wanted.name, known)
+        keep &= _admits(wanted, source.columns[wanted.name]).to_numpy()
+    return np.flatnonzero(keep)
+
+
+def by_meaning(snapshot: Snapshot, words: str, rows: IntArray, device: str) -> IntArray:
+    """`rows`, those that best fit the words first."""
+    dataset = snapshot.dataset
+    number = word_learner(dataset)
+    if number is None or (encoder := dataset.learners[number].encoder) is None:
+        raise AnyshotError("Searching by meaning takes an image-text or a sentence encoder.")
+    query = embed_words(encoder, [words], role="query", device=device)
+    similarity = cosines(dataset.learners[number].raw, query)[rows, 0]
+    return rows[np.argsort(-similarity, kind="stable")]
+
+
+def has_text_form(column: pl.Series) -> bool:
+    return not column.dtype.is_nested() and column.dtype not in (pl.Binary, pl.Object, pl.Duration)
+
+
+def _summary(column: pl.Series) -> SourceColumn:
+    texts = column.cast(pl.String)
+    if texts.n_unique() <= MAX_CHOICES:
+        return SourceColumn(column.name, "choice", tuple(texts.unique().sort()))
+    if texts.str.contains(r"^\d{4}-\d\d-\d\d").all():
+        return SourceColumn(column.name, "time", (str(texts.min())[:10], str(texts.max())[:10]))
+    numbers = texts.cast(pl.Float64, strict=False)
+    if numbers.has_nulls():
+        return SourceColumn(column.name, "text", ())
+    return SourceColumn(column.name, "number", tuple(f"{x:.10g}" for x in numbers.sort()[[0, -1]]))
+
+
+def _contains(texts: pl.Series, part: str) -> pl.Series:
+    return texts.str.to_lowercase().str.contains(part.lower(), literal=True).fill_null(False)
+
+
+def _admits(wanted: ColumnFilter, column: pl.Series) -> pl.Series:
+    texts = column.cast(pl.String)
+
+    def comparable(bound: float | str) -> pl.Series:
+        # Cut to the bound's length, a time late on the last day is still within it.
+        if isinstance(bound, str):
+            return texts.str.head(len(bound))
+        return texts.cast(pl.Float64, strict=False)
+
+    keep = _contains(texts.fill_null(""), wanted.contains)
+    if wanted.among is not None:
+        keep &= texts.is_in(distinct(wanted.among))
+    if wanted.low is not None:
+        keep &= comparable(wanted.low) >= wanted.low
+    if wanted.high is not None:
+        keep &= comparable(wanted.high) <= wanted.high
+    return keep.fill_null(False)
