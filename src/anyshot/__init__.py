@@ -4,7 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from anyshot.api import Project, create, load_classifier, open
+    from anyshot.api import Project, create, open
+    from anyshot.classifier.folder import load_classifier
     from anyshot.errors import AnyshotError, AnyshotWarning
     from anyshot.methods.fewshot.estimator import FewShotEnsemble
     from anyshot.methods.zeroshot.estimator import AttributeClassifier
@@ -31,7 +32,7 @@ _MODULES = {
     "FewShotEnsemble": "methods.fewshot.estimator",
     "Project": "api",
     "create": "api",
-    "load_classifier": "api",
+    "load_classifier": "classifier.folder",
     "open": "api",
 }
 

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from itertools import islice
 
+from anyshot.errors import AnyshotError
+
 _LONGEST_QUOTE = 120
 _NEIGHBOURS = 1000
 
@@ -37,6 +39,11 @@ def closest(text: str, known: Iterable[str]) -> str:
         candidates = _neighbours(text, candidates) + [found[::-1] for found in from_end]
     matches = get_close_matches(text[: 2 * _LONGEST_QUOTE], candidates, n=1, cutoff=0.4)
     return f" The closest is {quoted(matches[0])}." if matches else ""
+
+
+def unknown(noun: str, by: str, value: str, known: Iterable[str]) -> AnyshotError:
+    """The error for something that does not exist, with the closest thing that does."""
+    return AnyshotError(f"No {noun} has the {by} {quoted(value)}.{closest(value, known)}")
 
 
 def _neighbours(text: str, texts: list[str]) -> list[str]:

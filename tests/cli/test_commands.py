@@ -9,9 +9,9 @@ import polars as pl
 import pytest
 
 from anyshot.cli import main
+from anyshot.encoders.runtime import Runtime
 from anyshot.project import creation
 from anyshot.project.edits.options import Options
-from anyshot.project.samples.loading import Runtime
 from anyshot.sources import SourceOptions
 from tests.generated import blobs, image, photos
 from tests.serving import ANYSHOT, serving

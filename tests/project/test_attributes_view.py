@@ -5,9 +5,9 @@ import pytest
 
 import anyshot
 from anyshot.api.project import Project
+from anyshot.encoders.runtime import Runtime
 from anyshot.project import demo
 from anyshot.project.edits.options import Options
-from anyshot.project.samples.loading import Runtime
 from tests.generated import TRAITS, creatures
 
 

@@ -6,11 +6,11 @@ from polars.testing import assert_frame_equal
 
 import anyshot
 from anyshot import AnyshotError
+from anyshot.encoders.runtime import Runtime
 from anyshot.project import creation
 from anyshot.project.edits import labels as edits
 from anyshot.project.edits.options import Options
 from anyshot.project.samples.dataset import Rows
-from anyshot.project.samples.loading import Runtime
 from anyshot.sources import SourceOptions
 from tests.generated import image, photos
 

@@ -9,9 +9,9 @@ import polars as pl
 import pytest
 
 import anyshot
+from anyshot.encoders.runtime import Runtime
 from anyshot.project import creation
 from anyshot.project.edits.options import Options
-from anyshot.project.samples.loading import Runtime
 from anyshot.sources import SourceOptions, read_labels
 from tests.generated import image
 

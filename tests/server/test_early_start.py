@@ -6,10 +6,10 @@ from fastapi.testclient import TestClient
 
 import anyshot
 from anyshot.api.project import Project
+from anyshot.encoders.runtime import Runtime
 from anyshot.errors import AnyshotError, CancelledError
 from anyshot.project import creation, workspace
 from anyshot.project.edits.options import Options
-from anyshot.project.samples.loading import Runtime
 from anyshot.server.app import create_app
 from anyshot.server.guard import Access
 from anyshot.server.workbench import Workbench

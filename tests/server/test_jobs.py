@@ -3,10 +3,10 @@ import threading
 import numpy as np
 
 from anyshot.api.project import Project
+from anyshot.encoders.runtime import Runtime
 from anyshot.errors import AnyshotError
 from anyshot.project import creation
 from anyshot.project.edits.options import Options
-from anyshot.project.samples.loading import Runtime
 from anyshot.server.jobs import Jobs
 from anyshot.sources import SourceOptions
 

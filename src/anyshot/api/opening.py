@@ -6,14 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from anyshot.api.project import Project
-from anyshot.classifier import folder as classifier_folder
-from anyshot.classifier.classifier import Classifier
+from anyshot.encoders.runtime import Runtime, encoder_list
 from anyshot.encoders.spec import EncoderFunction
 from anyshot.methods.contracts import MethodName
 from anyshot.progress import Progress, silent
 from anyshot.project import creation
 from anyshot.project.edits.options import Encoder, Options
-from anyshot.project.samples.loading import Runtime
 from anyshot.project.storage.decisions import DecisionKind
 from anyshot.project.workspace import Workspace
 from anyshot.sources.samples import SourceOptions
@@ -68,7 +66,9 @@ def create(
         source,
         creation.default_folder(source) if project is None else Path(project),
         SourceOptions(texts, label_column, id_column),
-        Options(labels, truth, classes, attributes, _listed(encoder), method, seed, among, pool),
+        Options(
+            labels, truth, classes, attributes, encoder_list(encoder), method, seed, among, pool
+        ),
         Runtime(device, cluster, progress),
     )
     return _prepared(workspace)
@@ -88,28 +88,9 @@ def open(
     """
     workspace = Workspace(Path(path), Runtime(device, cluster, progress))
     workspace.runtime.supply(
-        _listed(encoder) or (), workspace.decisions().ordered(DecisionKind.ENCODER)
+        encoder_list(encoder) or (), workspace.decisions().ordered(DecisionKind.ENCODER)
     )
     return _prepared(workspace)
-
-
-def load_classifier(
-    path: str | PathLike[str],
-    *,
-    encoder: EncoderFunction | Sequence[EncoderFunction] | None = None,
-    device: str = "auto",
-    cluster: Any = None,
-    progress: Progress = silent,
-) -> Classifier:
-    """Load what `Project.export` wrote. `encoder` supplies any function that it was made with."""
-    runtime = Runtime(device, cluster, progress)
-    return classifier_folder.load(Path(path), runtime, _listed(encoder) or ())
-
-
-def _listed(encoder: Any) -> list[Any] | None:
-    if encoder is None:
-        return None
-    return [encoder] if isinstance(encoder, str | PathLike) or callable(encoder) else list(encoder)
 
 
 def _prepared(workspace: Workspace) -> Project:

@@ -12,17 +12,19 @@ from urllib.parse import urlsplit
 import polars as pl
 
 from anyshot.classifier import folder as classifier_folder
+from anyshot.classifier.candidates import Among, read_among
 from anyshot.classifier.classifier import Classifier
+from anyshot.classifier.predictions import TableOptions
 from anyshot.errors import AnyshotError
 from anyshot.exchange import ExportFormat, export_samples
+from anyshot.exchange.classifier import classifier_of
+from anyshot.messages import unknown
 from anyshot.methods.contracts import MethodName
 from anyshot.progress import both
 from anyshot.project.edits import given_labels, options
 from anyshot.project.edits import labels as edits
 from anyshot.project.edits.draft import Draft
-from anyshot.project.fitting.ensemble import Among
 from anyshot.project.samples.dataset import Samples
-from anyshot.project.storage.decisions import unknown
 from anyshot.project.storage.store import Edit
 from anyshot.project.workspace import Outcome, Workspace
 from anyshot.sources import atomic_write, read_classes
@@ -34,7 +36,7 @@ from anyshot.views.map import MapView
 from anyshot.views.overview import Overview, overview
 from anyshot.views.samples import SamplesView
 from anyshot.views.shots import ShotsView
-from anyshot.views.tables import TableOptions, project_table
+from anyshot.views.tables import project_table
 from anyshot.views.trust import AuditsView, DoubtsView
 
 if TYPE_CHECKING:
@@ -96,7 +98,7 @@ class Project:
         return self.classifier().predict(source, **choices)
 
     def classifier(self) -> Classifier:
-        return Classifier.of(self.workspace.snapshot(), self.workspace.loader)
+        return classifier_of(self.workspace.snapshot(), self.workspace.loader)
 
     def export(
         self,
@@ -259,4 +261,4 @@ class Project:
         return self.workspace.edit(lambda draft: change(draft, rows), before)
 
     def _among(self, among: Any) -> Among | None:
-        return None if among is None else options.read_among(among, self.classes)
+        return None if among is None else read_among(among, self.classes)

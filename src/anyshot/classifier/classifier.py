@@ -12,24 +12,20 @@ from typing import Any
 
 import polars as pl
 
+from anyshot.classifier.candidates import candidate_classes, limited, read_among
+from anyshot.classifier.predictions import TableOptions
+from anyshot.classifier.scorers import PriorScorer
 from anyshot.classifier.shards import Labelled, Labeller
 from anyshot.encoders import Encoded, EncoderSpec
+from anyshot.encoders.runtime import Runtime
 from anyshot.errors import AnyshotError, AnyshotWarning
-from anyshot.messages import counted, listed, quoted
+from anyshot.messages import counted, listed, quoted, unknown
 from anyshot.methods.contracts import Predictor
 from anyshot.numerics.arrays import Arrays, BoolArray, FloatArray
-from anyshot.project.edits.options import read_among
-from anyshot.project.fitting.ensemble import candidate_classes, limited
-from anyshot.project.fitting.priors import PriorScorer
-from anyshot.project.fitting.snapshot import Snapshot
-from anyshot.project.samples.loading import Loader, Runtime
-from anyshot.project.storage.decisions import unknown
-from anyshot.project.storage.origin import Origin
 from anyshot.sources import class_key, keep_source, read_parts
 from anyshot.sources.samples import Skipped, Source, SourceOptions
+from anyshot.sources.skipped import skipped_notes
 from anyshot.sources.tables.headers import TEXT, header_key
-from anyshot.views.notes import skipped_notes
-from anyshot.views.tables import TableOptions
 
 
 @dataclass(frozen=True)
@@ -55,34 +51,6 @@ class Classifier:
     """Only those that a needed learner comes from, each with what it learned from the corpus."""
     columns: SourceOptions
     runtime: Runtime = field(default_factory=Runtime)
-
-    @classmethod
-    def of(cls, snapshot: Snapshot, loader: Loader) -> "Classifier":
-        model, learners = snapshot.model, snapshot.dataset.learners
-        if not model.taught.any():
-            raise AnyshotError("The project has taught no class yet. Label a few samples first.")
-        predictor = model.fit.predictor()
-        n = len(learners)
-        scorers = {k: model.priors[k - n].scorer for k in predictor.learners if k >= n}
-        needed = {k for k in predictor.learners if k < n}
-        needed.update(k for scorer in scorers.values() for k in scorer.learners)
-        specs = list(dict.fromkeys(s for k in sorted(needed) if (s := learners[k].encoder)))
-        places: dict[EncoderSpec | None, int] = {spec: place for place, spec in enumerate(specs)}
-        return cls(
-            classes=snapshot.decisions.class_names,
-            seen=snapshot.shots_by_class > 0,
-            candidates=snapshot.candidates(),
-            predictor=predictor,
-            inputs={k: Input(learners[k].output, places.get(learners[k].encoder)) for k in needed},
-            scorers=scorers,
-            encoders=[(spec, loader.state(spec)) for spec in specs],
-            columns=replace(
-                Origin.of(snapshot.decisions).columns,
-                usual_texts=loader.source.text_columns,
-                vector_columns=loader.source.vector_columns,
-            ),
-            runtime=loader.runtime,
-        )
 
     def __repr__(self) -> str:
         reads = listed([spec.short_name for spec, _ in self.encoders]) or "features"

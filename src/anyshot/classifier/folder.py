@@ -4,6 +4,7 @@ import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from io import BytesIO
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +13,13 @@ from pydantic import BaseModel
 
 from anyshot.cache.folders import new_folder
 from anyshot.classifier.classifier import Classifier, Input
+from anyshot.classifier.scorers import AttributeScorer, NameScorer, PriorScorer
+from anyshot.encoders.runtime import Runtime, encoder_list
+from anyshot.encoders.spec import EncoderFunction
 from anyshot.errors import AnyshotError
 from anyshot.methods.fewshot import load_predictor
 from anyshot.numerics.arrays import Arrays
-from anyshot.project.fitting.attributes import AttributeScorer
-from anyshot.project.fitting.names import NameScorer
-from anyshot.project.fitting.priors import PriorScorer
-from anyshot.project.samples.loading import Runtime
+from anyshot.progress import Progress, silent
 from anyshot.sources.file_trees import ARCHIVE_ERRORS, open_archive
 from anyshot.sources.samples import SourceOptions
 
@@ -80,6 +81,19 @@ def save(classifier: Classifier, folder: Path) -> None:
         (draft / FILE).write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
         for name, arrays in files.items():
             np.savez(draft / f"{name}.npz", allow_pickle=False, **arrays)
+
+
+def load_classifier(
+    path: str | PathLike[str],
+    *,
+    encoder: EncoderFunction | Sequence[EncoderFunction] | None = None,
+    device: str = "auto",
+    cluster: Any = None,
+    progress: Progress = silent,
+) -> Classifier:
+    """Load what `Project.export` wrote. `encoder` supplies any function that it was made with."""
+    runtime = Runtime(device, cluster, progress)
+    return load(Path(path), runtime, encoder_list(encoder) or ())
 
 
 def load(

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from anyshot.classifier.predictions import TableOptions, prediction_table
 from anyshot.encoders import DaskCluster, Encoded, EncoderSpec, encode
 from anyshot.encoders.cache import Excerpt, FeatureCache, Record
 from anyshot.encoders.cluster import Executor, executor
@@ -14,7 +15,6 @@ from anyshot.encoders.encoding import ENCODING, feature_cache
 from anyshot.numerics.arrays import Arrays, FloatArray
 from anyshot.progress import Progress, silent
 from anyshot.sources.samples import Skipped, Source
-from anyshot.views.tables import TableOptions, prediction_table
 
 _STAGE = "Predicting"
 

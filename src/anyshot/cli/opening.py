@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from anyshot.api.project import Project
-    from anyshot.project.samples.loading import Runtime
+    from anyshot.encoders.runtime import Runtime
     from anyshot.project.workspace import Outcome
     from anyshot.views.evaluation import Evaluation
     from anyshot.views.trust.audits import Audit
@@ -24,7 +24,7 @@ def running(
     device: str = "auto", cluster: str | None = None, no_pool: bool = False
 ) -> Iterator["Runtime"]:
     """A runtime that shows its progress in the terminal. Enter it after a command's imports."""
-    from anyshot.project.samples.loading import Runtime
+    from anyshot.encoders.runtime import Runtime
 
     # What imports make is never garbage, and searching it would be a tenth of a short command.
     gc.freeze()

@@ -16,7 +16,7 @@ from anyshot.progress import both
 
 if TYPE_CHECKING:
     from anyshot.api.project import Project
-    from anyshot.project.samples.loading import Runtime
+    from anyshot.encoders.runtime import Runtime
     from anyshot.project.workspace import Workspace
 
 app = typer.Typer()

@@ -8,6 +8,7 @@ from typing import Literal
 import polars as pl
 
 from anyshot.cache.folders import new_folder
+from anyshot.classifier.predictions import TableOptions, beside
 from anyshot.errors import AnyshotError, AnyshotWarning
 from anyshot.exchange import fiftyone, label_studio
 from anyshot.exchange.file_names import FileNames
@@ -17,8 +18,8 @@ from anyshot.project.workspace import Workspace
 from anyshot.sources import Skipped, Source, write_table
 from anyshot.sources.images.collections import FOR_BROWSERS, FOR_LOADERS, Suffixes, image_file
 from anyshot.sources.images.folders import EXPORTED_TABLE
-from anyshot.views.notes import skipped_notes
-from anyshot.views.tables import TableOptions, beside, project_table
+from anyshot.sources.skipped import skipped_notes
+from anyshot.views.tables import project_table
 
 ExportFormat = Literal["classifier", "folders", "fiftyone", "label-studio"]
 

@@ -7,12 +7,12 @@ from typing import Any
 
 from anyshot.cache.folders import SUFFIX, new_folder
 from anyshot.encoders import default_encoders
+from anyshot.encoders.runtime import Runtime
 from anyshot.errors import AnyshotError
 from anyshot.project.edits import labels as edits
 from anyshot.project.edits.draft import Draft
 from anyshot.project.edits.options import Options, apply
 from anyshot.project.samples import sync
-from anyshot.project.samples.loading import Runtime
 from anyshot.project.storage.anchors import Reading
 from anyshot.project.storage.decisions import DecisionKind, Decisions
 from anyshot.project.storage.origin import Origin

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
+from anyshot.encoders.runtime import Runtime
 from anyshot.project import creation
 from anyshot.project.edits.options import Options
-from anyshot.project.samples.loading import Runtime
 from anyshot.project.workspace import Workspace
 from anyshot.sources.samples import AttributeTable, SourceOptions
 

@@ -11,13 +11,14 @@ import polars as pl
 
 from anyshot.cache.folders import SUFFIX
 from anyshot.cache.memo import Recent
+from anyshot.encoders.runtime import Runtime
 from anyshot.errors import EXPECTED, AnyshotError, CancelledError
 from anyshot.messages import counted
 from anyshot.project.edits.draft import Draft
 from anyshot.project.fitting.snapshot import Snapshot, fit_model
 from anyshot.project.samples import truth
 from anyshot.project.samples.dataset import Dataset
-from anyshot.project.samples.loading import Loader, Runtime
+from anyshot.project.samples.loading import Loader
 from anyshot.project.samples.sync import catch_up
 from anyshot.project.storage.anchors import Reading
 from anyshot.project.storage.decisions import DecisionKind, Decisions

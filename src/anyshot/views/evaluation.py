@@ -6,10 +6,10 @@ from statistics import fmean, harmonic_mean
 import numpy as np
 import polars as pl
 
+from anyshot.classifier.candidates import Among
 from anyshot.errors import AnyshotError
 from anyshot.messages import counted
 from anyshot.methods.contracts import UNLABELLED
-from anyshot.project.fitting.ensemble import Among
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.samples import truth
 

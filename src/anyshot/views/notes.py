@@ -1,23 +1,12 @@
 """What the user should know about a project's samples and labels."""
 
-from collections.abc import Sequence
-
 import polars as pl
 
-from anyshot.messages import counted, listed, quoted
+from anyshot.messages import counted, listed
 from anyshot.project.fitting.attributes import why_unfitted
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.storage.decisions import DecisionKind
-from anyshot.sources.samples import Skipped
-
-MOST_LISTED = 20
-
-
-def skipped_notes(skipped: Sequence[Skipped]) -> list[str]:
-    lines = [f"Skipped {quoted(sample.id)}: {sample.reason}" for sample in skipped[:MOST_LISTED]]
-    if len(skipped) > MOST_LISTED:
-        lines.append(f"Skipped {len(skipped) - MOST_LISTED:,} more.")
-    return lines
+from anyshot.sources.skipped import MOST_LISTED, skipped_notes
 
 
 def sample_notes(snapshot: Snapshot) -> list[str]:

@@ -7,12 +7,13 @@ from typing import Literal, get_args
 import numpy as np
 import polars as pl
 
+from anyshot.classifier.scorers import cosines
 from anyshot.encoders import embed_words
 from anyshot.errors import AnyshotError
+from anyshot.messages import unknown
 from anyshot.numerics.arrays import IntArray
-from anyshot.project.fitting.names import cosines, word_learner
+from anyshot.project.fitting.names import word_learner
 from anyshot.project.fitting.snapshot import Snapshot
-from anyshot.project.storage.decisions import unknown
 from anyshot.views.naming import distinct
 
 MAX_CHOICES = 50

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from anyshot.errors import AnyshotError
-from anyshot.messages import counted, listed, quoted
+from anyshot.messages import counted, listed, quoted, unknown
 from anyshot.project.edits.draft import MAX_NAME, Draft
 from anyshot.project.edits.labels import delete_class
 from anyshot.project.fitting.attribute_table import NAMES_KEY
-from anyshot.project.storage.decisions import ClassRecord, DecisionKind, unknown
+from anyshot.project.storage.decisions import ClassRecord, DecisionKind
 from anyshot.sources import class_name, match_classes, spoken_name
 from anyshot.sources.limits import MAX_ATTRIBUTES, check_count
 from anyshot.sources.samples import AttributeTable

@@ -1,7 +1,6 @@
 """The choices that come with a source, as edits of its project."""
 
 import os
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -9,16 +8,15 @@ from pathlib import Path
 from typing import Any, get_args
 
 from anyshot.cache.memo import digest
-from anyshot.errors import AnyshotError, AnyshotWarning
-from anyshot.messages import listed
+from anyshot.classifier.candidates import read_among
+from anyshot.encoders.runtime import Runtime
+from anyshot.errors import AnyshotError
 from anyshot.methods.contracts import MethodName
 from anyshot.project.edits import attributes as attribute_edits
 from anyshot.project.edits import given_labels
 from anyshot.project.edits import labels as edits
 from anyshot.project.edits.draft import Draft
-from anyshot.project.fitting.ensemble import Among
 from anyshot.project.samples import truth
-from anyshot.project.samples.loading import Runtime
 from anyshot.project.storage.decisions import DecisionKind
 from anyshot.sources import match_classes, read_attributes, read_classes
 from anyshot.sources.file_trees import Folder
@@ -140,22 +138,6 @@ def _content(option: str, value: Any) -> Any:
 
 def _is_none(labels: Any) -> bool:
     return isinstance(labels, str) and labels.casefold() == "none"
-
-
-def read_among(among: Any, known: Sequence[str]) -> Among:
-    if isinstance(among, str) and among in ("all", "unseen"):
-        return among
-    names = _respelled(read_classes(among), known).names
-    # A published list of test classes may name more than a part of its data set has.
-    absent = [name for name in names if name not in known]
-    if 0 < len(absent) < len(names):
-        warnings.warn(
-            f"The candidates {listed(absent)} are not among the classes.",
-            AnyshotWarning,
-            stacklevel=1,
-        )
-        return [name for name in names if name in known]
-    return list(names)
 
 
 def set_method(draft: Draft, method: str) -> str:

@@ -5,8 +5,9 @@ from typing import Self
 
 import numpy as np
 
+from anyshot.messages import unknown
 from anyshot.numerics.arrays import BoolArray, FloatArray
-from anyshot.project.storage.decisions import DecisionKind, Decisions, unknown
+from anyshot.project.storage.decisions import DecisionKind, Decisions
 
 KINDS = (DecisionKind.ATTRIBUTES, DecisionKind.ATTRIBUTE_ROW, DecisionKind.ATTRIBUTE_WEIGHT)
 NAMES_KEY = "names"

@@ -1,49 +1,28 @@
 """The attribute model as a learner of the project."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
-
-import numpy as np
 
 from anyshot.cache.memo import digest
+from anyshot.classifier.scorers import AttributeScorer
 from anyshot.errors import AnyshotError
 from anyshot.methods.contracts import Prior
 from anyshot.methods.zeroshot import (
     AttributeModel,
-    AttributePredictor,
     AttributeSupervision,
     TooLittleToFitError,
 )
 from anyshot.methods.zeroshot.fit import AttributeFit
-from anyshot.numerics.arrays import Arrays, FloatArray, no_memo
+from anyshot.numerics.arrays import no_memo
 from anyshot.numerics.features import Features
 from anyshot.progress import Progress
 from anyshot.project.fitting.ensemble import FittedEnsemble
 from anyshot.project.fitting.priors import PriorLearner
 from anyshot.project.samples.dataset import Dataset
 from anyshot.project.storage.decisions import Settings
-from anyshot.sources.samples import Source
 
 ATTRIBUTES = "attributes"
 KEPT_NETWORKS = 12
 """The paper's networks are slow to train, so those of this many recent states stay on disk."""
-
-
-@dataclass(frozen=True)
-class AttributeScorer:
-    learners: Sequence[int]
-    predictor: AttributePredictor
-
-    def scores(self, raw: Mapping[int, FloatArray], source: Source) -> FloatArray:
-        return self.predictor.log_probabilities([raw[k] for k in self.learners])
-
-    def to_arrays(self) -> Arrays:
-        return {**self.predictor.to_arrays(), "learners": np.array(self.learners)}
-
-    @classmethod
-    def from_arrays(cls, arrays: Arrays) -> Self:
-        return cls(arrays["learners"].tolist(), AttributePredictor.from_arrays(arrays))
 
 
 @dataclass(frozen=True)

@@ -8,18 +8,21 @@ import numpy as np
 import polars as pl
 
 from anyshot.cache.memo import Recent, digest
+from anyshot.classifier.candidates import Among, candidate_classes
+from anyshot.classifier.predictions import named
+from anyshot.encoders.runtime import Runtime
+from anyshot.messages import unknown
 from anyshot.methods.contracts import UNLABELLED, Supervision
 from anyshot.methods.fewshot.duplicates import near_duplicates
 from anyshot.methods.zeroshot import AttributeSupervision
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.project.fitting.attribute_table import StoredAttributes
 from anyshot.project.fitting.attributes import attribute_learner
-from anyshot.project.fitting.ensemble import Among, FittedEnsemble, candidate_classes, named
+from anyshot.project.fitting.ensemble import FittedEnsemble
 from anyshot.project.fitting.names import name_learner
 from anyshot.project.samples import truth
 from anyshot.project.samples.dataset import Dataset
-from anyshot.project.samples.loading import Runtime
-from anyshot.project.storage.decisions import DecisionKind, Decisions, unknown
+from anyshot.project.storage.decisions import DecisionKind, Decisions
 from anyshot.project.storage.store import Effect
 
 

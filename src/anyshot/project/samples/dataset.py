@@ -12,13 +12,14 @@ import polars as pl
 from anyshot.cache.memo import DiskMemo, Recent, digest
 from anyshot.encoders import EncoderSpec
 from anyshot.errors import AnyshotError
+from anyshot.messages import unknown
 from anyshot.methods.contracts import Method, MethodName
 from anyshot.methods.fewshot import build_method
 from anyshot.numerics.arrays import FloatArray, IntArray, no_memo
 from anyshot.numerics.features import Features
 from anyshot.progress import Progress
 from anyshot.project.storage.anchors import MISSING, Reading
-from anyshot.project.storage.decisions import Decisions, unknown
+from anyshot.project.storage.decisions import Decisions
 from anyshot.sources.samples import Skipped
 
 

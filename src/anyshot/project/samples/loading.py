@@ -1,64 +1,30 @@
 """From a source and a project's encoders to a dataset."""
 
 import io
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from anyshot.cache.memo import digest
-from anyshot.encoders import Encoded, EncoderSpec, encode, missing, pin
+from anyshot.encoders import Encoded, EncoderSpec, encode, missing
 from anyshot.encoders.encoding import ENCODING
+from anyshot.encoders.runtime import Runtime
 from anyshot.errors import AnyshotError
 from anyshot.numerics.arrays import Arrays, IntArray
-from anyshot.progress import Progress, silent
 from anyshot.project.samples import feature_files
 from anyshot.project.samples.dataset import Dataset, FeatureLearner
 from anyshot.project.storage.anchors import Reading
 from anyshot.project.storage.decisions import DecisionKind, Decisions
 from anyshot.project.storage.store import Store
-from anyshot.sources.samples import SampleKind, Skipped, Source
+from anyshot.sources.samples import Skipped, Source
 
 EARLY_SIZES = (100, 400, 1_600, 6_400, 25_600)
 """While a long encoding runs, the work can begin on this many samples, then on the next size."""
 MODEL_FREE_PACE = 50
 """Roughly how much quicker such encoders are. A wait of seconds needs no partial results."""
-
-
-@dataclass
-class Runtime:
-    """How this process does a project's work. None of it is stored."""
-
-    device: str = "auto"
-    cluster: Any = None
-    """The address of a Dask scheduler, or a `Client`."""
-    progress: Progress = silent
-    use_pool: bool = True
-    """False fits without the pool in this process, whatever the project's own setting."""
-    functions: dict[str, Callable[..., Any]] = field(default_factory=dict)
-    """The user's own encoders, by their stored specification."""
-
-    def encoder(self, stored: str) -> EncoderSpec:
-        return EncoderSpec.from_json(stored, self.functions.get(stored))
-
-    def pin(self, encoder: str | Callable[..., Any], kind: SampleKind) -> EncoderSpec:
-        spec = pin(encoder, kind, self.device, self.progress)
-        if callable(encoder):
-            self.functions[spec.to_json()] = encoder
-        return spec
-
-    def supply(self, functions: Iterable[Callable[..., Any]], stored: Sequence[str]) -> None:
-        """Give stored encoders their functions again, by name."""
-        for function in functions:
-            name = pin(function, "texts").name
-            waiting = (text for text in stored if text not in self.functions)
-            text = next((text for text in waiting if self.encoder(text).name == name), None)
-            if text is None:
-                raise AnyshotError(f"No encoder here was made with a function called {name}.")
-            self.functions[text] = function
 
 
 class Loader:

@@ -1,13 +1,12 @@
 """What a person decided, as of one revision of the project."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
-from anyshot.errors import AnyshotError
-from anyshot.messages import closest, quoted
+from anyshot.messages import unknown
 from anyshot.methods.contracts import MethodName
 from anyshot.project.storage.store import Transaction
 from anyshot.sources import class_key
@@ -147,8 +146,3 @@ def by_name(classes: Collection[ClassRecord]) -> dict[str, ClassRecord]:
     """Classes by the `class_key` of their names and aliases; a name outranks another's alias."""
     aliases = {class_key(alias): record for record in classes for alias in record.aliases}
     return aliases | {class_key(record.name): record for record in classes}
-
-
-def unknown(noun: str, by: str, value: str, known: Iterable[str]) -> AnyshotError:
-    """The error for something that does not exist, with the closest thing that does."""
-    return AnyshotError(f"No {noun} has the {by} {quoted(value)}.{closest(value, known)}")

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from anyshot.classifier.scorers import NameScorer
 from anyshot.errors import AnyshotError
 from anyshot.methods.fewshot.diagnostics.comparison import (
     cluster_classes,
@@ -14,7 +15,6 @@ from anyshot.methods.fewshot.diagnostics.comparison import (
 )
 from anyshot.methods.fewshot.diagnostics.divergence import LearnerComparison
 from anyshot.numerics.arrays import IntArray
-from anyshot.project.fitting.names import NameScorer
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.storage.decisions import DecisionKind
 

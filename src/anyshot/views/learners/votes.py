@@ -6,10 +6,10 @@ from typing import Literal, get_args
 import numpy as np
 
 from anyshot.cache.memo import digest
+from anyshot.classifier.predictions import Predictions
 from anyshot.methods.contracts import UNLABELLED, Fit
 from anyshot.numerics.arrays import BoolArray, IntArray
 from anyshot.numerics.features import at_most, chunks
-from anyshot.project.fitting.ensemble import Predictions
 from anyshot.project.fitting.snapshot import Snapshot
 
 N_BINS = 4

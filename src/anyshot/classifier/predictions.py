@@ -1,0 +1,116 @@
+"""From distributions to the table of predictions, alike for a project's samples and new ones."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from anyshot.errors import AnyshotError
+from anyshot.methods.contracts import UNLABELLED, Supervision
+from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
+from anyshot.numerics.features import chunks
+from anyshot.sources.samples import Source
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """(n_samples,) arrays. A class number is `UNLABELLED` where there is nothing to go by."""
+
+    predicted: IntArray
+    runner_up: IntArray
+    probability: FloatArray
+    confidence: FloatArray
+
+    @classmethod
+    def of(cls, distributions: FloatArray) -> "Predictions":
+        # Two empty classes give every row a first and a second place.
+        padded = np.zeros((len(distributions), distributions.shape[1] + 2), dtype=np.float32)
+        padded[:, :-2] = distributions
+        rows = np.arange(len(padded))
+        places, chances = [], []
+        for _ in range(2):
+            best = padded.argmax(axis=1)
+            chances.append(padded[rows, best])
+            places.append(np.where(chances[-1] > 0, best, UNLABELLED))
+            padded[rows, best] = 0
+        return cls(places[0], places[1], chances[0], chances[0] - chances[1])
+
+    @classmethod
+    def joined(cls, parts: Sequence["Predictions"]) -> "Predictions":
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+
+def named(numbers: IntArray, names: Sequence[str]) -> pl.Series:
+    """The names for class numbers, null for `UNLABELLED`."""
+    return pl.Series([*names, None], dtype=pl.String).gather(numbers)
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    probabilities: bool = False
+    """Add a column `p_NAME` for each class."""
+    min_probability: float = 0
+    """Leave the label blank where the likeliest class has a lower probability."""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.min_probability <= 1:
+            raise AnyshotError(f"min_probability runs from 0 to 1, not {self.min_probability}.")
+
+
+def prediction_table(
+    source: Source,
+    classes: Sequence[str],
+    distributions: Callable[[IntArray], FloatArray],
+    options: TableOptions,
+    supervision: Supervision | None = None,
+) -> pl.DataFrame:
+    """A row for each sample, then the source's own columns; `supervision` marks shots and junk."""
+    parts = []
+    for part in chunks(len(source), len(classes)):
+        rows = np.arange(part.start, part.stop)
+        given = junk = np.zeros(len(rows), dtype=bool)
+        if supervision is not None:
+            given = supervision.labels[rows] != UNLABELLED
+            junk = junk if supervision.junk is None else supervision.junk[rows]
+        parts.append(_columns(distributions(rows), classes, given, junk, options))
+    table = pl.concat(parts).insert_column(0, source.samples["id"])
+    own = source.columns
+    if "id" in own.columns and own["id"].cast(pl.String).equals(table["id"]):
+        own = own.drop("id")
+    return beside(table, own)
+
+
+def beside(table: pl.DataFrame, own: pl.DataFrame) -> pl.DataFrame:
+    """Both tables' columns. One of `own` whose name is taken becomes `source_NAME`."""
+    # Readers match headers in any letter case, and so does a spreadsheet's table.
+    taken = {name.strip().casefold() for name in table.columns}
+    for column in own.iter_columns():
+        name = column.name
+        while name.strip().casefold() in taken:
+            name = f"source_{name}"
+        taken.add(name.strip().casefold())
+        table = table.with_columns(column.alias(name))
+    return table
+
+
+def _columns(
+    distributions: FloatArray,
+    classes: Sequence[str],
+    given: BoolArray,
+    junk: BoolArray,
+    options: TableOptions,
+) -> pl.DataFrame:
+    best = Predictions.of(distributions)
+    blank = junk | (best.probability < options.min_probability)
+    columns = {
+        "label": named(np.where(blank, UNLABELLED, best.predicted), classes),
+        "confidence": best.confidence,
+        "probability": best.probability,
+        "runner_up": named(best.runner_up, classes),
+        "labelled_by": named((given | junk).astype(int), ["model", "person"]),
+        "predicted": named(best.predicted, classes),
+    }
+    if options.probabilities:
+        columns |= {f"p_{name}": p for name, p in zip(classes, distributions.T, strict=True)}
+    return pl.DataFrame(columns).with_columns(pl.selectors.float().cast(pl.Float64).round(4))
