@@ -1,7 +1,8 @@
-"""Users' text and counts, as they appear in messages."""
+"""Users' text, counts and options, as they appear in messages."""
 
+import re
 from bisect import bisect
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from difflib import get_close_matches
 from itertools import islice
 
@@ -9,6 +10,7 @@ from anyshot.errors import AnyshotError
 
 _LONGEST_QUOTE = 120
 _NEIGHBOURS = 1000
+_OPTION = re.compile(r'`([a-z_]+)=("[^`]*"|True|False|)`')
 
 
 def quoted(text: str) -> str:
@@ -50,3 +52,28 @@ def _neighbours(text: str, texts: list[str]) -> list[str]:
     ordered = sorted(texts)
     place = bisect(ordered, text)
     return ordered[max(0, place - _NEIGHBOURS) : place + _NEIGHBOURS]
+
+
+def option(name: str, value: str | bool | None = None) -> str:
+    """An option by its Python keyword, for a message: `id_column=`, or `among="all"`.
+
+    Python shows this as it is. The command line and the page put it in their own terms with
+    `reworded`, so the library never names a flag.
+    """
+    shown = "" if value is None else quoted(value) if isinstance(value, str) else value
+    return f"`{name}={shown}`"
+
+
+def reworded(message: str, wording: Callable[[str, str], str]) -> str:
+    """The message with each `option` replaced by `wording(name, value or "")`."""
+    return _OPTION.sub(lambda found: wording(found[1], found[2].strip('"')), message)
+
+
+def in_words(message: str) -> str:
+    """The message for a reader of the page or a report, who types neither flags nor keywords."""
+
+    def wording(name: str, value: str) -> str:
+        value = {"True": "on", "False": "off"}.get(value, value and f'"{value}"')
+        return f'the "{name.replace("_", " ")}" option' + (value and f" set to {value}")
+
+    return reworded(message, wording)

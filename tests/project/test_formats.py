@@ -6,12 +6,13 @@ from pathlib import Path
 import pytest
 
 import anyshot
-from anyshot.project.storage.store import FORMAT
+
+FORMATS = Path(__file__).parent / "formats"
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+@pytest.mark.parametrize("version", sorted(path.name for path in FORMATS.iterdir()))
 def test_a_stored_project_opens_whole(version, tmp_path):
-    shutil.copytree(Path(__file__).parent / "formats" / str(version), tmp_path / "copy")
+    shutil.copytree(FORMATS / version, tmp_path / "copy")
     project = anyshot.open(tmp_path / "copy" / "project")
     given = dict(project.predictions().filter(labelled_by="person").select("id", "label").rows())
     shots = {"a0": "apple", "l0": "lemon", "c0": "carrot", "l3": "lemon", "c3": "carrot"}

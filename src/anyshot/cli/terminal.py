@@ -1,12 +1,14 @@
 """What goes to the terminal: notes and progress on standard error, results on standard output."""
 
 import json
+import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
 
+from anyshot.messages import reworded
 from anyshot.progress import Progress, silent
 
 
@@ -15,8 +17,16 @@ def say(text: str) -> None:
 
 
 def plain(text: str) -> str:
-    """The text with its control characters spelled out, so that a terminal obeys none of it."""
+    """The text with options as flags, and with control characters spelled out, not obeyed."""
+    text = reworded(text, _flag)
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+
+
+def _flag(name: str, value: str) -> str:
+    name = name.replace("_", "-")
+    return {"": f"--{name}", "True": f"--{name}", "False": f"--no-{name}"}.get(
+        value, f"--{name} {shlex.quote(value)}"
+    )
 
 
 def print_json(result: Any) -> None:

@@ -9,6 +9,7 @@ from anyshot.cache.folders import SUFFIX, new_folder
 from anyshot.encoders import default_encoders
 from anyshot.encoders.runtime import Runtime
 from anyshot.errors import AnyshotError
+from anyshot.messages import option
 from anyshot.project.edits import labels as edits
 from anyshot.project.edits.draft import Draft
 from anyshot.project.edits.options import Options, apply
@@ -48,8 +49,7 @@ def create(
     if is_project(folder):
         raise AnyshotError(
             f"{folder} already exists, and is left as it is. "
-            f"Open it (`anyshot open {folder}`, or `anyshot.open` in Python), "
-            "or name another project."
+            f"Open it, or name another folder as {option('project')}."
         )
     if isinstance(source, str | os.PathLike) and not Path(source).exists():
         raise AnyshotError(f"{source} does not exist.")
@@ -67,14 +67,15 @@ def resume(
         if getattr(columns, name) not in (None, (), getattr(stored.columns, name)):
             raise AnyshotError(
                 f"{folder} was made with other columns, which cannot change. "
-                "Choose another --project."
+                f"Name another folder as {option('project')}."
             )
     if source is not None and stored.find(folder) != source.resolve():
         if not source.exists():
             raise AnyshotError(f"{source} does not exist.")
         if stored.find(folder) is not None:
             raise AnyshotError(
-                f"{folder} is the project of {stored.find(folder)}. Choose another --project."
+                f"{folder} is the project of {stored.find(folder)}. "
+                f"Name another folder as {option('project')}."
             )
         moved = stored.at(source, folder)
         moved.read(folder, runtime.progress)

@@ -10,6 +10,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from anyshot.errors import EXPECTED, CancelledError, reason
+from anyshot.messages import in_words
 from anyshot.server.guard import Access, Guard
 from anyshot.server.jobs import Jobs
 from anyshot.server.routes import (
@@ -71,5 +72,5 @@ def _explain(request: Request, error: Exception) -> JSONResponse:
         case OSError() | MemoryError():
             status, text = 507, reason(error)
         case _:
-            status, text = 400, str(error)
+            status, text = 400, in_words(str(error))
     return JSONResponse({"detail": text.encode(errors="replace").decode()}, status)

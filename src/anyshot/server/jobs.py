@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from anyshot.errors import EXPECTED, CancelledError, reason
+from anyshot.messages import in_words
 
 
 @dataclass(frozen=True)
@@ -89,4 +90,4 @@ class Jobs:
         except CancelledError:
             pass
         except EXPECTED as error:
-            self.failure = reason(error)
+            self.failure = in_words(reason(error))

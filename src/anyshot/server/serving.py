@@ -36,7 +36,7 @@ class Server:
             listener = socket.create_server((host, port), family=family)
         except OSError as error:
             raise AnyshotError(
-                f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port."
+                f"Cannot listen on {host}, port {port}: {error.strerror}. Try another port."
             ) from error
         # Accepted connections inherit this; without it each small answer waits 40 ms for an ack.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -8,7 +8,7 @@ import polars as pl
 
 from anyshot.classifier.candidates import Among
 from anyshot.errors import AnyshotError
-from anyshot.messages import counted
+from anyshot.messages import counted, option
 from anyshot.methods.contracts import UNLABELLED
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.samples import truth
@@ -52,7 +52,8 @@ class Evaluation:
         if self.seen is not None and self.unseen is not None and self.harmonic is not None:
             figures |= {"seen": self.seen, "unseen": self.unseen, "harmonic mean": self.harmonic}
         zero_shot = self.pool_used and self.unseen is not None
-        caution = " Most published figures are without it (--no-pool)." if zero_shot else ""
+        published = f" Most published figures are without it ({option('pool', False)})."
+        caution = published if zero_shot else ""
         lines = [
             ", ".join(f"{name} {value:.1%}" for name, value in figures.items())
             + f", on {counted(self.samples, 'sample')} whose labels the model was not given.",
@@ -90,7 +91,7 @@ class Evaluation:
 
 def evaluate(snapshot: Snapshot, true_names: pl.Series, among: Among | None) -> Evaluation:
     if true_names.is_null().all():
-        raise AnyshotError("The project has no ground truth. Give a table with --truth FILE.")
+        raise AnyshotError(f"The project has no ground truth. Give a table as {option('truth')}.")
     candidates = snapshot.candidates(among)
     numbers = truth.numbers(true_names, snapshot.decisions)
     originals = snapshot.dataset.originals

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from anyshot.errors import AnyshotError
-from anyshot.messages import counted, listed, quoted, unknown
+from anyshot.messages import counted, listed, option, quoted, unknown
 from anyshot.project.edits.draft import MAX_NAME, Draft
 from anyshot.project.edits.labels import delete_class
 from anyshot.project.fitting.attribute_table import NAMES_KEY
@@ -70,7 +70,11 @@ def choose_rows(draft: Draft, table: AttributeTable, wanted: Collection[str]) ->
         elif record.id in listed_ids and not has_row:
             cells = {a: v for a, v in zip(table.names, row, strict=True) if a in attributes}
             set_values(draft, {name: cells})
-    return [f"Left out {counted(dropped, 'unseen class')} not in --classes."] if dropped else []
+    return (
+        [f"Left out {counted(dropped, 'unseen class')} not in {option('classes')}."]
+        if dropped
+        else []
+    )
 
 
 def set_weights(draft: Draft, weights: Mapping[str, float]) -> str:

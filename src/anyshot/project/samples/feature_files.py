@@ -24,7 +24,7 @@ def keep(folder: Path, added: Source, source: Source) -> str:
         if len(added) != len(source):
             raise AnyshotError(
                 f"The features have {len(added):,} rows and the project {len(source):,} samples. "
-                "Give a row for each sample, in the order of `anyshot predict`, or add ids."
+                "Give a row for each sample, in the order of the predictions, or add ids."
             )
         rows = np.arange(len(source))
     else:

@@ -18,13 +18,13 @@ from urllib.parse import quote
 import polars as pl
 
 from anyshot.errors import AnyshotError
+from anyshot.project.storage.migrations import FORMAT, format_of, migrate
 
 FILE = "project.sqlite"
-FORMAT = 1
 FIRST_EDIT = 1
 """The edit that created the project, which cannot be undone."""
 
-_SCHEMA = f"""
+_SCHEMA = """
 CREATE TABLE decisions (kind TEXT, key TEXT, value TEXT NOT NULL, PRIMARY KEY (kind, key));
 CREATE TABLE revisions (kind TEXT PRIMARY KEY, revision INTEGER NOT NULL);
 CREATE TABLE edits (
@@ -37,8 +37,9 @@ CREATE TABLE changes (
     PRIMARY KEY (edit, kind, key)
 );
 CREATE TABLE blobs (name TEXT PRIMARY KEY, content BLOB NOT NULL);
-PRAGMA user_version = {FORMAT};
+PRAGMA user_version = 1;
 """
+"""Format 1. `migrations` takes it from there, for new projects too."""
 
 Changes = Mapping[tuple[str, str], Any]
 """New values by (kind, key); None deletes."""
@@ -235,7 +236,11 @@ class Store:
         if not self._file.is_file():
             raise AnyshotError(f"{folder} is not an Anyshot project: it has no {FILE}.")
         with self._connect() as sql:
-            (version,) = sql.execute("PRAGMA user_version").fetchone()
+            version = format_of(sql)
+            if version < FORMAT:
+                sql.execute("BEGIN IMMEDIATE")
+                migrate(sql)
+                sql.execute("COMMIT")
         if version > FORMAT:
             raise AnyshotError(
                 f"{folder} has project format {version}, and this Anyshot reads up to {FORMAT}. "
@@ -264,6 +269,8 @@ class Store:
             with closing(sqlite3.connect(address, 60, isolation_level=None, uri=True)) as sql:
                 # EXTRA also syncs the folder, without which a commit can be lost with the power.
                 sql.execute("PRAGMA synchronous = EXTRA")
+                # On macOS a plain fsync leaves the data in the drive's own cache.
+                sql.execute("PRAGMA fullfsync = ON")
                 sql.execute("PRAGMA foreign_keys = ON")
                 sql.execute("PRAGMA trusted_schema = OFF")
                 yield sql

@@ -1,10 +1,11 @@
 """The project as a whole: its state, jobs, method and history."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from fastapi import APIRouter, Body
 
+from anyshot.messages import in_words
 from anyshot.methods.contracts import MethodName
 from anyshot.project.storage.store import Edit
 from anyshot.project.workspace import Outcome
@@ -59,7 +60,8 @@ async def resume_encoding(workbench: WorkbenchDep) -> None:
 
 @router.get("/overview")
 def overview(project: ProjectDep) -> Overview:
-    return project.info()
+    info = project.info()
+    return replace(info, notes=tuple(map(in_words, info.notes)))
 
 
 @router.post("/method")
