@@ -22,7 +22,7 @@ from anyshot.sources.samples import Source, SourceOptions
 from anyshot.sources.table_samples import read_sample_parts, read_sample_table
 from anyshot.sources.tables.cells import may_repeat
 from anyshot.sources.tables.parts import PART_ROWS, TableParts
-from anyshot.sources.tables.table import STREAMED_SUFFIXES, TABLE_SUFFIXES, reading
+from anyshot.sources.tables.table import STREAMED_SUFFIXES, TABLE_SUFFIXES, Table, reading
 
 WHOLE_BYTES = 16_000_000
 """`read_parts` streams a table from this size on. A smaller one gets the checks that span it."""
@@ -42,6 +42,9 @@ def read_source(
     path = Path(path)
     with reading(path):
         source = _merge_classes(_read(path, options, progress, cache), path.name)
+    if options.group_column and not options.every_row:
+        columns = Table(path.name, source.columns, pl.Series())
+        source = replace(source, group_column=columns.require(options.group_column))
     return replace(source, notes=(*source.notes, *_duplicate_notes(source.samples)))
 
 

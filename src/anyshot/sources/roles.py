@@ -66,7 +66,8 @@ def infer_roles(table: Table, options: SourceOptions) -> Roles:
     )
     if options.label_column and options.use_labels:
         table.require(options.label_column)
-    label = table.find(options.label_column, *LABEL)
+    group = table.find(options.group_column)
+    label = table.find(options.label_column, *(name for name in LABEL if table.find(name) != group))
     chosen = table.find(options.label_column)
     if label and not chosen and (label in texts or _holds_fractions(table, label)):
         label = None
@@ -81,7 +82,7 @@ def infer_roles(table: Table, options: SourceOptions) -> Roles:
         return Roles("vectors", id_column, label, truth, [], numbers=ordered)
 
     # A column called "label" is no feature, even where the labels come from another.
-    answers = (label, truth, table.find("label", "class"))
+    answers = (label, truth, table.find("label", "class"), group)
     previews = {
         column.name: (column.drop_nulls() if column.has_nulls() else column).head(_PREVIEW_ROWS)
         for column in table.frame

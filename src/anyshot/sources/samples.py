@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal, Protocol
 
 import numpy as np
@@ -29,7 +30,7 @@ class Images(Protocol):
 
 @dataclass(frozen=True)
 class SourceOptions:
-    """The user's choices of columns; what is left out is inferred."""
+    """How to read a source. What is left at its default is inferred."""
 
     text_columns: tuple[str, ...] = ()
     label_column: str | None = None
@@ -44,6 +45,8 @@ class SourceOptions:
     """The text columns of an earlier table, which are taken again if this one has them."""
     vector_columns: tuple[str, ...] = ()
     """The columns that made an earlier table's vector, which this one must have, in any order."""
+    group_column: str | None = None
+    """The column that says which samples are related, such as a patient's. Never inferred."""
 
 
 @dataclass(frozen=True)
@@ -108,12 +111,28 @@ class Source:
     text_columns: tuple[str, ...] = ()
     vector_columns: tuple[str, ...] = ()
     """With `text_columns`, what was read of a table, so that a later one can be read alike."""
+    group_column: str | None = None
+    """The one of `columns` that gives `groups`."""
     skipped: tuple[Skipped, ...] = ()
     notes: tuple[str, ...] = ()
     """What was inferred, as sentences for the user."""
 
     def __len__(self) -> int:
         return self.samples.height
+
+    @cached_property
+    def groups(self) -> IntArray | None:
+        """(n_samples,) numbers from 0, equal for related samples; None with no group column.
+
+        A sample whose cell is blank is a group of its own.
+        """
+        if self.group_column is None:
+            return None
+        names = self.columns[self.group_column].cast(pl.String).str.strip_chars().replace("", None)
+        row = pl.int_range(pl.len())
+        first = pl.when(pl.col("name").is_null()).then("row").otherwise(pl.min("row").over("name"))
+        ranks = names.to_frame("name").with_columns(row=row).select(first.rank("dense"))
+        return ranks.to_series().to_numpy().astype(np.int64) - 1
 
     def take(self, rows: Sequence[int] | IntArray) -> "Source":
         """The same source with only these rows, in this order."""

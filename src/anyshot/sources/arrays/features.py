@@ -20,7 +20,7 @@ from anyshot.sources.names import class_key, class_name
 from anyshot.sources.samples import AttributeTable, Source, sample_frame
 from anyshot.sources.tables.cells import as_text, check_ids
 
-_PER_SAMPLE = ("ids", "labels", "truth", "images", "texts", "name_scores")
+_PER_SAMPLE = ("ids", "labels", "truth", "groups", "images", "texts", "name_scores")
 OTHER_ARRAYS = (*_PER_SAMPLE, "classes", "attributes", "attribute_names")
 _ALIASES = {"y": "labels", "label": "labels", "id": "ids"}
 
@@ -48,7 +48,7 @@ def from_arrays(arrays: Arrays, origin: str, cache: Cache, progress: Progress) -
         samples=cache.frame(
             "samples", partial(_samples, arrays, numbers, classes, origin, progress)
         ),
-        columns=pl.DataFrame(),
+        columns=pl.DataFrame([_texts(arrays, "groups", origin)] if "groups" in arrays else []),
         numbered="ids" not in arrays,
         classes=names,
         images=None if images is None else ArrayImages(images),

@@ -64,7 +64,8 @@ class Table:
         raise AnyshotError(f"{self.name} has no column {quoted(name)}. {self.column_list()}")
 
     def column_list(self) -> str:
-        return f"Its columns are {listed(self.frame.columns, 12)}."
+        names = listed(self.frame.columns, 12)
+        return f"Its columns are {names}." if names else "It has no columns."
 
     def is_unnamed(self, column: str) -> bool:
         """Whether the column had no header, like the row numbers that pandas and R write."""
