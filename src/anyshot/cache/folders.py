@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from anyshot.cache.memo import digest
+from anyshot.cache.keys import digest
 from anyshot.errors import AnyshotError
 
 SUFFIX = ".anyshot"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from anyshot.cache.memo import digest
+from anyshot.cache.keys import digest
 from anyshot.encoders.builtin import tfidf
 from anyshot.encoders.cache import Excerpt, FeatureCache
 from anyshot.encoders.cluster import DaskCluster, executor

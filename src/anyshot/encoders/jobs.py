@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from anyshot.cache.memo import Recent
+from anyshot.cache.memory import MemoryCache
 from anyshot.encoders.cache import Record
 from anyshot.encoders.extras import require
 from anyshot.encoders.runners import Runner, builtin_runner, function_runner
@@ -23,7 +23,7 @@ from anyshot.sources.samples import Images, Source
 
 NOT_FINITE = "The encoder gave NaN or infinite features."
 _THREADS = min(os.cpu_count() or 1, 8)
-_loaded = Recent(6)
+_loaded = MemoryCache(6)
 
 
 @dataclass(frozen=True)

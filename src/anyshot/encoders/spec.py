@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
-from anyshot.cache.memo import digest
+from anyshot.cache.keys import digest
 from anyshot.sources.samples import SampleKind
 
 EncoderFunction = Callable[[list[Any]], Any]

@@ -5,10 +5,12 @@ Learners are numbered: first one for each feature array, then one for each prior
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, Protocol
 
 import numpy as np
 
+from anyshot.cache.keys import digest
 from anyshot.numerics.arrays import Arrays, BoolArray, FloatArray, IntArray
 
 MethodName = Literal["auto", "paper"]
@@ -26,6 +28,11 @@ class Prior:
 
     scores: FloatArray
     calibrated: bool = False
+
+    @cached_property
+    def key(self) -> str:
+        """Differs wherever the prior does: its part of a cache key."""
+        return digest(self.scores, self.scores.shape, self.calibrated)
 
 
 @dataclass(frozen=True)

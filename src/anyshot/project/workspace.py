@@ -10,7 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from anyshot.cache.folders import SUFFIX
-from anyshot.cache.memo import Recent
+from anyshot.cache.memory import MemoryCache
 from anyshot.encoders.runtime import Runtime
 from anyshot.errors import EXPECTED, AnyshotError, CancelledError
 from anyshot.messages import counted
@@ -55,7 +55,7 @@ class Workspace:
         self.loader = self._read()
         self._dataset: Dataset | None = None
         self._snapshot: Snapshot | None = None
-        self._models = Recent(3)
+        self._models = MemoryCache(3)
         self._fitting = threading.RLock()
 
     def decisions(self) -> Decisions:

@@ -10,7 +10,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from anyshot.cache.memo import DiskMemo, digest
+from anyshot.cache.disk import DiskCache
+from anyshot.cache.keys import digest
 
 _FORMAT = 1
 
@@ -29,7 +30,7 @@ class Cache:
     def __init__(self, folder: Path | None, *watched: Path) -> None:
         version = digest(_FORMAT, [(path.name, file_stamp(path.stat())) for path in watched])
         group = "until-changed" if watched else "lasting"
-        self._memo = None if folder is None else DiskMemo(folder).rotating(group, version, keep=1)
+        self._memo = None if folder is None else DiskCache(folder).rotating(group, version, keep=1)
 
     def array(self, name: str, compute: Callable[[], NDArray[Any]]) -> NDArray[Any]:
         """The array, memory-mapped if it could be stored."""

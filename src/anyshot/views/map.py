@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from anyshot.cache.memo import digest
+from anyshot.cache.keys import digest
 from anyshot.numerics.arrays import Arrays, FloatArray
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.samples.dataset import Dataset

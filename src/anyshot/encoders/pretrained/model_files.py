@@ -8,7 +8,7 @@ from contextvars import copy_context
 from pathlib import Path
 from typing import Any
 
-from anyshot.cache.memo import digest
+from anyshot.cache.keys import digest
 from anyshot.encoders.spec import EncoderSpec
 from anyshot.errors import AnyshotError, CancelledError
 from anyshot.progress import Progress, silent

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, get_args
 
-from anyshot.cache.memo import digest
+from anyshot.cache.keys import digest
 from anyshot.classifier.candidates import read_among
 from anyshot.encoders.runtime import Runtime
 from anyshot.errors import AnyshotError

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from anyshot.cache.memo import digest
+from anyshot.cache.keys import digest
 from anyshot.classifier.scorers import AttributeScorer
 from anyshot.errors import AnyshotError
 from anyshot.methods.contracts import Prior

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from anyshot.cache.memo import Recent
+from anyshot.cache.memory import MemoryCache
 from anyshot.classifier.candidates import limited
 from anyshot.classifier.predictions import Predictions
 from anyshot.methods.contracts import UNLABELLED, Fit
@@ -30,7 +30,7 @@ class FittedEnsemble:
         self.learners = tuple(learners)
         """The names of the feature learners, then of the priors."""
         self.priors = tuple(priors)
-        self.recent = Recent(64)
+        self.recent = MemoryCache(64)
         """What views have derived from this model."""
         supervision = fit.supervision
         self.taught = (

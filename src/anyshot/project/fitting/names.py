@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from anyshot.cache.memo import digest
+from anyshot.cache.keys import digest
 from anyshot.classifier.scorers import NAMES, NameScorer
 from anyshot.encoders import embed_words
 from anyshot.methods.contracts import Prior

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from anyshot.cache.memo import Recent, digest
+from anyshot.cache.keys import digest
+from anyshot.cache.memory import MemoryCache
 from anyshot.classifier.candidates import Among, candidate_classes
 from anyshot.classifier.predictions import named
 from anyshot.encoders.runtime import Runtime
@@ -116,7 +117,7 @@ class Snapshot:
 
 
 def fit_model(
-    dataset: Dataset, decisions: Decisions, runtime: Runtime, models: Recent
+    dataset: Dataset, decisions: Decisions, runtime: Runtime, models: MemoryCache
 ) -> FittedEnsemble:
     """The ensemble under these decisions, from `models` if they teach what a recent one did."""
     settings = decisions.settings

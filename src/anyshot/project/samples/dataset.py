@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from anyshot.cache.memo import DiskMemo, Recent, digest
+from anyshot.cache.disk import DiskCache
+from anyshot.cache.keys import digest
+from anyshot.cache.memory import MemoryCache
 from anyshot.encoders import EncoderSpec
 from anyshot.errors import AnyshotError
 from anyshot.messages import unknown
@@ -74,14 +76,14 @@ class Dataset:
         self.skipped = (*whole.skipped, *failed)
         self.complete = complete
         """False while only an early part has been encoded."""
-        self.memo = DiskMemo(cache.parent).rotating(cache.name, self.key, keep=3)
-        self.recent = Recent(32)
+        self.memo = DiskCache(cache.parent).rotating(cache.name, self.key, keep=3)
+        self.recent = MemoryCache(32)
         """Small results that labels do not change."""
-        self.attribute_models = Recent(2)
-        self.attribute_learners = Recent(4)
-        self.votes = Recent(2)
-        self._features = Recent(1)
-        self._methods = Recent(2)
+        self.attribute_models = MemoryCache(2)
+        self.attribute_learners = MemoryCache(4)
+        self.votes = MemoryCache(2)
+        self._features = MemoryCache(1)
+        self._methods = MemoryCache(2)
 
     def __len__(self) -> int:
         return len(self.ready)

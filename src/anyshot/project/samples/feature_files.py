@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from anyshot.cache.memo import digest
+from anyshot.cache.keys import digest
 from anyshot.errors import AnyshotError
 from anyshot.messages import listed
 from anyshot.numerics.arrays import FloatArray

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from anyshot.cache.memo import digest
+from anyshot.cache.keys import digest
 from anyshot.encoders import Encoded, EncoderSpec, encode, missing
 from anyshot.encoders.encoding import ENCODING
 from anyshot.encoders.runtime import Runtime

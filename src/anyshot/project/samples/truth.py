@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 import polars as pl
 
-from anyshot.cache.memo import digest
+from anyshot.cache.keys import digest
 from anyshot.methods.contracts import UNLABELLED
 from anyshot.numerics.arrays import IntArray
 from anyshot.project.edits.draft import Draft

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import polars as pl
 
-from anyshot.cache.memo import Recent, digest
+from anyshot.cache.keys import digest
+from anyshot.cache.memory import MemoryCache
 from anyshot.numerics.arrays import IntArray
 from anyshot.project.storage.decisions import DecisionKind, Decisions
 from anyshot.sources.samples import Source
@@ -24,7 +25,7 @@ class Reading:
         line = pl.concat_str("id", "fingerprint", pl.col("label").fill_null(""), separator="\0")
         self.contents = digest(source.samples.select(line.str.join("\n")).item().encode())
         """Differs wherever the samples' ids, contents, labels or order do."""
-        self._recent = Recent(2)
+        self._recent = MemoryCache(2)
 
     def anchors(self, decisions: Decisions) -> Mapping[str, int]:
         """The row for each anchor whose sample is in the source."""

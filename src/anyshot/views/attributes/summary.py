@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from anyshot.cache.memo import digest
+from anyshot.cache.keys import digest
 from anyshot.messages import listed
 from anyshot.methods.layout import map_vectors
 from anyshot.methods.zeroshot.supervision import paper_vectors

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from anyshot.cache.memo import digest
+from anyshot.cache.keys import digest
 from anyshot.classifier.predictions import Predictions
 from anyshot.methods.contracts import UNLABELLED, Fit
 from anyshot.numerics.arrays import BoolArray, IntArray

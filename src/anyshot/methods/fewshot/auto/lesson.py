@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from anyshot.cache.memo import Recent
+from anyshot.cache.memory import MemoryCache
 from anyshot.methods.contracts import Prior, Supervision
 from anyshot.methods.fewshot.auto.embedding import Embeddings
 from anyshot.methods.fewshot.auto.hints import Hint
@@ -24,9 +24,9 @@ class Lesson:
     shots: IntArray
     """The supervision's shots, less twins of the same class: one must not vouch for another."""
     seed: int
-    processes: Recent
+    processes: MemoryCache
     """The method's last process, under all that it depends on. It outlives changes to priors."""
-    evidence: Recent = field(default_factory=lambda: Recent(4))
+    evidence: MemoryCache = field(default_factory=lambda: MemoryCache(4))
 
     @cached_property
     def labels(self) -> IntArray:

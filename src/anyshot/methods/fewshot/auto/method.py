@@ -4,7 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from anyshot.cache.memo import Recent, digest
+from anyshot.cache.keys import digest
+from anyshot.cache.memory import MemoryCache
 from anyshot.methods.contracts import ShotAdvice, Supervision
 from anyshot.methods.fewshot.auto.acquisition import SHORTLIST, choose, redundant
 from anyshot.methods.fewshot.auto.embedding import Embeddings
@@ -41,15 +42,14 @@ class AutoMethod:
         self.twins = near_duplicates(features, seed, memo)
         distinct = np.flatnonzero((self.twins == np.arange(features.n_samples)) & use_pool)
         self.embeddings = Embeddings.fit(features, distinct, seed, memo, progress)
-        self._processes, self._lessons = Recent(1), Recent(1)
+        self._processes, self._lessons = MemoryCache(1), MemoryCache(1)
 
     def fit(self, supervision: Supervision) -> "AutoFit":
         return AutoFit(self, supervision)
 
     def lesson(self, supervision: Supervision, shots: IntArray) -> Lesson:
         """Shared by teachings in a row that differ only in weights."""
-        # The lesson that is kept holds its priors, so no others can come to have their ids.
-        priors = [id(prior) for prior in supervision.priors]
+        priors = [prior.key for prior in supervision.priors]
         junk = np.flatnonzero([] if supervision.junk is None else supervision.junk)
         labelled = supervision.shots
         key = digest(labelled, supervision.labels[labelled], junk, supervision.n_classes, priors)
