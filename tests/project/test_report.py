@@ -42,7 +42,7 @@ def test_without_an_audit_it_claims_no_accuracy_and_shows_names_as_text(tmp_path
     assert str(tmp_path) not in report.html
 
 
-def test_it_gives_the_audit_and_says_that_shots_came_after_it(tmp_path):
+def test_it_gives_the_audit_and_says_when_it_is_out_of_date(tmp_path):
     project = anyshot.create(blobs(tmp_path / "blobs.npz"), tmp_path / "p")
     project.audits.start(10)
     answers = {q.id: "abc"[(q.row + (k < 3)) % 3] for k, q in enumerate(project.audits.questions())}
@@ -54,11 +54,15 @@ def test_it_gives_the_audit_and_says_that_shots_came_after_it(tmp_path):
     project.undo()
     text = Report(project, tmp_path).text
     assert "Audited accuracy70.0% 34.8% to 93.3%, at 3 shots" in text
-    assert "has 18 shots now, and has not been audited" in text
+    assert "out of date" not in text
     assert f"{project.evaluate().accuracy:.1%} of 42 predictions are right" in text
     assert "Accuracy as labels were added" in text
     assert "5 edits of labels" in text
     assert "undone" not in text
+    project.delete_class("c")
+    text = Report(project, tmp_path).text
+    assert "Audited accuracy (out of date)70.0%" in text
+    assert f"out of date: {project.audits.results()[0].moved} predictions changed" in text
 
 
 def test_it_diagnoses_attributes(tmp_path):

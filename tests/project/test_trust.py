@@ -101,3 +101,35 @@ def test_only_drawn_samples_can_be_answered_and_one_audit_runs_at_a_time(project
         project.audits.start(5)
     project.audits.discard()
     assert project.audits.questions() == []
+
+
+def test_scoring_does_not_bring_back_a_class_that_was_deleted_during_the_audit(project):
+    project.audits.start(3)
+    project.audits.answer([q.id for q in project.audits.questions()], ["a", "b", "new"])
+    project.delete_class("b")
+    assert 'no shots of the deleted "b"' in project.audits.finish().summary
+    assert (project.classes, project.info().shots) == (["a", "new"], 3)
+    assert project.audits.results()[0].accuracy.of == 3
+
+
+def test_an_audit_is_out_of_date_by_the_predictions_that_have_moved_since(tmp_path):
+    labels = {row: "abc"[row % 3] for row in range(12)}
+    project = anyshot.create(clusters(3), tmp_path / "p", labels=labels)
+    before = project.predictions()["label"]
+    project.audits.start(6)
+    project.audits.answer_table({q.id: "abc"[q.row % 3] for q in project.audits.questions()})
+    project.audits.finish()
+    project.rename_class("a", "renamed")
+    assert not project.audits.results()[0].out_of_date
+    assert project.info().next_step.action == "export"
+
+    project.undo()
+    project.delete_class("c")
+    pool = project.workspace.snapshot().supervision.pool
+    moved = (project.predictions()["label"] != before).gather(pool).sum()
+    (audit,) = anyshot.open(project.path).audits.results()
+    assert audit.moved == moved >= 30
+    assert f"out of date: {moved} predictions changed" in repr(audit)
+    assert project.info().next_step.action != "export"
+    project.undo()
+    assert project.audits.results()[0].moved == 0

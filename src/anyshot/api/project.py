@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 import polars as pl
 
+from anyshot.api.audits import Audits
 from anyshot.classifier import folder as classifier_folder
 from anyshot.classifier.candidates import Among, read_among
 from anyshot.classifier.classifier import Classifier
@@ -37,7 +38,7 @@ from anyshot.views.overview import Overview, overview
 from anyshot.views.samples import SamplesView
 from anyshot.views.shots import ShotsView
 from anyshot.views.tables import project_table
-from anyshot.views.trust import AuditsView, DoubtsView
+from anyshot.views.trust import DoubtsView
 
 if TYPE_CHECKING:
     from anyshot.server.notebook import Page
@@ -54,7 +55,7 @@ class Project:
         self.attributes = AttributesView(workspace)
         self.shots = ShotsView(workspace)
         self.doubts = DoubtsView(workspace)
-        self.audits = AuditsView(workspace)
+        self.audits = Audits(workspace)
         self.map = MapView(workspace)
         self._server: Server | None = None
         self._proxy: str | None = None

@@ -15,6 +15,7 @@ from anyshot.project.workspace import Workspace
 from anyshot.sources.names import spoken_name
 from anyshot.sources.samples import SampleKind, Skipped
 from anyshot.views.notes import sample_notes
+from anyshot.views.trust.audits import Audit, latest_audit
 
 UNSURE = 0.2
 """The confidence below which a prediction is shown in grey (FSLDiagnotor, section 6.2)."""
@@ -154,7 +155,9 @@ def overview(workspace: Workspace) -> Overview:
         notes=tuple(dict.fromkeys([*sample_notes(snapshot), *workspace.notes])),
         undo=undo.summary if undo else None,
         redo=redo.summary if redo else None,
-        next_step=_next_step(classes, unsure, len(pool), undo, decisions),
+        next_step=_next_step(
+            classes, unsure, len(pool), undo, decisions, latest_audit(workspace, snapshot)
+        ),
     )
 
 
@@ -198,14 +201,20 @@ def _next_step(
     pool: int,
     last: Edit | None,
     decisions: Decisions,
+    audit: Audit | None,
 ) -> NextStep:
     untaught = [summary.name for summary in classes if not summary.taught_by]
     if not pool:
         return NextStep("export", "Every sample has a label. Export the labels or the classifier.")
     if decisions[DecisionKind.QUESTION]:
         return NextStep("audit", "An audit is under way. Answer its questions, then score it.")
-    if last and DecisionKind.AUDIT in last.kinds:
+    if audit and not audit.out_of_date:
         return NextStep("export", "If the audited accuracy will do, export. If not, label more.")
+    if audit and audit.moved and last and DecisionKind.AUDIT in last.kinds:
+        changed = counted(audit.moved, "prediction")
+        return NextStep(
+            "export", f"{changed} changed after the audit began. Export, label more or audit again."
+        )
     if len(classes) < 2:
         return NextStep("label", "Label a few samples, and name their classes as you go.")
     if untaught:
@@ -227,4 +236,6 @@ def _next_step(
         return NextStep(
             "label", "Label a few suggested samples. Each teaches more than a random one."
         )
+    if audit:
+        return NextStep("audit", f"{audit.caveat} Audit again to learn the accuracy.")
     return NextStep("audit", "Few samples are unsure. Audit a random few to learn the accuracy.")

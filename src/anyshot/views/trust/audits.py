@@ -5,28 +5,17 @@ of accuracy. An audit fixes the predictions for a random sample before any of it
 """
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import takewhile
 from typing import Any
 
-import numpy as np
 import polars as pl
 
-from anyshot.errors import AnyshotError
-from anyshot.messages import counted, quoted
+from anyshot.messages import counted
 from anyshot.methods.fewshot.diagnostics.intervals import LEVEL, Share, share
-from anyshot.project.edits import given_labels
-from anyshot.project.edits import labels as edits
-from anyshot.project.edits.draft import Draft, checked_name
 from anyshot.project.fitting.snapshot import Snapshot
-from anyshot.project.samples.dataset import Samples
 from anyshot.project.storage.decisions import DecisionKind, Decisions
-from anyshot.project.workspace import Outcome, Workspace
-from anyshot.sources import class_key
-
-NONE_OF_THESE = "none of these"
-"""The answer for a sample of no class. It counts as an error, and becomes junk."""
+from anyshot.project.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -52,14 +41,29 @@ class Audit:
     pool: int
     accuracy: Share
     classes: list[ClassAudit]
+    moved: int | None
+    """How many predictions for the pool have changed since. None if that cannot be told, as when
+    the source has changed."""
+
+    @property
+    def out_of_date(self) -> bool:
+        return self.moved != 0
+
+    @property
+    def caveat(self) -> str:
+        """Why the figures are not those of the present predictions; empty if they are."""
+        if self.moved is None:
+            return "The audit is out of date: the project has changed since it began."
+        changed = f"{counted(self.moved, 'prediction')} changed after it began"
+        return f"The audit is out of date: {changed}." if self.moved else ""
 
     def __repr__(self) -> str:
         found = self.accuracy
         return (
             f"With {counted(self.shots, 'shot')}, {found.right:,} of {found.of:,} random "
             f"predictions were right: {found.right / found.of:.1%}, with a {LEVEL:.0%} interval "
-            f"from {found.low:.1%} to {found.high:.1%}."
-        )
+            f"from {found.low:.1%} to {found.high:.1%}. {self.caveat}"
+        ).rstrip()
 
     def table(self) -> pl.DataFrame:
         shares: list[tuple[str, str | None, Share]] = [("accuracy", None, self.accuracy)]
@@ -77,36 +81,6 @@ class AuditsView:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
 
-    def start(self, n: int = 100) -> Outcome:
-        """Draw `n` pool samples at random, and put aside what is predicted for them."""
-        snapshot = self._workspace.snapshot(wait=True)
-        pool, dataset = snapshot.supervision.pool, snapshot.dataset
-        if n < 1:
-            raise AnyshotError(f"An audit takes 1 sample or more, not {n}.")
-        if not (len(pool) and snapshot.model.taught.any() and dataset.complete):
-            raise AnyshotError("An audit needs predictions to check, for all of the pool.")
-        random = np.random.default_rng(
-            [snapshot.decisions.settings.seed, snapshot.decisions.revision]
-        )
-        rows = random.choice(pool, min(n, len(pool)), replace=False)
-        predicted = snapshot.class_names(
-            snapshot.model.predict(snapshot.candidates()).predicted[rows]
-        )
-        scene = {"shots": len(snapshot.supervision.shots), "pool": len(pool)}
-
-        def change(draft: Draft) -> str:
-            if draft.decisions[DecisionKind.QUESTION]:
-                raise AnyshotError("An audit is under way. Finish or discard it first.")
-            for place, anchor in enumerate(draft.anchors(dataset.ready[rows])):
-                draft.put(
-                    DecisionKind.QUESTION,
-                    anchor,
-                    {"place": place, "predicted": predicted[place], **scene},
-                )
-            return f"Began an audit of {counted(len(rows), 'sample')}"
-
-        return self._workspace.edit(change, snapshot)
-
     def questions(self) -> list[Question]:
         """The audit under way, in its random order and without the predictions; else empty."""
         snapshot = self._workspace.snapshot()
@@ -117,85 +91,56 @@ class AuditsView:
             for row in sorted(asked, key=lambda row: asked[row]["place"])
         ]
 
-    def answer(self, samples: Samples, labels: Sequence[str]) -> Outcome:
-        """Give audited samples a class each, or "none of these". They teach nothing yet."""
-        before = self._workspace.snapshot()
-        return self._answer(given_labels.paired(before.dataset, samples, labels), before)
-
-    def answer_table(self, labels: Any) -> Outcome:
-        """Answer from {id: class}, or from a table or file with `id` and `label` columns."""
-        before = self._workspace.snapshot()
-        rows = given_labels.from_table(before.dataset, before.decisions, labels)
-        return self._answer(rows, before)
-
-    def _answer(self, labels: Mapping[int, str | None], before: Snapshot) -> Outcome:
-        def change(draft: Draft) -> str:
-            for (row, name), anchor in zip(labels.items(), draft.anchors(labels), strict=True):
-                question = draft.get(DecisionKind.QUESTION, anchor)
-                if question is None:
-                    sample = quoted(draft.source.samples["id"][row])
-                    raise AnyshotError(f"The sample {sample} is not in an audit under way.")
-                draft.put(
-                    DecisionKind.QUESTION, anchor, question | {"answer": checked_name(name or "")}
-                )
-            return f"Answered {counted(len(labels), 'audit question')}"
-
-        return self._workspace.edit(change, before)
-
-    def finish(self) -> Outcome:
-        """Score the answers, and only then make shots of them.
-
-        Answers after the first unanswered question are not scored: passing over the hard samples
-        would flatter the result.
-        """
-
-        def change(draft: Draft) -> str:
-            questions = draft.decisions[DecisionKind.QUESTION]
-            asked = {row: questions[a] for row, a in draft.anchored.items() if a in questions}
-            ordered = sorted(asked.values(), key=lambda question: question["place"])
-            scored = list(takewhile(lambda question: "answer" in question, ordered))
-            if not scored:
-                raise AnyshotError(
-                    "No audit has its first question answered, so there is nothing to score."
-                )
-            answers = {row: q["answer"] for row, q in asked.items() if "answer" in q}
-            junk = [row for row, name in answers.items() if class_key(name) == NONE_OF_THESE]
-            edits.label(draft, {row: answers[row] for row in sorted(answers.keys() - junk)})
-            edits.set_aside(draft, junk, True)
-            record = {name: scored[0][name] for name in ("shots", "pool")}
-            record["pairs"] = [[question["predicted"], question["answer"]] for question in scored]
-            draft.append(DecisionKind.AUDIT, record | {"revision": draft.decisions.revision})
-            _close(draft)
-            return f"Scored an audit of {counted(len(scored), 'sample')}"
-
-        return self._workspace.edit(change)
-
-    def discard(self) -> Outcome:
-        """Drop the audit under way, with its answers."""
-        return self._workspace.edit(_close)
-
     def results(self) -> list[Audit]:
         """The finished audits, oldest first."""
-        decisions = self._workspace.snapshot().decisions
-        return [_scored(record, decisions) for record in decisions.ordered(DecisionKind.AUDIT)]
+        snapshot = self._workspace.snapshot()
+        records = snapshot.decisions.ordered(DecisionKind.AUDIT)
+        return [_scored(self._workspace, snapshot, record) for record in records]
 
 
-def _close(draft: Draft) -> str:
-    for anchor in draft.decisions[DecisionKind.QUESTION]:
-        draft.put(DecisionKind.QUESTION, anchor, None)
-    return "Discarded the audit"
+def predicted_names(snapshot: Snapshot) -> pl.Series:
+    """The predictions that an audit checks, which are those that the project exports."""
+    model, candidates = snapshot.model, snapshot.candidates()
+    predictions = model.predictions if candidates.all() else model.predict(candidates)
+    return snapshot.class_names(predictions.predicted)
 
 
-def _scored(record: Mapping[str, Any], decisions: Decisions) -> Audit:
-    def current(name: str | None) -> str | None:
-        number = None if name is None else decisions.find_class(name)
-        return name if number is None else decisions.classes[number].name
+def latest_audit(workspace: Workspace, snapshot: Snapshot) -> Audit | None:
+    records = snapshot.decisions.ordered(DecisionKind.AUDIT)
+    return _scored(workspace, snapshot, records[-1]) if records else None
 
-    pairs = [(current(predicted), current(answer)) for predicted, answer in record["pairs"]]
+
+def _scored(workspace: Workspace, snapshot: Snapshot, record: Mapping[str, Any]) -> Audit:
+    decisions = snapshot.decisions
+    pairs = [[_name_now(name, decisions) for name in pair] for pair in record["pairs"]]
     predictions, answers = (Counter(side) for side in zip(*pairs, strict=True))
     right = Counter(answer for predicted, answer in pairs if predicted == answer)
     classes = [
         ClassAudit(name, share(right[name], predictions[name]), share(right[name], answers[name]))
         for name in decisions.class_names
     ]
-    return Audit(record["shots"], record["pool"], share(right.total(), len(pairs)), classes)
+    accuracy = share(right.total(), len(pairs))
+    comparable = record.get("order") == snapshot.dataset.order
+    moved = _moved(workspace, snapshot, record["predictions"]) if comparable else None
+    return Audit(record["shots"], record["pool"], accuracy, classes, moved)
+
+
+def _moved(workspace: Workspace, snapshot: Snapshot, blob: str) -> int:
+    """How many samples of the pool have another class than they have in the stored predictions."""
+    decisions = snapshot.decisions
+
+    def count() -> int:
+        with workspace.store.transaction() as transaction:
+            then = pl.read_parquet(transaction.blob(blob) or b"")["predicted"]
+        then = then.replace({name: _name_now(name, decisions) for name in then.unique()})
+        changed = then.ne_missing(predicted_names(snapshot))
+        return int(changed.gather(snapshot.supervision.pool).sum())
+
+    key = "audit", blob, decisions.classes, snapshot.candidates().tobytes()
+    return snapshot.model.recent(key, count)
+
+
+def _name_now(name: str | None, decisions: Decisions) -> str | None:
+    """What a class is called after any renaming or merging."""
+    number = None if name is None else decisions.find_class(name)
+    return name if number is None else decisions.classes[number].name
