@@ -1,11 +1,9 @@
 import re
 from html.parser import HTMLParser
-from pathlib import Path
 
 import pytest
 
 import anyshot
-from anyshot.exchange.report.plots import PALETTE
 from tests.generated import blobs, creatures, photos
 
 
@@ -85,8 +83,3 @@ def test_a_project_with_no_class_has_a_report_and_it_is_only_ever_html(tmp_path)
     assert "gives 2 samples: 0 shots" in Report(project, tmp_path).text
     with pytest.raises(anyshot.AnyshotError, match=r"ending \.html"):
         project.report(tmp_path / "report.pdf")
-
-
-def test_classes_have_the_pages_colours():
-    page = Path(__file__).parents[2] / "web" / "src" / "ui" / "colours.ts"
-    assert tuple(re.findall(r"#[0-9a-f]{6}", page.read_text(encoding="utf-8"))) == PALETTE

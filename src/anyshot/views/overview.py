@@ -4,17 +4,19 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+import polars as pl
 
 from anyshot.messages import counted, listed
 from anyshot.methods.contracts import UNLABELLED, MethodName
 from anyshot.project.fitting.names import word_learner
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.storage.decisions import DecisionKind, Decisions
-from anyshot.project.storage.store import Edit
+from anyshot.project.storage.store import FIRST_EDIT, Edit
 from anyshot.project.workspace import Workspace
 from anyshot.sources.names import spoken_name
 from anyshot.sources.samples import SampleKind, Skipped
 from anyshot.views.notes import sample_notes
+from anyshot.views.palette import class_colour
 from anyshot.views.trust.audits import Audit, latest_audit
 
 UNSURE = 0.2
@@ -28,8 +30,12 @@ class ClassSummary:
     name: str
     spoken: str
     """The name as plain words, without a serial number or underscores."""
-    colour: int
+    id: int
     """A number that stays with the class for as long as it exists."""
+    aliases: tuple[str, ...]
+    """Its earlier names, and those of the classes that were merged into it."""
+    colour: str
+    """As CSS writes it."""
     description: str
     shots: int
     predicted: int
@@ -60,8 +66,10 @@ class Overview:
     revision: int
     source: str
     kind: SampleKind
-    has_pictures: bool
+    has_images: bool
     has_texts: bool
+    text_length: int
+    """About nine texts in ten have no more characters than this."""
     has_words: bool
     """Whether an encoder relates the samples to words, for class names and search."""
     method: MethodName
@@ -74,6 +82,8 @@ class Overview:
     passed_over: int
     """Samples skipped in the queue."""
     unsure: int
+    """Pool samples whose confidence is less than `unsure_below`."""
+    unsure_below: float
     mean_confidence: float | None
     accuracy: float | None
     """On the pool, where there is ground truth."""
@@ -82,6 +92,8 @@ class Overview:
     learners: tuple[LearnerSummary, ...]
     skipped: tuple[Skipped, ...]
     notes: tuple[str, ...]
+    step: int
+    """The id of the history's last step that is not undone."""
     undo: str | None
     redo: str | None
     next_step: NextStep
@@ -136,8 +148,9 @@ def overview(workspace: Workspace) -> Overview:
         revision=decisions.revision,
         source=str(workspace.source_path),
         kind=dataset.whole.kind,
-        has_pictures=dataset.whole.images is not None,
+        has_images=dataset.whole.images is not None,
         has_texts=dataset.whole.samples["text"].is_not_null().any(),
+        text_length=_text_length(dataset.whole.samples["text"]),
         has_words=word_learner(dataset) is not None,
         method=decisions.settings.method,
         pool_used=model.pool_used,
@@ -147,12 +160,14 @@ def overview(workspace: Workspace) -> Overview:
         junk=len(dataset) - len(pool) - effect.shots,
         passed_over=len(snapshot.skipped),
         unsure=unsure,
+        unsure_below=UNSURE,
         mean_confidence=effect.mean_confidence,
         accuracy=effect.accuracy,
         classes=classes,
         learners=learners(snapshot),
         skipped=dataset.skipped,
         notes=tuple(dict.fromkeys([*sample_notes(snapshot), *workspace.notes])),
+        step=undo.id if undo else FIRST_EDIT,
         undo=undo.summary if undo else None,
         redo=redo.summary if redo else None,
         next_step=_next_step(
@@ -175,6 +190,11 @@ def learners(snapshot: Snapshot) -> tuple[LearnerSummary, ...]:
     )
 
 
+def _text_length(texts: pl.Series) -> int:
+    some = texts.gather_every(len(texts) // 1_000 + 1).cast(pl.String)
+    return int(some.str.len_chars().quantile(0.9) or 0)
+
+
 def _classes(snapshot: Snapshot) -> tuple[ClassSummary, ...]:
     model = snapshot.model
     predicted = model.predictions.predicted[snapshot.supervision.pool]
@@ -185,7 +205,9 @@ def _classes(snapshot: Snapshot) -> tuple[ClassSummary, ...]:
         ClassSummary(
             name=record.name,
             spoken=spoken_name(record.name),
-            colour=record.id,
+            id=record.id,
+            aliases=tuple(record.aliases),
+            colour=class_colour(record.id),
             description=record.description,
             shots=int(snapshot.shots_by_class[number]),
             predicted=int(counts[number]),

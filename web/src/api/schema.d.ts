@@ -1416,6 +1416,8 @@ export interface components {
             accuracy: components["schemas"]["Share"];
             /** Classes */
             classes: components["schemas"]["ClassAudit"][];
+            /** Moved */
+            moved: number | null;
         };
         /** Audits */
         Audits: {
@@ -1591,7 +1593,7 @@ export interface components {
             /** Name */
             name: string;
             /** Colour */
-            colour: number;
+            colour: string;
             /** Predicted */
             predicted: number;
             /** Confidence */
@@ -1623,8 +1625,12 @@ export interface components {
             name: string;
             /** Spoken */
             spoken: string;
+            /** Id */
+            id: number;
+            /** Aliases */
+            aliases: string[];
             /** Colour */
-            colour: number;
+            colour: string;
             /** Description */
             description: string;
             /** Shots */
@@ -2003,10 +2009,12 @@ export interface components {
              * @enum {string}
              */
             kind: "images" | "texts" | "vectors";
-            /** Has Pictures */
-            has_pictures: boolean;
+            /** Has Images */
+            has_images: boolean;
             /** Has Texts */
             has_texts: boolean;
+            /** Text Length */
+            text_length: number;
             /** Has Words */
             has_words: boolean;
             /**
@@ -2028,6 +2036,8 @@ export interface components {
             passed_over: number;
             /** Unsure */
             unsure: number;
+            /** Unsure Below */
+            unsure_below: number;
             /** Mean Confidence */
             mean_confidence: number | null;
             /** Accuracy */
@@ -2040,6 +2050,8 @@ export interface components {
             skipped: components["schemas"]["Skipped"][];
             /** Notes */
             notes: string[];
+            /** Step */
+            step: number;
             /** Undo */
             undo: string | null;
             /** Redo */

@@ -16,7 +16,7 @@
 
 <Dialog title="Why {spoken(label)} was taken for {spoken(predicted)}" width={900} {onclose}>
   <div class="columns">
-    {#if project.overview.has_pictures || project.overview.has_texts}
+    {#if project.overview.has_images || project.overview.has_texts}
       <div class="sample">
         {#if samples.current}<SampleContent sample={samples.current[0]} large />{/if}
       </div>

@@ -39,7 +39,7 @@
   });
   const wrong = $derived(breakdown.current?.predicted ?? []);
   const shots = $derived(new Map(breakdown.current?.samples.map((shot) => [shot.row, shot])));
-  const bare = $derived(!project.overview.has_pictures && !project.overview.has_texts);
+  const bare = $derived(!project.overview.has_images && !project.overview.has_texts);
 </script>
 
 {#snippet card(sample: Sample)}

@@ -61,7 +61,7 @@
       />
     </label>
   </section>
-  {#if project.overview.has_pictures}
+  {#if project.overview.has_images}
     <MenuItem
       icon={FolderTree}
       note="For torchvision and Hugging Face"
@@ -77,7 +77,7 @@
       FiftyOne
     </MenuItem>
   {/if}
-  {#if project.overview.has_pictures || project.overview.has_texts}
+  {#if project.overview.has_images || project.overview.has_texts}
     <MenuItem
       icon={Tags}
       note="Tasks to review, with their labelling setup"

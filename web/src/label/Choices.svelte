@@ -40,9 +40,9 @@
     return rows;
   });
 
-  const { has_pictures, has_texts } = $derived(project.overview);
+  const { has_images, has_texts } = $derived(project.overview);
   const quoted = querySamples(() =>
-    has_texts && !has_pictures
+    has_texts && !has_images
       ? keyed().flatMap(({ name }) => examples[project.classNumber(name)].slice(0, 1))
       : [],
   );
@@ -75,7 +75,7 @@
           </span>
         </span>
         <span class="examples row" data-tip="Shots of this class">
-          {#each has_pictures ? examples[project.classNumber(name)] : [] as row (row)}<img
+          {#each has_images ? examples[project.classNumber(name)] : [] as row (row)}<img
               src={imageUrl(row)}
               alt=""
             />{/each}

@@ -20,7 +20,7 @@
     { value: false, label: "One by one", tip: "The samples that would teach the model most" },
     { value: true, label: "Many at once", tip: "Confirm a screenful of one class’s predictions" },
   ];
-  const { passed_over, unsure, mean_confidence } = $derived(project.overview);
+  const { passed_over, unsure, unsure_below, mean_confidence } = $derived(project.overview);
   let queue = $state<OneByOne>();
   let picked = $state<string>();
   const place = $derived(Math.max(0, project.classNumber(picked ?? "")));
@@ -52,7 +52,7 @@
       {#if mean_confidence !== null && project.discerning}
         <span
           class="aside muted"
-          data-tip="Unlabelled samples whose two likeliest classes are less than 20 points apart"
+          data-tip="Unlabelled samples whose two likeliest classes differ in probability by less than {unsure_below}"
         >
           Unsure of {plural(unsure, "sample")}
         </span>

@@ -22,7 +22,7 @@
     { value: 1, label: "Least sure first", tip: "Teach the model more" },
   ];
   const cell = $derived(
-    project.overview.has_pictures ? { width: 120, content: 112 } : { width: 220, content: 60 },
+    project.overview.has_images ? { width: 120, content: 112 } : { width: 220, content: 60 },
   );
   let area: HTMLElement;
   let order = $state(-1);

@@ -11,7 +11,7 @@
   const SHOWN = 12;
 </script>
 
-<div class="strip" style:--width="{project.overview.has_pictures ? 88 : 160}px">
+<div class="strip" style:--width="{project.overview.has_images ? 88 : 160}px">
   <section aria-label="Just decided">
     <h3 class="small muted">Just decided</h3>
     <div class="cards">

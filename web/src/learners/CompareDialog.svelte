@@ -6,7 +6,6 @@
   import type { LearnerMatrix } from "../api/schema";
   import { query } from "../state/query.svelte";
   import ClassChip from "../ui/ClassChip.svelte";
-  import { paletteColour } from "../ui/colours";
   import Dialog from "../ui/Dialog.svelte";
   import { count, percent, plural } from "../ui/format";
   import { describe, selectBar, view } from "./actions.svelte";
@@ -31,9 +30,7 @@
     const found = compared.current;
     if (!found) return [];
     const all = matrix.classes.map(({ name, colour }, c) => {
-      const of = (counts: number[]) => [
-        { colour: paletteColour(colour), count: counts[c] ?? 0, selected: 0 },
-      ];
+      const of = (counts: number[]) => [{ colour, count: counts[c] ?? 0, selected: 0 }];
       const stack: Stack = {
         learner_only: of(found.first_only),
         both: of(found.both),

@@ -1,7 +1,6 @@
 /** The rows and columns of the matrix, and the counts where they cross. */
 import { mean, sum } from "d3-array";
 import type { ChangedClusters, Cluster, LearnerMatrix, Tally } from "../api/schema";
-import { paletteColour } from "../ui/colours";
 
 export type Axis = ChangedClusters["axis"];
 
@@ -115,7 +114,7 @@ export class Counts {
       return [this.#piece(NEUTRAL, (tally) => sum(numbers, (c) => read(tally, c)))];
     }
     return numbers.map((c) =>
-      this.#piece(paletteColour(this.matrix.classes[c].colour), (tally) => read(tally, c)),
+      this.#piece(this.matrix.classes[c].colour, (tally) => read(tally, c)),
     );
   }
 

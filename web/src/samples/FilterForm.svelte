@@ -34,7 +34,10 @@
     <Button kind="quiet" disabled={!filter.size} onclick={filter.reset}>Reset</Button>
   </div>
   <fieldset>
-    <legend data-tip="The gap between a sample’s two likeliest classes. Below 0.2 it is unsure.">
+    <legend
+      data-tip="The gap between a sample’s two likeliest classes. Below {project.overview
+        .unsure_below} it is unsure."
+    >
       Confidence
     </legend>
     {#each ends as end (end)}

@@ -109,7 +109,7 @@
 
 {@render header(tools)}
 {#if changes.length}
-  <div class="cards grow" style:--card-width="{project.overview.has_pictures ? 223 : 315}px">
+  <div class="cards grow" style:--card-width="{project.overview.has_images ? 223 : 315}px">
     <SampleGrid rows={changes.map(({ row }) => row)} strip={!tall}>
       {#snippet card(sample)}
         {const change = $derived(changes.find(({ row }) => row === sample.row))}

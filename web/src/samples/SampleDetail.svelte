@@ -46,7 +46,7 @@
         {#if nearest_shots.length}
           <h3>Nearest shots</h3>
           <div
-            class={["shots", { texts: !project.overview.has_pictures }]}
+            class={["shots", { texts: !project.overview.has_images }]}
             role="group"
             aria-label="Nearest shots"
           >
@@ -93,7 +93,7 @@
             <li class="muted">None yet: no class has been taught.</li>
           {/each}
         </ul>
-        {#if project.overview.has_pictures && sample.text}<p>{sample.text}</p>{/if}
+        {#if project.overview.has_images && sample.text}<p>{sample.text}</p>{/if}
         {#if votes.length}
           <table class="small" aria-label="Each learner’s vote">
             <thead>

@@ -1,14 +1,11 @@
 import { group } from "d3-array";
 import { api, ApiError, body, numbering, RAW } from "../api/client";
 import type { Overview, Status } from "../api/schema";
-import { paletteColour } from "../ui/colours";
 import { selection } from "./selection.svelte";
 
 /** The bits of `Predictions.flags`. */
 export const SHOT = 1;
 export const JUNK = 2;
-/** The confidence below which a prediction is shown in grey. */
-export const UNSURE = 0.2;
 
 /** One entry for each sample. A shot's class is its label. */
 export interface Predictions {
@@ -56,7 +53,7 @@ class Project {
   /** The CSS colour of a class, by name or number; grey for anything else. */
   colour(label: string | number | null | undefined): string {
     const found = this.classes[typeof label === "string" ? this.classNumber(label) : (label ?? -1)];
-    return found ? paletteColour(found.colour) : "#9aa0aa";
+    return found?.colour ?? "#9aa0aa";
   }
 
   async follow() {

@@ -17,7 +17,7 @@
   const text = $derived(sample.text ?? `Sample ${sample.id}`);
 </script>
 
-{#if project.overview.has_pictures}
+{#if project.overview.has_images}
   {#key sample.row}
     <img
       src={imageUrl(sample.row, large ? 1024 : undefined)}

@@ -44,7 +44,7 @@
 <div
   bind:this={grid}
   class={["grid scroll", { strip }]}
-  style:--width="var(--card-width, {project.overview.has_pictures ? 104 : 196}px)"
+  style:--width="var(--card-width, {project.overview.has_images ? 104 : 196}px)"
   onwheel={rollSideways}
 >
   {#each range(0, Math.min(rows.length, pages * size), size) as start (start)}

@@ -45,7 +45,7 @@ def render(project: "Project") -> bytes:
         today=datetime.now(UTC).date(),
         level=LEVEL,
         unsure=UNSURE,
-        colours={summary.name: plots.colour(summary.colour) for summary in overview.classes},
+        colours={summary.name: summary.colour for summary in overview.classes},
         audits=audits,
         evaluation=evaluation,
         true_shares=findings.precision_and_recall(evaluation) if evaluation else (),

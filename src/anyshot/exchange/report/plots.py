@@ -13,14 +13,6 @@ from anyshot.project.storage.store import Edit
 from anyshot.views.overview import UNSURE
 from anyshot.views.trust.audits import Audit
 
-PALETTE = (
-    *("#4275d6", "#ee8a2b", "#3ca951", "#e0484b", "#9b66d9"),
-    *("#22b3c4", "#ec77b8", "#9c6b4e", "#d4b712", "#14806f"),
-    *("#8db7f2", "#b5306e", "#9bcb4f", "#f3a58c", "#6552b8"),
-    *("#7f8526", "#6fd3ab", "#c9a0e8", "#bb501a", "#2a7fa3"),
-)
-"""The page's colours, in web/src/ui/colours.ts."""
-
 MAP_SIZE = np.array([840, 680])
 _MOST_POINTS = 12_000
 _MOST_SHOTS = 400
@@ -58,13 +50,6 @@ class Curve:
     """The accuracy at which the axis starts."""
     truth: list[tuple[int, float]]
     """The accuracy against ground truth, as last seen with each number of shots."""
-
-
-def colour(index: int) -> str:
-    """Past the chosen colours, neighbours differ in hue and lightness."""
-    if index < len(PALETTE):
-        return PALETTE[index]
-    return f"lch({(60, 46, 73)[index % 3]} {(58, 38)[index % 2]} {index * 137.508 % 360:.1f})"
 
 
 def sample_map(snapshot: Snapshot, layout: FloatArray) -> SampleMap:

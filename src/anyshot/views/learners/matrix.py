@@ -11,6 +11,7 @@ from anyshot.project.storage.store import Edit
 from anyshot.views.learners.clusters import Cluster, clusters
 from anyshot.views.learners.votes import Tally
 from anyshot.views.overview import LearnerSummary, learners
+from anyshot.views.palette import class_colour
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class LearnerRow(LearnerSummary):
 @dataclass(frozen=True)
 class ClassColumn:
     name: str
-    colour: int
+    colour: str
     predicted: int
     """Pool samples that the ensemble predicts it for."""
     confidence: float | None
@@ -64,6 +65,6 @@ def _columns(snapshot: Snapshot) -> list[ClassColumn]:
     counts = np.bincount(predicted, minlength=n_classes).tolist()
     sums = np.bincount(predicted, predictions.confidence[rows], minlength=n_classes).tolist()
     return [
-        ClassColumn(record.name, record.id, count, total / count if count else None)
+        ClassColumn(record.name, class_colour(record.id), count, total / count if count else None)
         for record, count, total in zip(snapshot.decisions.classes, counts, sums, strict=True)
     ]

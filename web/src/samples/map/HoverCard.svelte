@@ -9,7 +9,7 @@
 
   const samples = querySamples(() => [row]);
   const sample = $derived(samples.current?.find((sample) => sample.row === row));
-  const images = $derived(project.overview.has_pictures);
+  const images = $derived(project.overview.has_images);
 </script>
 
 {#if sample}

@@ -33,7 +33,7 @@
   });
 
   const texts = querySamples(
-    () => (project.overview.has_pictures ? [] : labels.shots.map(({ row }) => row)),
+    () => (project.overview.has_images ? [] : labels.shots.map(({ row }) => row)),
     { everyRevision: false },
   );
 
@@ -62,7 +62,7 @@
     style:height="{height}px"
     style:border-color={project.colour(number)}
   >
-    {#if project.overview.has_pictures}
+    {#if project.overview.has_images}
       <img src={imageUrl(row)} alt="" draggable="false" />
     {:else}
       <span class="two-lines">

@@ -22,7 +22,7 @@
       {
         label: "Unsure",
         mark: unsure,
-        tip: "Confidence below 0.2: its two likeliest classes are less than 20 points apart",
+        tip: `The probabilities of its two likeliest classes differ by less than ${project.overview.unsure_below}`,
       },
     ];
     if (project.overview.junk)
@@ -31,7 +31,7 @@
       items.push({
         label: "Add (+) or remove (−)",
         mark: proposal,
-        tip: "The recommended changes to the shots, listed below",
+        tip: "The suggested changes to the shots, listed below",
       });
     if (lens.coverage) {
       const [pale, dark] = [0, 1].map((shade) =>

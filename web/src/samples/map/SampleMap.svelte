@@ -46,6 +46,7 @@
       predictions: project.predictions,
       colours: project.classes.map((_, number) => pack(project.colour(number))),
       grey: pack(theme.token("--faint")),
+      unsure: project.overview.unsure_below,
       admitted: lens.admitted,
       emphasised: lens.emphasised,
       influence: lens.coverage ? undefined : lens.influence,

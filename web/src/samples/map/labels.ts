@@ -1,6 +1,6 @@
 /** Which class names and shots to show on the map, and where. */
 import { group, least, sum } from "d3-array";
-import { project, UNSURE } from "../../state/project.svelte";
+import { project } from "../../state/project.svelte";
 import { nameWidth, Placer, type Box } from "../../ui/placement";
 import type { Mark, View } from "./paint";
 
@@ -44,8 +44,9 @@ export function placeLabels(
     return labels;
   }
 
+  const { unsure_below } = project.overview;
   const sure = marks.filter(
-    ({ row, layer }) => layer !== "filtered" && layer !== "junk" && confidence[row] >= UNSURE,
+    ({ row, layer }) => layer !== "filtered" && layer !== "junk" && confidence[row] >= unsure_below,
   );
   const regions = [...group(sure, ({ row }) => classes[row]).values()].sort(
     (a, b) => b.length - a.length,
@@ -57,9 +58,9 @@ export function placeLabels(
 
   for (const { x, y } of stars) placer.reserve({ left: x - 4, top: y - 4, width: 8, height: 8 });
   const side = Math.round(Math.min(44, Math.max(26, Math.sqrt(view.width * view.height) / 19)));
-  const { has_pictures, has_texts } = project.overview;
-  const shots = place(has_pictures || has_texts ? inTurns(stars, classes) : [], "shots", () =>
-    has_pictures ? [side, side] : [136, 33],
+  const { has_images, has_texts } = project.overview;
+  const shots = place(has_images || has_texts ? inTurns(stars, classes) : [], "shots", () =>
+    has_images ? [side, side] : [136, 33],
   );
   return { names, shots };
 }

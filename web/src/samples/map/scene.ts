@@ -1,7 +1,7 @@
 /** Sorts the samples into layers of like marks, from the bottom of the map to the top. */
 import { shuffler } from "d3-array";
 import { randomLcg } from "d3-random";
-import { JUNK, SHOT, UNSURE, type Predictions } from "../../state/project.svelte";
+import { JUNK, SHOT, type Predictions } from "../../state/project.svelte";
 import { mix, type Shape } from "./stamps";
 
 /** The change in confidence that earns an arrow (FSLDiagnotor, section 6.2). */
@@ -12,6 +12,8 @@ export interface Look {
   /** Packed colours: one for each class, and the one for unsure samples. */
   colours: number[];
   grey: number;
+  /** The confidence below which a sample is grey. */
+  unsure: number;
   /** 1 for the samples that pass the filter, if there is one. */
   admitted?: Uint8Array;
   /** Which samples stand out, if any do. */
@@ -91,10 +93,10 @@ function layerOf(row: number, { predictions, admitted, emphasised, influence }: 
   return flags & JUNK ? "junk" : "pool";
 }
 
-function fillOf(row: number, { predictions, colours, grey, coverage }: Look): number {
+function fillOf(row: number, { predictions, colours, grey, unsure, coverage }: Look): number {
   const shade = coverage?.shades.get(row);
   if (shade !== undefined) return shaded(coverage!.colour, shade);
-  if (predictions.flags[row] & JUNK || predictions.confidence[row] < UNSURE) return grey;
+  if (predictions.flags[row] & JUNK || predictions.confidence[row] < unsure) return grey;
   return colours[predictions.classes[row]] ?? grey;
 }
 

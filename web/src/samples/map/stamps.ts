@@ -1,5 +1,4 @@
 /** Marks are stamped straight into pixels: without a GPU that is ten times as fast as paths. */
-import { rgb } from "d3-color";
 import { symbol, symbolCircle, symbolStar } from "d3-shape";
 
 /** SVG paths about the origin, of radius 1. The legend draws the same ones. */
@@ -12,14 +11,18 @@ export const SHAPES = {
 };
 export type Shape = keyof typeof SHAPES;
 
-/** Red in the lowest byte, as in the pixels of `ImageData`. */
+const swatch = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true })!;
+
+/** An opaque CSS colour with red in the lowest byte, as in the pixels of `ImageData`. */
 export function pack(colour: string): number {
-  const { r, g, b } = rgb(colour);
-  return r | (g << 8) | (b << 16);
+  swatch.fillStyle = colour;
+  swatch.fillRect(0, 0, 1, 1);
+  const [red, green, blue] = swatch.getImageData(0, 0, 1, 1).data;
+  return red | (green << 8) | (blue << 16);
 }
 
 export function unpack(colour: number): string {
-  return rgb(colour & 255, (colour >> 8) & 255, colour >> 16).formatHex();
+  return `rgb(${colour & 255} ${(colour >> 8) & 255} ${colour >> 16})`;
 }
 
 /** `from` moved towards `to` by a share out of 256. Alpha is left at zero. */
