@@ -40,6 +40,7 @@ nav:
       - security.md
       - reference/cli.md
       - reference/python.md
+      - reference/classifier.md
   - Methods: [methods/auto.md, methods/paper.md, methods/zeroshot.md]
   - Benchmarks: [benchmarks/fewshot.md, benchmarks/zeroshot.md, benchmarks/speed.md, benchmarks/data.md]
   - architecture.md

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from anyshot.api import Project, create, open
+    from anyshot.classifier.classifier import Classifier
     from anyshot.classifier.folder import load_classifier
     from anyshot.errors import AnyshotError, AnyshotWarning
     from anyshot.methods.fewshot.estimator import FewShotEnsemble
@@ -15,6 +16,7 @@ __all__ = [
     "AnyshotError",
     "AnyshotWarning",
     "AttributeClassifier",
+    "Classifier",
     "ColumnFilter",
     "FewShotEnsemble",
     "Project",
@@ -28,6 +30,7 @@ _MODULES = {
     "AnyshotError": "errors",
     "AnyshotWarning": "errors",
     "AttributeClassifier": "methods.zeroshot.estimator",
+    "Classifier": "classifier.classifier",
     "ColumnFilter": "views.search",
     "FewShotEnsemble": "methods.fewshot.estimator",
     "Project": "api",

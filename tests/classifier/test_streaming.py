@@ -30,6 +30,7 @@ def in_parts(monkeypatch):
     def begin():
         monkeypatch.setattr(reading, "WHOLE_BYTES", 0)
         monkeypatch.setattr(parts, "PART_ROWS", 5)
+        monkeypatch.setattr(reading, "PART_ROWS", 5)
 
     return begin
 

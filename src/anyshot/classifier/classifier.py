@@ -1,13 +1,11 @@
 """A project's classifier on its own: it labels new samples without the project or its source."""
 
 import os
-import tempfile
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -19,10 +17,10 @@ from anyshot.classifier.shards import Labelled, Labeller
 from anyshot.encoders import Encoded, EncoderSpec
 from anyshot.encoders.runtime import Runtime
 from anyshot.errors import AnyshotError, AnyshotWarning
-from anyshot.messages import counted, listed, quoted, unknown
+from anyshot.messages import counted, listed, option, quoted, unknown
 from anyshot.methods.contracts import Predictor
 from anyshot.numerics.arrays import Arrays, BoolArray, FloatArray
-from anyshot.sources import class_key, keep_source, read_parts
+from anyshot.sources import class_key, read_parts
 from anyshot.sources.samples import Skipped, Source, SourceOptions
 from anyshot.sources.skipped import skipped_notes
 from anyshot.sources.tables.headers import TEXT, header_key
@@ -39,6 +37,8 @@ class Input:
 
 @dataclass(frozen=True)
 class Classifier:
+    """Labels new samples. `anyshot.load_classifier` and `Project.classifier` give one."""
+
     classes: Sequence[str]
     seen: BoolArray
     """(n_classes,) which classes had shots."""
@@ -89,10 +89,9 @@ class Classifier:
         # The runtime holds what cannot go to a worker: a connection, and the user's callback.
         distributions = partial(replace(self, runtime=Runtime())._distributions, candidates)
         labeller = Labeller(self.encoders, runtime.device, distributions, self.classes, options)
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            parts = self._read(keep_source(source, Path(scratch)), texts, id_column)
-            with closing(labeller.run(parts, runtime.cluster, runtime.progress)) as results:
-                yield from _alike(results)
+        parts = self._read(source, texts, id_column)
+        with closing(labeller.run(parts, runtime.cluster, runtime.progress)) as results:
+            yield from _alike(results)
 
     def _class_number(self, name: str) -> int:
         keys = [class_key(known) for known in self.classes]
@@ -101,7 +100,7 @@ class Classifier:
         return keys.index(class_key(name))
 
     def _read(
-        self, path: Path, texts: tuple[str, ...], id_column: str | None
+        self, source: Any, texts: tuple[str, ...], id_column: str | None
     ) -> Iterator[tuple[Source, int]]:
         # The label column is named so that it is not taken for a feature or a text.
         options = replace(
@@ -112,11 +111,12 @@ class Classifier:
             use_labels=False,
             every_row=True,
         )
-        for number, (part, total) in enumerate(read_parts(path, options, self.runtime.progress)):
+        parts = read_parts(source, options, self.runtime.progress)
+        for number, (part, total) in enumerate(parts):
             for spec, _ in self.encoders:
                 if spec.kind != part.kind:
                     raise AnyshotError(
-                        f"The classifier reads {spec.kind}, but {path} holds {part.kind}."
+                        f"The classifier reads {spec.kind}, but the new samples are {part.kind}."
                     )
             if not number and not options.text_columns:
                 _warn_of_other_texts(part, options.usual_texts)
@@ -151,7 +151,7 @@ def _warn_of_other_texts(part: Source, usual: Sequence[str]) -> None:
     if usual and part.columns.width > 1 and not read <= {*map(header_key, usual), *TEXT}:
         warnings.warn(
             f"The new samples lack {listed(usual)}, so texts come from "
-            f"{listed(part.text_columns)}. --text-column names another.",
+            f"{listed(part.text_columns)}. {option('text_column')} names another.",
             AnyshotWarning,
             stacklevel=1,
         )

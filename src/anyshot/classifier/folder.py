@@ -1,86 +1,32 @@
-"""A classifier as a folder: `classifier.json` and plain arrays, so that loading runs no code."""
+"""A classifier as a folder, or a zip of one: JSON and plain arrays, so loading runs no code."""
 
+import json
+import re
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
-from pydantic import BaseModel
 
 from anyshot.cache.folders import new_folder
-from anyshot.classifier.classifier import Classifier, Input
-from anyshot.classifier.scorers import AttributeScorer, NameScorer, PriorScorer
+from anyshot.classifier.classifier import Classifier
+from anyshot.classifier.migrations import MIGRATIONS, Files
+from anyshot.classifier.schema import FORMAT, Manifest
+from anyshot.classifier.stored import MANIFEST, faults_of, from_stored, to_stored
 from anyshot.encoders.runtime import Runtime, encoder_list
 from anyshot.encoders.spec import EncoderFunction
 from anyshot.errors import AnyshotError
-from anyshot.methods.fewshot import load_predictor
-from anyshot.numerics.arrays import Arrays
 from anyshot.progress import Progress, silent
 from anyshot.sources.file_trees import ARCHIVE_ERRORS, open_archive
-from anyshot.sources.samples import SourceOptions
+from anyshot.sources.limits import check_archive, check_expansion
 
-FILE = "classifier.json"
-FORMAT = 1
-SCORERS: dict[str, Callable[[Arrays], PriorScorer]] = {
-    "NameScorer": NameScorer.from_arrays,
-    "AttributeScorer": AttributeScorer.from_arrays,
-}
-
-
-class _Format(BaseModel):
-    format: int
-
-
-class _Manifest(_Format):
-    classes: list[str]
-    seen: list[bool]
-    candidates: list[bool]
-    inputs: dict[int, Input]
-    scorers: dict[int, str]
-    encoders: list[str]
-    columns: SourceOptions
-
-
-def is_classifier(folder: Path) -> bool:
-    """Whether this is a classifier's folder, or a zip of one as the page gives it."""
-    with _files(folder) as files:
-        return (files / FILE).is_file()
-
-
-@contextmanager
-def _files(folder: Path) -> Iterator[Path | zipfile.Path]:
-    if not (folder.is_file() and zipfile.is_zipfile(folder)):
-        yield folder
-        return
-    with open_archive(folder) as archive:
-        names = (name for name in archive.namelist() if name.rpartition("/")[2] == FILE)
-        yield zipfile.Path(archive, next(names, "").removesuffix(FILE))
-
-
-def save(classifier: Classifier, folder: Path) -> None:
-    manifest = _Manifest(
-        format=FORMAT,
-        classes=list(classifier.classes),
-        seen=classifier.seen.tolist(),
-        candidates=classifier.candidates.tolist(),
-        inputs=dict(classifier.inputs),
-        scorers={k: type(scorer).__name__ for k, scorer in classifier.scorers.items()},
-        encoders=[spec.to_json() for spec, _ in classifier.encoders],
-        columns=classifier.columns,
-    )
-    files = {
-        "predictor": classifier.predictor.to_arrays(),
-        **{f"scorer{k}": scorer.to_arrays() for k, scorer in classifier.scorers.items()},
-        **{f"encoder{k}": state or {} for k, (_, state) in enumerate(classifier.encoders)},
-    }
-    with new_folder(folder) as draft:
-        (draft / FILE).write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
-        for name, arrays in files.items():
-            np.savez(draft / f"{name}.npz", allow_pickle=False, **arrays)
+_ARRAY_FILE = re.compile(r"(predictor|scorer\d+|encoder\d+)\.npz")
+_DAMAGE = (ValueError, SyntaxError, TokenError, MemoryError, *ARCHIVE_ERRORS)
 
 
 def load_classifier(
@@ -92,45 +38,88 @@ def load_classifier(
     progress: Progress = silent,
 ) -> Classifier:
     """Load what `Project.export` wrote. `encoder` supplies any function that it was made with."""
-    runtime = Runtime(device, cluster, progress)
-    return load(Path(path), runtime, encoder_list(encoder) or ())
+    return load(Path(path), Runtime(device, cluster, progress), encoder_list(encoder) or ())
+
+
+def is_classifier(folder: Path) -> bool:
+    """Whether this is a classifier's folder, or a zip of one as the page gives it."""
+    with _opened(folder) as root:
+        return (root / MANIFEST).is_file()
+
+
+def save(classifier: Classifier, folder: Path) -> None:
+    manifest, files = to_stored(classifier)
+    # What would not load is refused here, and not on the day that it is deployed.
+    from_stored(manifest, files, Runtime())
+    with new_folder(folder) as draft:
+        (draft / MANIFEST).write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
+        for name, arrays in files.items():
+            np.savez(draft / f"{name}.npz", allow_pickle=False, **arrays)
 
 
 def load(
     folder: Path, runtime: Runtime, functions: Sequence[Callable[..., Any]] = ()
 ) -> Classifier:
-    def arrays(name: str) -> Arrays:
-        with (
-            _files(folder) as files,
-            np.load(BytesIO((files / f"{name}.npz").read_bytes())) as file,
-        ):
-            return dict(file)
-
     if not is_classifier(folder):
-        raise AnyshotError(f"{folder} is not an exported classifier: it has no {FILE}.")
+        raise AnyshotError(f"{folder} is not an exported classifier: it has no {MANIFEST}.")
     try:
-        with _files(folder) as files:
-            text = (files / FILE).read_bytes()
-        if _Format.model_validate_json(text).format > FORMAT:
-            raise AnyshotError("a newer Anyshot wrote it")
-        manifest = _Manifest.model_validate_json(text)
-        runtime.supply(functions, manifest.encoders)
-        return Classifier(
-            classes=manifest.classes,
-            seen=np.array(manifest.seen),
-            candidates=np.array(manifest.candidates),
-            predictor=load_predictor(arrays("predictor")),
-            inputs=manifest.inputs,
-            scorers={
-                k: SCORERS[kind](arrays(f"scorer{k}")) for k, kind in manifest.scorers.items()
-            },
-            encoders=[
-                (runtime.encoder(spec), arrays(f"encoder{k}") or None)
-                for k, spec in enumerate(manifest.encoders)
-            ],
-            columns=manifest.columns,
-            runtime=runtime,
-        )
-    except (ValueError, KeyError, TypeError, OSError, *ARCHIVE_ERRORS) as error:
-        cause = str(error).partition("\n")[0]
+        with _opened(folder) as root:
+            content = _read_manifest(root)
+            files = _read_arrays(root, folder)
+        while content["format"] < FORMAT:
+            with faults_of(f"its content in format {content['format']}"):
+                content, files = MIGRATIONS[content["format"]](content, files)
+        with faults_of(MANIFEST):
+            manifest = Manifest.model_validate(content)
+        return from_stored(manifest, files, runtime, functions)
+    except (AnyshotError, OSError, *ARCHIVE_ERRORS) as error:
+        cause = str(error).rstrip(".")
         raise AnyshotError(f"Cannot load the classifier in {folder}: {cause}.") from error
+
+
+@contextmanager
+def _opened(folder: Path) -> Iterator[Path | zipfile.Path]:
+    if not (folder.is_file() and zipfile.is_zipfile(folder)):
+        yield folder
+        return
+    with open_archive(folder) as archive:
+        names = (name for name in archive.namelist() if name.rpartition("/")[2] == MANIFEST)
+        yield zipfile.Path(archive, next(names, "").removesuffix(MANIFEST))
+
+
+def _read_manifest(root: Path | zipfile.Path) -> dict[str, Any]:
+    try:
+        content = json.loads((root / MANIFEST).read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise AnyshotError(f"{MANIFEST} is not valid JSON: {error}") from error
+    version = content.get("format") if isinstance(content, dict) else None
+    if not isinstance(version, int) or version < 1:
+        raise AnyshotError(f'{MANIFEST} has no "format" number')
+    if version > FORMAT:
+        raise AnyshotError(f"a newer Anyshot wrote it, in format {version}. Upgrade Anyshot")
+    return dict(content)
+
+
+def _read_arrays(root: Path | zipfile.Path, folder: Path) -> Files:
+    """The limit on expansion holds for all the files together, through both layers of a zip."""
+    names = [path.name for path in root.iterdir() if path.is_file()]
+    names = list(filter(_ARRAY_FILE.fullmatch, names))
+    # A folder's size is taken to be that of its largest file.
+    on_disk = [folder / name for name in names] if folder.is_dir() else []
+    packed = max(on_disk, key=lambda path: path.stat().st_size, default=folder)
+    files, expanded = {}, 0
+    for path in (root / name for name in names):
+        try:
+            with zipfile.ZipFile(BytesIO(path.read_bytes())) as archive:
+                check_archive(archive, packed)
+                expanded += sum(member.file_size for member in archive.infolist())
+                check_expansion(expanded, packed)
+                files[path.stem] = {
+                    name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name))
+                    for name in archive.namelist()
+                }
+        except AnyshotError:
+            raise
+        except _DAMAGE as error:
+            raise AnyshotError(f"{path.name} is damaged") from error
+    return files

@@ -9,7 +9,7 @@ import numpy as np
 from anyshot.errors import AnyshotError
 from anyshot.methods.zeroshot.predictor import AttributePredictor
 from anyshot.numerics.arrays import Arrays, FloatArray
-from anyshot.numerics.features import chunks, unit
+from anyshot.numerics.features import check_width, chunks, unit
 from anyshot.sources.samples import Source
 
 NAMES = "names"
@@ -38,6 +38,7 @@ class NameScorer:
 
     def scores(self, raw: Mapping[int, FloatArray], source: Source) -> FloatArray:
         if self.learners:
+            check_width(raw[self.learners[0]], self.vectors.shape[1])
             return cosines(raw[self.learners[0]], self.vectors)
         if source.name_scores is None or source.name_scores.shape[1] != self.vectors.shape[1]:
             raise AnyshotError(

@@ -96,7 +96,7 @@ class Predictor(Protocol):
         """(n_new, n_classes), from each needed learner's raw features or prior scores."""
 
     def to_arrays(self) -> Arrays:
-        """What `fewshot.load_predictor` rebuilds this predictor from."""
+        """Every number that its answers depend on, as `classifier/schema.py` lists them."""
 
 
 class Fit(Protocol):

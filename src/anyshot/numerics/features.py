@@ -43,6 +43,13 @@ def unit(vectors: FloatArray) -> FloatArray:
     return vectors / np.where(lengths > 0, lengths, 1)[:, None]
 
 
+def check_width(raw: FloatArray, width: int) -> None:
+    if raw.ndim != 2 or raw.shape[1] != width:
+        raise AnyshotError(
+            f"A learner expects {width} features a sample, but got shape {raw.shape}."
+        )
+
+
 def principal_axes(centred: FloatArray, n: int, seed: int) -> FloatArray:
     """(width, n) leading principal axes, by randomised subspace iteration (Halko et al. 2011)."""
     sketch = np.random.default_rng(seed).standard_normal((len(centred), n + 10), dtype=np.float32)
@@ -81,10 +88,7 @@ class Transform:
         return len(self.mean) if self.axes is None else self.axes.shape[1]
 
     def __call__(self, raw: FloatArray) -> FloatArray:
-        if raw.ndim != 2 or raw.shape[1] != len(self.mean):
-            raise AnyshotError(
-                f"A learner expects {len(self.mean)} features a sample, but got shape {raw.shape}."
-            )
+        check_width(raw, len(self.mean))
         centred = _centred(raw, self.mean)
         if not np.isfinite(centred).all():
             raise AnyshotError(

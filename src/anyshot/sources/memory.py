@@ -1,6 +1,6 @@
-"""Data held in memory, written as files so that it is read like any other source."""
+"""Data held in memory, as a table or as named arrays: to be read at once, or kept as files."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from io import BytesIO
 from os import PathLike, fspath
@@ -14,6 +14,7 @@ from PIL import Image
 
 from anyshot.cache.atomic import atomic_write
 from anyshot.errors import AnyshotError
+from anyshot.numerics.arrays import Arrays
 from anyshot.sources.arrays.features import OTHER_ARRAYS
 from anyshot.sources.fingerprints import fingerprint
 from anyshot.sources.images.decoding import IMAGE_SUFFIXES, upright
@@ -23,23 +24,43 @@ from anyshot.sources.tables.cells import cell_text, column_of
 from anyshot.sources.tables.frames import as_frame, is_frame
 from anyshot.sources.tables.headers import ID, header_key
 
+KeepImage = Callable[[str, bytes], object]
+"""Takes the name that an image has in its table, and its file's content."""
+
 
 def keep_source(data: Any, folder: Path) -> Path:
-    """Write `data` under `folder`, and give the path for `read_source`. A path is given back.
+    """Write `data` under `folder`, and give the path for `read_source`. A path is given back."""
+    if isinstance(data, str | PathLike):
+        return Path(data)
+
+    def keep(name: str, content: bytes) -> None:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+    content = table_or_arrays(data, keep)
+    path = folder / ("samples.parquet" if isinstance(content, pl.DataFrame) else "samples.npz")
+    with atomic_write(path) as stream:
+        if isinstance(content, pl.DataFrame):
+            content.write_parquet(stream, metadata={PATHS_FROM: str(Path.cwd())})
+        else:
+            np.savez(stream, allow_pickle=False, **content)
+    return path
+
+
+def table_or_arrays(data: Any, keep: KeepImage) -> pl.DataFrame | Arrays:
+    """What a Parquet or an .npz file of `data` would hold.
 
     `data` is a pandas or Polars DataFrame, a Hugging Face Dataset, a list of paths, images, texts,
     vectors or records, an array or tensor, or a mapping of arrays named as in an .npz file.
     """
-    if isinstance(data, str | PathLike):
-        return Path(data)
     if is_frame(data):
-        return _keep_table(data, folder)
+        return _table(data, keep)
     if isinstance(data, Mapping):
         if any(_is_array(values) and values.ndim > 1 for values in data.values()):
-            return _keep_arrays(data, folder)
-        return _keep_table(data, folder)
+            return _arrays(data)
+        return _table(data, keep)
     if _is_array(data) and data.ndim > 1:
-        return _keep_arrays({"features" if data.ndim == 2 else "images": data}, folder)
+        return _arrays({"features" if data.ndim == 2 else "images": data})
     if not isinstance(data, Iterable):
         raise AnyshotError(f"Cannot read samples from a {type(data).__name__}.")
     items = list(data)
@@ -47,13 +68,13 @@ def keep_source(data: Any, folder: Path) -> Path:
     if first is None:
         raise AnyshotError("The source has no samples.")
     if isinstance(first, Mapping):
-        return _keep_table(items, folder)
+        return _table(items, keep)
     if isinstance(first, PathLike) or _is_image(first):
-        return _keep_table({"image": items}, folder)
+        return _table({"image": items}, keep)
     if isinstance(first, str):
         are_paths = all(str(item).lower().endswith(IMAGE_SUFFIXES) for item in items)
-        return _keep_table({"image" if are_paths else "text": items}, folder)
-    return _keep_table({"features": items}, folder)
+        return _table({"image" if are_paths else "text": items}, keep)
+    return _table({"features": items}, keep)
 
 
 def _is_array(value: Any) -> bool:
@@ -73,7 +94,7 @@ def _as_array(values: Any) -> NDArray[Any]:
     return np.asarray(values)
 
 
-def _keep_arrays(data: Mapping[Any, Any], folder: Path) -> Path:
+def _arrays(data: Mapping[Any, Any]) -> Arrays:
     arrays = {}
     for key, values in data.items():
         try:
@@ -87,39 +108,33 @@ def _keep_arrays(data: Mapping[Any, Any], folder: Path) -> Path:
         name = str(key)
         is_learner = array.ndim == 2 and name not in OTHER_ARRAYS
         arrays["features/" + name.removeprefix("features/") if is_learner else name] = array
-    path = folder / "samples.npz"
-    with atomic_write(path) as stream:
-        np.savez(stream, allow_pickle=False, **arrays)
-    return path
+    return arrays
 
 
-def _keep_table(data: Any, folder: Path) -> Path:
-    frame = as_frame(data, partial(_column, folder))
+def _table(data: Any, keep: KeepImage) -> pl.DataFrame:
+    frame = as_frame(data, partial(_column, keep))
     for column in frame.get_columns():
         # This is how Hugging Face holds images.
         if isinstance(column.dtype, pl.Struct) and set(column.struct.fields) == {"bytes", "path"}:
-            frame = frame.with_columns(_column(folder, column.name, column.to_list()))
+            frame = frame.with_columns(_column(keep, column.name, column.to_list()))
     # The name of an image that was kept here is a hash, which would make a poor id.
     kept = frame.select(pl.col(pl.String).str.contains(r"^images/\w{32}\.").any())
     has_ids = any(header_key(name) in ID for name in frame.columns)
     if any(column.item() for column in kept) and not has_ids:
         frame = frame.with_row_index("id")
-    path = folder / "samples.parquet"
-    with atomic_write(path) as stream:
-        frame.write_parquet(stream, metadata={PATHS_FROM: str(Path.cwd())})
-    return path
+    return frame
 
 
-def _column(folder: Path, name: str, values: Sequence[Any]) -> pl.Series:
-    return column_of(name, [_cell(folder, value) for value in values])
+def _column(keep: KeepImage, name: str, values: Sequence[Any]) -> pl.Series:
+    return column_of(name, [_cell(keep, value) for value in values])
 
 
-def _cell(folder: Path, value: Any) -> Any:
-    """A value as a table can hold it: an image becomes the path of a file under `folder`."""
+def _cell(keep: KeepImage, value: Any) -> Any:
+    """A value as a table can hold it: an image becomes the name that it is kept under."""
     if isinstance(value, PathLike):
         return fspath(value)
     if isinstance(value, dict) and set(value) == {"bytes", "path"}:
-        return _keep_file(folder, value["bytes"]) if value["bytes"] else value["path"]
+        return _keep_file(keep, value["bytes"]) if value["bytes"] else value["path"]
     if not _is_image(value):
         return value
     image = (
@@ -127,12 +142,11 @@ def _cell(folder: Path, value: Any) -> Any:
     )
     stream = BytesIO()
     image.save(stream, "PNG", compress_level=1, icc_profile=None)
-    return _keep_file(folder, stream.getvalue())
+    return _keep_file(keep, stream.getvalue())
 
 
-def _keep_file(folder: Path, content: bytes) -> str:
+def _keep_file(keep: KeepImage, content: bytes) -> str:
     # Files are read by their content, so the suffix need only mark them as images.
     name = f"images/{fingerprint(content)}.png"
-    (folder / "images").mkdir(parents=True, exist_ok=True)
-    (folder / name).write_bytes(content)
+    keep(name, content)
     return name

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -15,17 +17,23 @@ from anyshot.sources.arrays.numpy_files import read_npy, read_npz
 from anyshot.sources.arrays.xlsa import read_xlsa
 from anyshot.sources.cache import Cache
 from anyshot.sources.classes.published import XLSA_FEATURES, XLSA_SPLITS
+from anyshot.sources.file_trees import Folder
 from anyshot.sources.images.decoding import IMAGE_SUFFIXES
 from anyshot.sources.images.folders import read_images
+from anyshot.sources.images.paths import MemoryFiles, MemoryImages
+from anyshot.sources.memory import table_or_arrays
 from anyshot.sources.names import merge_spellings
 from anyshot.sources.samples import Source, SourceOptions
-from anyshot.sources.table_samples import read_sample_parts, read_sample_table
+from anyshot.sources.table_samples import read_sample_parts, read_sample_table, table_samples
 from anyshot.sources.tables.cells import may_repeat
+from anyshot.sources.tables.headers import column_names
 from anyshot.sources.tables.parts import PART_ROWS, TableParts
 from anyshot.sources.tables.table import STREAMED_SUFFIXES, TABLE_SUFFIXES, Table, reading
 
 WHOLE_BYTES = 16_000_000
 """`read_parts` streams a table from this size on. A smaller one gets the checks that span it."""
+IN_MEMORY = "`source`"
+"""What messages call data that has no file name."""
 
 
 def read_source(
@@ -49,19 +57,37 @@ def read_source(
 
 
 def read_parts(
-    path: Path, options: SourceOptions, progress: Progress
+    data: Any, options: SourceOptions, progress: Progress
 ) -> Iterator[tuple[Source, int]]:
-    """A source a few thousand samples at a time, each part with roughly the count of all."""
-    with reading(path):
-        streamed = path.suffix.lower() in STREAMED_SUFFIXES and path.is_file()
-        if streamed and path.stat().st_size >= WHOLE_BYTES:
-            parts = TableParts.survey(path, progress)
-            yield from ((part, parts.rows) for part in read_sample_parts(parts, options))
-            return
-    source = read_source(path, options, progress)
+    """A source a few thousand samples at a time, each part with roughly the count of all.
+
+    `data` is a path, or anything in memory that `keep_source` takes.
+    """
+    if isinstance(data, str | PathLike):
+        with reading(path := Path(data)):
+            streamed = path.suffix.lower() in STREAMED_SUFFIXES and path.is_file()
+            if streamed and path.stat().st_size >= WHOLE_BYTES:
+                parts = TableParts.survey(path, progress)
+                yield from ((part, parts.rows) for part in read_sample_parts(parts, options))
+                return
+        source = read_source(path, options, progress)
+    else:
+        source = _read_memory(data, options, progress)
     for start in range(0, len(source), PART_ROWS):
         part = source.take(range(start, min(start + PART_ROWS, len(source))))
         yield replace(part, skipped=() if start else source.skipped), len(source)
+
+
+def _read_memory(data: Any, options: SourceOptions, progress: Progress) -> Source:
+    """It writes nothing to disk."""
+    files: dict[str, bytes] = {}
+    content, no_cache = table_or_arrays(data, files.__setitem__), Cache(None)
+    if not isinstance(content, pl.DataFrame):
+        return from_arrays(content, IN_MEMORY, no_cache, progress)
+    names = dict(zip(content.columns, column_names(content.columns), strict=True))
+    table = Table(IN_MEMORY, content.rename(names), pl.int_range(content.height, eager=True))
+    images = partial(MemoryImages, MemoryFiles(files, Folder(Path.cwd())))
+    return table_samples(table, options, images, no_cache, no_cache, progress)
 
 
 def _read(path: Path, options: SourceOptions, progress: Progress, cache: Path | None) -> Source:

@@ -14,9 +14,8 @@ from anyshot.numerics.arrays import FloatArray
 from anyshot.progress import Progress, silent
 from anyshot.sources.cache import Cache
 from anyshot.sources.fingerprints import row_fingerprints, text_fingerprints
-from anyshot.sources.images.collections import FileImages
 from anyshot.sources.images.decoding import IMAGE_SUFFIXES
-from anyshot.sources.images.paths import image_folder, scan_rows
+from anyshot.sources.images.paths import FindImages, scan_rows, table_images
 from anyshot.sources.labels import given_labels
 from anyshot.sources.roles import Roles, infer_roles
 from anyshot.sources.samples import Skipped, Source, SourceOptions, sample_frame
@@ -33,21 +32,35 @@ def read_sample_table(
     """`cache` lasts until the table changes; `image_cache` outlives it."""
     parse = partial(parse_table, path)
     table = to_table(path, parse() if path.suffix == ".parquet" else cache.frame("cells", parse))
+    images = partial(table_images, path)
+    return table_samples(table, options, images, cache, image_cache, progress, is_grid(path))
+
+
+def table_samples(
+    table: Table,
+    options: SourceOptions,
+    find_images: FindImages,
+    cache: Cache,
+    image_cache: Cache,
+    progress: Progress,
+    all_text: bool = False,
+) -> Source:
+    """The samples of a whole table. With `all_text`, its numbers are still text, as in a CSV."""
     table, roles = _understood(table, options)
-    source = _samples(path, table, roles, options, cache, image_cache, progress)
+    source = _samples(find_images, table, roles, options, cache, image_cache, progress)
     if len(source.skipped) == table.frame.height:
         sample = f", at {quoted(table.text(roles.image)[0] or '')}," if roles.image else ""
         raise AnyshotError(
-            f"No row of {path.name} can be used. The first{sample} is skipped because "
+            f"No row of {table.name} can be used. The first{sample} is skipped because "
             f"{source.skipped[0].reason}."
         )
-    forms = {c.name: fitting(table.frame[c.name]) for c in source.columns} if is_grid(path) else {}
+    forms = {c.name: fitting(table.frame[c.name]) for c in source.columns} if all_text else {}
     return _with_numbers(source, roles, forms)
 
 
 def read_sample_parts(parts: TableParts, options: SourceOptions) -> Iterator[Source]:
     """A source for each part. The first decides what the columns are for."""
-    start, no_cache = 0, Cache(None)
+    start, no_cache, images = 0, Cache(None), partial(table_images, parts.path)
     for table in parts:
         if not start:
             table, roles = _understood(table, options)
@@ -55,7 +68,7 @@ def read_sample_parts(parts: TableParts, options: SourceOptions) -> Iterator[Sou
             forms = {c.name: fitting(c, f) for c, f in zip(table.frame, parts.forms, strict=True)}
         table = replace(table, frame=pl.DataFrame(dict(zip(forms, table.frame, strict=True))))
         if table.frame.height:
-            part = _samples(parts.path, table, roles, options, no_cache, no_cache, silent, start)
+            part = _samples(images, table, roles, options, no_cache, no_cache, silent, start)
             yield _with_numbers(part, roles, forms)
         start += table.frame.height
 
@@ -76,7 +89,7 @@ def _understood(table: Table, options: SourceOptions) -> tuple[Table, Roles]:
 
 
 def _samples(
-    path: Path,
+    find_images: FindImages,
     table: Table,
     roles: Roles,
     options: SourceOptions,
@@ -97,8 +110,7 @@ def _samples(
     ids = _ids(table, roles, paths, start)
     features, images = _features(table, roles, cache), None
     if paths is not None:
-        names = paths.fill_null("").to_list()
-        images = FileImages(image_folder(path, names), names)
+        images = find_images(paths.fill_null("").to_list())
 
     compute: Callable[[], pl.DataFrame]
     if features:

@@ -1,13 +1,13 @@
 """Few-shot classification by an ensemble of learners: arrays in, arrays out."""
 
 from anyshot.errors import AnyshotError
-from anyshot.methods.contracts import Method, MethodName, Predictor
-from anyshot.methods.fewshot.paper import PaperMethod, PaperPredictor, SolverName
-from anyshot.numerics.arrays import Arrays, Memo, no_memo
+from anyshot.methods.contracts import Method, MethodName
+from anyshot.methods.fewshot.paper import PaperMethod, SolverName
+from anyshot.numerics.arrays import Memo, no_memo
 from anyshot.numerics.features import Features
 from anyshot.progress import Progress, silent
 
-__all__ = ["Features", "build_method", "load_predictor"]
+__all__ = ["Features", "build_method"]
 
 
 def build_method(
@@ -33,12 +33,3 @@ def build_method(
 
         return AutoMethod(features, seed=seed, memo=memo, use_pool=use_pool, progress=progress)
     raise AnyshotError(f"method must be 'auto' or 'paper', not {name!r}.")
-
-
-def load_predictor(arrays: Arrays) -> Predictor:
-    """Either method's predictor, from its `to_arrays()`."""
-    if PaperPredictor.MARK in arrays:
-        return PaperPredictor.from_arrays(arrays)
-    from anyshot.methods.fewshot.auto import AutoPredictor
-
-    return AutoPredictor.from_arrays(arrays)

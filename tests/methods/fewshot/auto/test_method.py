@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from anyshot.methods.contracts import Prior, Supervision
-from anyshot.methods.fewshot import load_predictor
 from anyshot.methods.fewshot.auto import AutoMethod
 from anyshot.methods.fewshot.auto import gaussian_process as process
 from anyshot.numerics.features import Features
@@ -219,7 +218,7 @@ def test_a_stored_predictor_repeats_the_fit(n_shots, use_pool, tmp_path):
         teach(TRUTH, n_shots, [Prior(scores)])
     )
     np.savez(tmp_path / "model.npz", **fit.predictor().to_arrays())
-    predictor = load_predictor(dict(np.load(tmp_path / "model.npz")))
+    predictor = type(fit.predictor()).from_arrays(dict(np.load(tmp_path / "model.npz")))
     inputs = {k: [*ARRAYS, scores][k] for k in predictor.learners}
     np.testing.assert_allclose(predictor.distributions(inputs), fit.distributions(), atol=1e-3)
 

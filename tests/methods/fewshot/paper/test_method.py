@@ -9,7 +9,8 @@ from scipy.special import softmax
 
 from anyshot.errors import AnyshotError
 from anyshot.methods.contracts import Prior, Supervision
-from anyshot.methods.fewshot import Features, build_method, load_predictor
+from anyshot.methods.fewshot import Features, build_method
+from anyshot.methods.fewshot.paper import PaperPredictor
 from anyshot.methods.fewshot.paper import method as module
 
 
@@ -75,7 +76,7 @@ def test_a_stored_predictor_gives_the_fits_answers(four_blobs, fit, shots, prior
     fitted = fit(shots=shots, weights=(1, 0, 2, 1, prior_weight), priors=(prior,))
     np.savez(tmp_path / "model.npz", **fitted.predictor().to_arrays())
     with np.load(tmp_path / "model.npz") as arrays:
-        predictor = load_predictor(arrays)
+        predictor = PaperPredictor.from_arrays(arrays)
     assert 1 not in predictor.learners
     inputs = {k: [*four_blobs.raw, prior.scores][k] for k in predictor.learners}
     np.testing.assert_allclose(predictor.distributions(inputs), fitted.distributions(), atol=1e-5)

@@ -15,6 +15,8 @@ SHRINKAGE = 2.0
 CLUSTER_TEMPERATURE = 15.0
 BLUR = 0.025
 """Scores within about this of 0 are noise."""
+POWER = (0.7, 0.13)
+"""The least power that scores are raised to: a constant, and a factor on log(classes)."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class Classifier:
     pool_share: float = 0.0
     boldness: float = 1.0
     """A factor on the logits."""
+    blur: float = BLUR
+    power: tuple[float, float] = POWER
 
     def mean(self, vectors: FloatArray, hints: FloatArray) -> FloatArray:
         mean = self.base_rates + self.hint_scales * hints
@@ -59,9 +63,8 @@ class Classifier:
     def distributions(self, vectors: FloatArray, hints: FloatArray) -> FloatArray:
         if not self.known.any():
             return np.full(hints.shape, 1 / max(1, len(self.known)), dtype=np.float32)
-        result = softmax(
-            self.boldness * logits(self.scores(vectors, hints), self.known), self.known
-        )
+        values = logits(self.scores(vectors, hints), self.known, self.blur, self.power)
+        result = softmax(self.boldness * values, self.known)
         if (self.reliance > 0).any():
             described = ~np.isnan(self.reliance)
             result[:, described] = _abstain(
@@ -83,17 +86,19 @@ def _shares(amounts: FloatArray) -> FloatArray:
     return amounts / amounts.sum(axis=1, keepdims=True).clip(1e-30)
 
 
-def logits(scores: FloatArray, known: BoolArray) -> FloatArray:
+def logits(
+    scores: FloatArray, known: BoolArray, blur: float = BLUR, least: tuple[float, float] = POWER
+) -> FloatArray:
     """Logits that make each probability a power of the positive part of its score.
 
     Regression shrinks scores towards each other, the more so where classes are many and one leads.
     The power is one function for all data, since a few suggested shots are no random sample.
     """
-    positive = scores * scores + BLUR**2
+    positive = scores * scores + blur**2
     np.sqrt(positive, out=positive)
     positive += scores
     np.log(positive.clip(1e-12, out=positive), out=positive)
-    power = scores.max(axis=1, keepdims=True).clip(0, 1) + (0.7 + 0.13 * log(known.sum()))
+    power = scores.max(axis=1, keepdims=True).clip(0, 1) + (least[0] + least[1] * log(known.sum()))
     return np.multiply(positive, power, out=positive)
 
 

@@ -1,7 +1,7 @@
 """A fit without its pool: what classifies new samples, and its stored form."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -44,34 +44,69 @@ class AutoPredictor:
         return self.classifier.distributions(vectors, self.hints(inputs, len(vectors)))
 
     def to_arrays(self) -> Arrays:
-        arrays = {"has_shots": self.hints.has_shots, "priors": np.array([*self.hints.parts], int)}
-        for part in (self.space, self.classifier):
-            arrays |= {f.name: np.atleast_1d(getattr(part, f.name)) for f in fields(part)}
+        """Every number that the answers depend on, as `classifier/schema.py` lists them."""
+        space, classifier = self.space, self.classifier
+        values: dict[str, Any] = {
+            "embedding_widths": space.widths,
+            "embedding_scales": space.scales,
+            "feature_scales": space.plain_scales,
+            "priors": np.array([*self.hints.parts], dtype=int),
+            "has_shots": self.hints.has_shots,
+            "known": classifier.known,
+            "base_rates": classifier.base_rates,
+            "prior_factors": classifier.hint_scales,
+            "cluster_directions": classifier.directions,
+            "cluster_share": classifier.pool_share,
+            "kernel_centres": classifier.centres,
+            "kernel_gamma": classifier.sharpness,
+            "kernel_coefficients": classifier.coefficients,
+            "class_boosts": classifier.boosts,
+            "logit_blur": classifier.blur,
+            "logit_power": classifier.power[0],
+            "logit_power_slope": classifier.power[1],
+            "logit_scale": classifier.boldness,
+            "prior_reliance": classifier.reliance,
+            "prior_mix": classifier.deference,
+        }
         for k, transform in self.transforms.items():
-            arrays |= transform.to_arrays(k)
-        arrays |= {f"embedding{k}": axes for k, axes in self.axes.items()}
+            values |= transform.to_arrays(k)
+        values |= {f"embedding{k}": axes for k, axes in self.axes.items()}
         for k, hint in self.hints.parts.items():
-            arrays[f"taught{k}"], arrays[f"offsets{k}"] = hint.learner.taught, hint.offsets
-            arrays[f"prior{k}"] = np.array([hint.learner.scale, self.hints.weights[k]])
-        return arrays
+            values[f"prior_classes{k}"] = hint.learner.taught
+            values[f"prior_offsets{k}"] = hint.offsets
+            values[f"prior_scale{k}"] = hint.learner.scale
+            values[f"prior_weight{k}"] = self.hints.weights[k]
+        return {key: np.asarray(value) for key, value in values.items()}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
-        space: Space = _restore(Space, arrays)
+        space = Space(
+            arrays["embedding_widths"], arrays["embedding_scales"], arrays["feature_scales"]
+        )
         parts, weights = {}, {}
         for k in arrays["priors"].tolist():
-            scale, weights[k] = arrays[f"prior{k}"].tolist()
-            parts[k] = Hint(PriorSoftmax(arrays[f"taught{k}"], scale), arrays[f"offsets{k}"])
+            prior = PriorSoftmax(arrays[f"prior_classes{k}"], float(arrays[f"prior_scale{k}"]))
+            parts[k] = Hint(prior, arrays[f"prior_offsets{k}"])
+            weights[k] = float(arrays[f"prior_weight{k}"])
         return cls(
             transforms={k: Transform.from_arrays(arrays, k) for k in space.learners},
             axes={k: arrays[f"embedding{k}"] for k in space.learners if space.widths[k]},
             space=space,
             hints=Hints(parts, weights, arrays["has_shots"]),
-            classifier=_restore(Classifier, arrays),
+            classifier=Classifier(
+                known=arrays["known"],
+                base_rates=arrays["base_rates"],
+                hint_scales=arrays["prior_factors"],
+                directions=arrays["cluster_directions"],
+                pool_share=float(arrays["cluster_share"]),
+                centres=arrays["kernel_centres"],
+                sharpness=float(arrays["kernel_gamma"]),
+                coefficients=arrays["kernel_coefficients"],
+                boosts=arrays["class_boosts"],
+                blur=float(arrays["logit_blur"]),
+                power=(float(arrays["logit_power"]), float(arrays["logit_power_slope"])),
+                boldness=float(arrays["logit_scale"]),
+                reliance=arrays["prior_reliance"],
+                deference=float(arrays["prior_mix"]),
+            ),
         )
-
-
-def _restore(kind: Any, arrays: Arrays) -> Any:
-    return kind(
-        *(arrays[f.name].item() if f.type is float else arrays[f.name] for f in fields(kind))
-    )

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
@@ -36,8 +36,6 @@ def combine(votes: FloatArray, has_shots: BoolArray, priors: Sequence[PriorVote]
 class PaperPredictor:
     """The learners that are on, by number, with the shots' unit vectors in each feature space."""
 
-    MARK: ClassVar[str] = "paper"
-
     shots: Shots
     weights: FloatArray
     transforms: Mapping[int, Transform]
@@ -61,15 +59,17 @@ class PaperPredictor:
         return combine(votes, self.shots.counts > 0, priors)
 
     def to_arrays(self) -> Arrays:
+        """Every number that the answers depend on, as `classifier/schema.py` lists them."""
         arrays = {
-            self.MARK: np.array([len(self.shots.counts)]),
             "labels": self.shots.labels,
-            "weights": self.weights,
+            "has_shots": self.shots.counts > 0,
+            "temperature": np.array(self.shots.temperature),
+            "weights": self.weights.astype(float),
         }
         for k, transform in self.transforms.items():
             arrays |= {**transform.to_arrays(k), f"shots{k}": self.vectors[k]}
         for k, prior in self.priors.items():
-            arrays |= {f"taught{k}": prior.taught, f"scale{k}": np.array([prior.scale])}
+            arrays |= {f"prior_classes{k}": prior.taught, f"prior_scale{k}": np.array(prior.scale)}
         return arrays
 
     @classmethod
@@ -77,13 +77,13 @@ class PaperPredictor:
         numbers = range(len(arrays["weights"]))
         vectors = {k: arrays[f"shots{k}"] for k in numbers if f"shots{k}" in arrays}
         return cls(
-            shots=Shots(arrays["labels"], arrays[cls.MARK].item()),
+            shots=Shots(arrays["labels"], len(arrays["has_shots"]), float(arrays["temperature"])),
             weights=arrays["weights"],
             transforms={k: Transform.from_arrays(arrays, k) for k in vectors},
             vectors=vectors,
             priors={
-                k: PriorSoftmax(arrays[f"taught{k}"], arrays[f"scale{k}"].item())
+                k: PriorSoftmax(arrays[f"prior_classes{k}"], float(arrays[f"prior_scale{k}"]))
                 for k in numbers
-                if f"taught{k}" in arrays
+                if f"prior_classes{k}" in arrays
             },
         )

@@ -11,10 +11,11 @@ TEMPERATURE = 0.1
 class Shots:
     """The shots' classes, and how the shots vote in any learner's space."""
 
-    def __init__(self, labels: IntArray, n_classes: int) -> None:
+    def __init__(self, labels: IntArray, n_classes: int, temperature: float = TEMPERATURE) -> None:
         from scipy import sparse
 
         self.labels = labels
+        self.temperature = temperature
         self.counts = np.bincount(labels, minlength=n_classes)
         self._members = sparse.csr_array(
             (np.ones(len(labels), dtype=np.float32), (labels, np.arange(len(labels)))),
@@ -24,13 +25,13 @@ class Shots:
     def vote(
         self, shots: FloatArray, samples: FloatArray, own: IntArray | None = None
     ) -> FloatArray:
-        """A softmax over `shots` of minus the squared distance over 0.1, summed by class.
+        """A softmax over `shots` of minus the squared distance / temperature, summed by class.
 
         Both take unit vectors. Sample i gets no vote from shot `own[i]`. Without shots, all is 0.
         """
         # Classes come first while summing, so that every pass runs along the long axis.
         votes = np.zeros((len(self.counts), len(samples)), dtype=np.float32)
-        scaled = shots * np.float32(2 / TEMPERATURE)
+        scaled = shots * np.float32(2 / self.temperature)
         for chunk in chunks(len(samples) if len(shots) else 0, len(shots)):
             # For unit vectors the exponent is 2 cos / 0.1 and a constant: too small to overflow.
             affinity = scaled @ samples[chunk].T

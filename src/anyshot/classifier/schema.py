@@ -1,0 +1,165 @@
+"""What the files of an exported classifier hold. docs/reference/classifier.md explains each key.
+
+To change it, raise `FORMAT` and add a step to `migrations.py`.
+"""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
+
+from anyshot.errors import AnyshotError
+from anyshot.messages import quoted
+from anyshot.numerics.arrays import Arrays
+
+FORMAT = 2
+
+Schema = Mapping[str, str]
+"""{key: "kind[dimension, ...]"} for a file of arrays, where `{k}` is any learner's number.
+
+A dimension has one size throughout a file. The kind is bool, float (finite), float? (or NaN),
+int (0 or more), or int<dimension for positions along that dimension.
+"""
+
+TRANSFORM: Schema = {
+    "mean{k}": "float[raw{k}]",
+    "axes{k}": "float[raw{k}, width{k}]",
+}
+AUTO: Schema = {
+    **TRANSFORM,
+    "embedding{k}": "float[width{k}, embedded{k}]",
+    "embedding_widths": "int[learners]",
+    "embedding_scales": "float[learners]",
+    "feature_scales": "float[learners]",
+    "priors": "int[priors]",
+    "prior_classes{k}": "bool[classes]",
+    "prior_offsets{k}": "float[classes]",
+    "prior_scale{k}": "float[]",
+    "prior_weight{k}": "float[]",
+    "has_shots": "bool[classes]",
+    "known": "bool[classes]",
+    "base_rates": "float[classes]",
+    "prior_factors": "float[classes]",
+    "cluster_directions": "float[clustered, classes]",
+    "cluster_share": "float[]",
+    "kernel_centres": "float[centres, joined]",
+    "kernel_gamma": "float[]",
+    "kernel_coefficients": "float[centres, classes]",
+    "class_boosts": "float[classes]",
+    "logit_blur": "float[]",
+    "logit_power": "float[]",
+    "logit_power_slope": "float[]",
+    "logit_scale": "float[]",
+    "prior_reliance": "float?[classes]",
+    "prior_mix": "float[]",
+}
+PAPER: Schema = {
+    **TRANSFORM,
+    "shots{k}": "float[shots, width{k}]",
+    "labels": "int<classes[shots]",
+    "has_shots": "bool[classes]",
+    "temperature": "float[]",
+    "weights": "float[learners]",
+    "prior_classes{k}": "bool[classes]",
+    "prior_scale{k}": "float[]",
+}
+NAMES: Schema = {
+    "learners": "int[inputs]",
+    "vectors": "float[classes, raw]",
+}
+ATTRIBUTES: Schema = {
+    **TRANSFORM,
+    "learners": "int[inputs]",
+    "n_learners": "int[one]",
+    "joint_axes": "float[joined, narrowed]",
+    "hidden_matrix": "float[narrowed, last]",
+    "hidden_bias": "float[last]",
+    "mapping_matrix": "float[last, attributes]",
+    "mapping_bias": "float[attributes]",
+    "vectors": "float[classes, attributes]",
+    "intercept": "float[classes]",
+    "shots_matrix": "float[last, classes]",
+    "shots_bias": "float[classes]",
+    "pool_matrix": "float[last, classes]",
+    "pool_bias": "float[classes]",
+    "described": "bool[classes]",
+}
+TFIDF: Schema = {
+    "_terms": "int<hashes[letter_runs]",
+    "_idf": "float[letter_runs]",
+    "_axes": "float[letter_runs, letter_axes]",
+    "words_terms": "int<hashes[words]",
+    "words_idf": "float[words]",
+    "words_axes": "float[words, word_axes]",
+}
+FIXED_SIZES = {"one": 1, "hashes": 2**20}
+
+
+class _Entry(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class ClassEntry(_Entry):
+    name: str
+    has_shots: bool
+    candidate: bool
+
+
+class InputEntry(_Entry):
+    output: str
+    encoder: NonNegativeInt | None
+
+
+class ColumnsEntry(_Entry):
+    text: tuple[str, ...]
+    usual_text: tuple[str, ...]
+    vector: tuple[str, ...]
+    id: str | None
+    label: str | None
+    group: str | None
+
+
+class Manifest(_Entry):
+    """classifier.json."""
+
+    format: int
+    method: Literal["auto", "paper"]
+    classes: Annotated[list[ClassEntry], Field(min_length=1)]
+    inputs: dict[NonNegativeInt, InputEntry]
+    priors: dict[NonNegativeInt, Literal["names", "attributes"]]
+    encoders: list[dict[str, Any]]
+    columns: ColumnsEntry
+
+
+def check_arrays(arrays: Arrays, schema: Schema, n_classes: int) -> dict[str, int]:
+    """Refuse arrays that the schema does not allow. Gives the size of each dimension."""
+    sizes = {**FIXED_SIZES, "classes": n_classes}
+    for key, array in arrays.items():
+        stem = key.rstrip("0123456789")
+        number = key.removeprefix(stem)
+        form = schema.get(stem + "{k}" if number else key)
+        if form is None:
+            raise AnyshotError(f"it has the unknown array {quoted(key)}")
+        kind, _, shape = form.format(k=number).partition("[")
+        dimensions = re.findall(r"\w+", shape)
+        if array.ndim != len(dimensions) or not _is_of_kind(array, kind, sizes):
+            raise AnyshotError(f"{quoted(key)} is not {form.format(k=number)}")
+        for dimension, size in zip(dimensions, array.shape, strict=True):
+            if sizes.setdefault(dimension, size) != size:
+                raise AnyshotError(
+                    f"{quoted(key)} is for {size} {dimension}, but there are {sizes[dimension]}"
+                )
+    return sizes
+
+
+def _is_of_kind(array: Any, kind: str, sizes: Mapping[str, int]) -> bool:
+    if kind == "bool":
+        return bool(array.dtype == bool)
+    if kind.startswith("int"):
+        limit = sizes.get(kind.partition("<")[2], np.inf)
+        return array.dtype.kind in "iu" and bool(((array >= 0) & (array < limit)).all())
+    if array.dtype.kind != "f":
+        return False
+    return not np.isinf(array).any() if kind == "float?" else bool(np.isfinite(array).all())

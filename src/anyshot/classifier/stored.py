@@ -1,0 +1,180 @@
+"""A classifier to and from the manifest and arrays that `schema.py` describes."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from pydantic import TypeAdapter, ValidationError
+
+from anyshot.classifier import schema
+from anyshot.classifier.classifier import Classifier, Input
+from anyshot.classifier.schema import ClassEntry, ColumnsEntry, InputEntry, Manifest, check_arrays
+from anyshot.classifier.scorers import AttributeScorer, NameScorer, PriorScorer
+from anyshot.encoders.runtime import Runtime
+from anyshot.encoders.spec import EncoderSpec
+from anyshot.errors import AnyshotError
+from anyshot.messages import listed, quoted
+from anyshot.methods.contracts import Predictor
+from anyshot.methods.fewshot.auto.predictor import AutoPredictor
+from anyshot.methods.fewshot.paper.ensemble import PaperPredictor
+from anyshot.numerics.arrays import Arrays
+from anyshot.sources.samples import SourceOptions
+
+MANIFEST = "classifier.json"
+
+
+def to_stored(classifier: Classifier) -> tuple[Manifest, dict[str, Arrays]]:
+    """The manifest, and the arrays of each file by its name without the ending."""
+    columns = classifier.columns
+    classes = zip(classifier.classes, classifier.seen, classifier.candidates, strict=True)
+    manifest = Manifest(
+        format=schema.FORMAT,
+        method="paper" if isinstance(classifier.predictor, PaperPredictor) else "auto",
+        classes=[
+            ClassEntry(name=name, has_shots=bool(seen), candidate=bool(candidate))
+            for name, seen, candidate in classes
+        ],
+        inputs={
+            k: InputEntry(output=given.output, encoder=given.encoder)
+            for k, given in classifier.inputs.items()
+        },
+        priors={
+            k: "names" if isinstance(scorer, NameScorer) else "attributes"
+            for k, scorer in classifier.scorers.items()
+        },
+        encoders=[json.loads(spec.to_json()) for spec, _ in classifier.encoders],
+        columns=ColumnsEntry(
+            text=columns.text_columns,
+            usual_text=columns.usual_texts,
+            vector=columns.vector_columns,
+            id=columns.id_column,
+            label=columns.label_column,
+            group=columns.group_column,
+        ),
+    )
+    return manifest, {
+        "predictor": classifier.predictor.to_arrays(),
+        **{f"scorer{k}": scorer.to_arrays() for k, scorer in classifier.scorers.items()},
+        **{f"encoder{k}": state or {} for k, (_, state) in enumerate(classifier.encoders)},
+    }
+
+
+def from_stored(
+    manifest: Manifest,
+    files: Mapping[str, Arrays],
+    runtime: Runtime,
+    functions: Sequence[Callable[..., Any]] = (),
+) -> Classifier:
+    """The classifier, once its parts are known to fit together."""
+    n_classes, columns = len(manifest.classes), manifest.columns
+
+    def read(name: str, reader: Callable[..., Any], *given: Any) -> Any:
+        if name not in files:
+            raise AnyshotError(f"it has no {name}.npz")
+        with faults_of(f"{name}.npz"):
+            return reader(files[name], n_classes, *given)
+
+    with faults_of(MANIFEST):
+        specs = [_encoder(entry).to_json() for entry in manifest.encoders]
+    runtime.supply(functions, specs)
+    classifier = Classifier(
+        classes=[entry.name for entry in manifest.classes],
+        seen=np.array([entry.has_shots for entry in manifest.classes]),
+        candidates=np.array([entry.candidate for entry in manifest.classes]),
+        predictor=read("predictor", _predictor, manifest.method),
+        inputs={k: Input(entry.output, entry.encoder) for k, entry in manifest.inputs.items()},
+        scorers={k: read(f"scorer{k}", _scorer, kind) for k, kind in manifest.priors.items()},
+        encoders=[
+            (spec, read(f"encoder{k}", _encoder_state, spec))
+            for k, spec in enumerate(map(runtime.encoder, specs))
+        ],
+        columns=SourceOptions(
+            text_columns=columns.text,
+            usual_texts=columns.usual_text,
+            vector_columns=columns.vector,
+            id_column=columns.id,
+            label_column=columns.label,
+            group_column=columns.group,
+        ),
+        runtime=runtime,
+    )
+    with faults_of(MANIFEST):
+        _check_references(classifier)
+    return classifier
+
+
+@contextmanager
+def faults_of(file: str) -> Iterator[None]:
+    """Whatever goes wrong in making sense of a file's content, as an error that names the file."""
+    try:
+        with np.errstate(all="ignore"):
+            yield
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = quoted(".".join(map(str, fault["loc"])))
+        raise AnyshotError(f"{file} is wrong at {place}: {fault['msg']}") from error
+    except KeyError as error:
+        raise AnyshotError(f"{file} lacks {quoted(str(error.args[0]))}") from error
+    except (ValueError, TypeError, IndexError, AttributeError, ArithmeticError) as error:
+        cause = str(error).partition("\n")[0].rstrip(".")
+        raise AnyshotError(f"{file} is inconsistent: {cause}") from error
+
+
+def _encoder(entry: dict[str, Any]) -> EncoderSpec:
+    spec = EncoderSpec.from_json(json.dumps(entry))
+    return TypeAdapter(EncoderSpec).validate_python(vars(spec))
+
+
+def _predictor(arrays: Arrays, n_classes: int, method: str) -> Predictor:
+    is_paper = method == "paper"
+    sizes = check_arrays(arrays, schema.PAPER if is_paper else schema.AUTO, n_classes)
+    predictor = (PaperPredictor if is_paper else AutoPredictor).from_arrays(arrays)
+    _check_all_read(arrays, predictor)
+    # A trial finds what the schema cannot state, such as widths that do not add up.
+    sample = {k: np.ones((1, sizes.get(f"raw{k}", n_classes))) for k in predictor.learners}
+    if not np.isclose(predictor.distributions(sample).sum(), 1, atol=1e-3):
+        raise AnyshotError("its probabilities do not sum to 1")
+    return predictor
+
+
+def _scorer(arrays: Arrays, n_classes: int, kind: str) -> PriorScorer:
+    if kind == "names":
+        check_arrays(arrays, schema.NAMES, n_classes)
+        return NameScorer.from_arrays(arrays)
+    sizes = check_arrays(arrays, schema.ATTRIBUTES, n_classes)
+    scorer = AttributeScorer.from_arrays(arrays)
+    _check_all_read(arrays, scorer)
+    scorer.predictor.log_probabilities(
+        [np.ones((1, sizes[f"raw{k}"])) for k in range(len(scorer.learners))]
+    )
+    return scorer
+
+
+def _encoder_state(arrays: Arrays, n_classes: int, spec: EncoderSpec) -> Arrays | None:
+    expected = schema.TFIDF if spec.fitted else {}
+    check_arrays(arrays, expected, n_classes)
+    return {key: arrays[key] for key in expected} or None
+
+
+def _check_all_read(arrays: Arrays, part: Predictor | PriorScorer) -> None:
+    """An array that is left over belongs with an optional one that is missing."""
+    if unread := arrays.keys() - part.to_arrays().keys():
+        raise AnyshotError(f"nothing uses {listed(sorted(unread))}")
+
+
+def _check_references(classifier: Classifier) -> None:
+    inputs, scorers = classifier.inputs, classifier.scorers
+    if len(set(classifier.classes)) < len(classifier.classes):
+        raise AnyshotError("two classes have the same name")
+    if not classifier.candidates.any():
+        raise AnyshotError("no class is a candidate")
+    needed = set(classifier.predictor.learners) - scorers.keys()
+    needed.update(k for scorer in scorers.values() for k in scorer.learners)
+    if needed != inputs.keys() or needed & scorers.keys():
+        raise AnyshotError(f"the arrays need the inputs {sorted(needed)}, not {sorted(inputs)}")
+    if any(
+        given.encoder not in (None, *range(len(classifier.encoders))) for given in inputs.values()
+    ):
+        raise AnyshotError("an input names an encoder that is not listed")
