@@ -84,6 +84,9 @@ def _read_memory(data: Any, options: SourceOptions, progress: Progress) -> Sourc
     content, no_cache = table_or_arrays(data, files.__setitem__), Cache(None)
     if not isinstance(content, pl.DataFrame):
         return from_arrays(content, IN_MEMORY, no_cache, progress)
+    if content.columns == ["text"]:
+        # A list of texts has no header that could name another column.
+        options = replace(options, text_columns=())
     names = dict(zip(content.columns, column_names(content.columns), strict=True))
     table = Table(IN_MEMORY, content.rename(names), pl.int_range(content.height, eager=True))
     images = partial(MemoryImages, MemoryFiles(files, Folder(Path.cwd())))
