@@ -13,20 +13,22 @@ from benchmarks.zeroshot.tasks import Task
 def hybrids(task: Task, n_classes: int = 1_000, size: int = 30) -> Task:
     """Classes that are each the mean of two real ones, in their samples and their attributes."""
     rng = np.random.default_rng(0)
-    members = [np.flatnonzero(task.truth == label) for label in range(len(task.lesson.table))]
+    members = [np.flatnonzero(task.truth == label) for label in range(len(task.supervision.table))]
     pairs = rng.permutation(np.argwhere(np.tri(len(members), k=-1)))[:n_classes]
     parents = np.vstack([np.c_[*(rng.choice(members[k], size) for k in pair)] for pair in pairs])
     truth = np.repeat(np.arange(n_classes), size)
     labelled = (truth >= n_classes // 5) & (np.arange(len(truth)) % size < 0.8 * size)
-    lesson = AttributeSupervision(
-        np.where(labelled, truth, -1), task.lesson.table[pairs].mean(axis=1)
+    supervision = AttributeSupervision(
+        np.where(labelled, truth, -1), task.supervision.table[pairs].mean(axis=1)
     )
-    return Task([array[parents].mean(axis=1) for array in task.features], lesson, truth)
+    return Task([array[parents].mean(axis=1) for array in task.features], supervision, truth)
 
 
 def measure(task: Task, repeats: int) -> list[str]:
-    features, lesson = task.joined(use_pool=True), task.lesson
-    steered = replace(lesson, weights=np.where(np.arange(lesson.table.shape[1]) % 5, 1, 0.5))
+    features, supervision = task.joined(use_pool=True), task.supervision
+    steered = replace(
+        supervision, weights=np.where(np.arange(supervision.table.shape[1]) % 5, 1, 0.5)
+    )
     inductive, model = AttributeModel(features, use_pool=False), AttributeModel(features)
 
     def steer() -> None:
@@ -37,11 +39,11 @@ def measure(task: Task, repeats: int) -> list[str]:
     peer, alone, pooled, *others = (
         seconds(work, repeats)
         for work in (
-            lambda: eszsl(features.matrix, lesson),
-            lambda: inductive.fit(lesson, out_of_fold=False),
-            lambda: model.fit(lesson, out_of_fold=False),
+            lambda: eszsl(features.matrix, supervision),
+            lambda: inductive.fit(supervision, out_of_fold=False),
+            lambda: model.fit(supervision, out_of_fold=False),
             steer,
-            lambda: model.verdict(lesson, steered),
+            lambda: model.verdict(supervision, steered),
         )
     )
     fits = (f"{taken:.2f} ({peer / taken:.1f} times as fast)" for taken in (alone, pooled))

@@ -13,7 +13,7 @@ SEEDS = range(3)
 def measure(task: Task, method: str, use_pool: bool, seed: int) -> list[float]:
     if method == "ESZSL":
         x = task.joined(use_pool=False).matrix
-        scores = x @ eszsl(x, task.lesson, seed)
+        scores = x @ eszsl(x, task.supervision, seed)
     else:
         scores = task.scores(task.fit(method, use_pool=use_pool, seed=seed))
     own_pool = mixed_pool = task.among_unseen(scores)

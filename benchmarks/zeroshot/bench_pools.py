@@ -14,14 +14,14 @@ Rng = np.random.Generator
 
 def resized(task: Task, rng: Rng, sizes: Callable[[int, float], FloatArray]) -> Task:
     """A pool of the unseen classes, dealt `sizes(number of classes, usual size)` at random."""
-    classes = rng.permutation(np.flatnonzero(task.lesson.unseen))
+    classes = rng.permutation(np.flatnonzero(task.supervision.unseen))
     members = [rng.permutation(np.flatnonzero(task.truth == label)) for label in classes]
     counts = sizes(len(classes), np.median([*map(len, members)])).round().astype(int)
     return task.with_pool(np.concatenate([m[:n] for m, n in zip(members, counts, strict=True)]))
 
 
 def twenty_classes(task: Task, rng: Rng) -> Task:
-    seen, unseen = np.flatnonzero(task.lesson.seen), np.flatnonzero(task.lesson.unseen)
+    seen, unseen = np.flatnonzero(task.supervision.seen), np.flatnonzero(task.supervision.unseen)
     classes = np.concatenate([rng.permutation(seen)[:15], rng.permutation(unseen)[:5]])
     return task.with_classes(classes).unseen_pool()
 
@@ -49,7 +49,7 @@ CASES: dict[str, tuple[int, Callable[[Task, Rng], Task]]] = {
 def measure(task: Task) -> list[float]:
     x = task.joined(use_pool=False).matrix
     scores = [
-        x @ eszsl(x, task.lesson),
+        x @ eszsl(x, task.supervision),
         *(task.scores(task.fit(use_pool=p)) for p in (False, True)),
     ]
     return [*map(task.among_unseen, scores)]

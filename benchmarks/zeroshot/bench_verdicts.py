@@ -13,30 +13,33 @@ SIGNS = {"better": 1, "worse": -1, "no measurable change": 0}
 
 
 def corrupted(
-    lesson: AttributeSupervision, rng: np.random.Generator
+    supervision: AttributeSupervision, rng: np.random.Generator
 ) -> tuple[AttributeSupervision, np.ndarray]:
-    """The lesson with 20 to 60% of its attributes shuffled over the classes, and which."""
-    bad = rng.random(lesson.table.shape[1]) < rng.uniform(0.2, 0.6)
+    """The supervision with 20 to 60% of its attributes shuffled over the classes, and which."""
+    bad = rng.random(supervision.table.shape[1]) < rng.uniform(0.2, 0.6)
     return replace(
-        lesson, table=np.where(bad, rng.permuted(lesson.table, axis=0), lesson.table)
+        supervision, table=np.where(bad, rng.permuted(supervision.table, axis=0), supervision.table)
     ), bad
 
 
 def corrupted_steer(
-    lesson: AttributeSupervision, rng: np.random.Generator, helpful: bool
+    supervision: AttributeSupervision, rng: np.random.Generator, helpful: bool
 ) -> list[AttributeSupervision]:
     """Turn down some of the corrupted attributes, or some of the sound ones."""
-    before, bad = corrupted(lesson, rng)
+    before, bad = corrupted(supervision, rng)
     chosen = (bad == helpful) & (rng.random(len(bad)) < rng.uniform(0.3, 1))
     return [before, replace(before, weights=np.where(chosen, rng.uniform(0, 0.7), 1))]
 
 
 def clean_steer(
-    lesson: AttributeSupervision, rng: np.random.Generator
+    supervision: AttributeSupervision, rng: np.random.Generator
 ) -> list[AttributeSupervision]:
-    n = lesson.table.shape[1]
+    n = supervision.table.shape[1]
     chosen = rng.random(n) < rng.uniform(0.05, 0.5)
-    return [lesson, replace(lesson, weights=np.where(chosen, rng.uniform(0.5, 0.7, n), 1))]
+    return [
+        supervision,
+        replace(supervision, weights=np.where(chosen, rng.uniform(0.5, 0.7, n), 1)),
+    ]
 
 
 def tally(signs: np.ndarray, real: np.ndarray) -> list[object]:
@@ -53,15 +56,17 @@ def measure(name: str) -> tuple[list[list[object]], list[list[object]]]:
     task, rng = Task.load(name).unseen_pool(), np.random.default_rng(0)
     models = [task.model(use_pool=use_pool) for use_pool in (False, True)]
 
-    def accuracies(lesson: AttributeSupervision) -> np.ndarray:
-        fits = (model.fit(lesson, out_of_fold=False) for model in models)
+    def accuracies(supervision: AttributeSupervision) -> np.ndarray:
+        fits = (model.fit(supervision, out_of_fold=False) for model in models)
         return np.array([task.among_unseen(task.scores(fit)) for fit in fits])
 
     steers = {
         "corrupted table": [
-            corrupted_steer(task.lesson, rng, k % 2 == 0) for k in range(CORRUPTED_STEERS)
+            corrupted_steer(task.supervision, rng, k % 2 == 0) for k in range(CORRUPTED_STEERS)
         ],
-        "clean table, to 0.5-0.7": [clean_steer(task.lesson, rng) for _ in range(CLEAN_STEERS)],
+        "clean table, to 0.5-0.7": [
+            clean_steer(task.supervision, rng) for _ in range(CLEAN_STEERS)
+        ],
     }
     verdicts: list[list[object]] = []
     for kind, pairs in steers.items():
@@ -72,13 +77,16 @@ def measure(name: str) -> tuple[list[list[object]], list[list[object]]]:
         ]
 
     suggestions: list[list[object]] = []
-    clean = task.lesson, np.zeros(task.lesson.table.shape[1], bool)
-    for lesson, bad in [clean, *(corrupted(task.lesson, rng) for _ in range(SUGGESTIONS))]:
+    clean = task.supervision, np.zeros(task.supervision.table.shape[1], bool)
+    for supervision, bad in [
+        clean,
+        *(corrupted(task.supervision, rng) for _ in range(SUGGESTIONS)),
+    ]:
         row: list[object] = [name, bad.sum(), "none", "", "", ""]
-        if advice := models[0].suggest(lesson):
+        if advice := models[0].suggest(supervision):
             weights = np.ones(len(bad))
             weights[advice.attributes] = advice.weight
-            real = accuracies(replace(lesson, weights=weights)) - accuracies(lesson)
+            real = accuracies(replace(supervision, weights=weights)) - accuracies(supervision)
             expected = f"{100 * advice.verdict.change:+.1f}"
             row[2:] = (
                 len(advice.attributes),

@@ -32,11 +32,15 @@ def solutions(
     return [left @ right for left, right in product(lefts, rights)]
 
 
-def eszsl(features: FloatArray, lesson: AttributeSupervision, seed: int = 0) -> FloatArray:
+def eszsl(features: FloatArray, supervision: AttributeSupervision, seed: int = 0) -> FloatArray:
     """(width, n_classes): a sample's scores are its features times this."""
-    x, labels, vectors = features[lesson.shots], lesson.labels[lesson.shots], paper_vectors(lesson)
+    x, labels, vectors = (
+        features[supervision.shots],
+        supervision.labels[supervision.shots],
+        paper_vectors(supervision),
+    )
     accuracies = np.zeros(len(GRID) ** 2)
-    for held in class_folds(lesson.seen, seed):
+    for held in class_folds(supervision.seen, seed):
         out, classes = held[labels], np.flatnonzero(held)
         x_out, truth = x[out], labels[out]
         for place, v in enumerate(solutions(x[~out], labels[~out], vectors, GRID, GRID)):

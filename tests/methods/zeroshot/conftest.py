@@ -30,7 +30,7 @@ class World:
         labels = np.where((truth >= n_unseen) & (places < shots), truth, -1)
         return cls(np.split(x, np.cumsum(widths)[:-1], axis=1), table, truth, labels, n_unseen)
 
-    def lesson(self, **changes):
+    def supervision(self, **changes):
         return AttributeSupervision(**{"labels": self.labels, "table": self.table, **changes})
 
     def model(self, method="auto", **options):
@@ -60,4 +60,6 @@ def noisy_world():
 
 @pytest.fixture(scope="session", params=["auto", "paper"])
 def fit(request, noisy_world):
-    return noisy_world.model(request.param).fit(noisy_world.lesson(weights=np.linspace(0.5, 1, 10)))
+    return noisy_world.model(request.param).fit(
+        noisy_world.supervision(weights=np.linspace(0.5, 1, 10))
+    )

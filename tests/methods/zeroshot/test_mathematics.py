@@ -69,9 +69,9 @@ def test_moments_less_a_fold_are_those_of_the_rest(rng):
 
 @pytest.fixture
 def prototypes(world):
-    lesson = world.lesson()
-    moments = Moments.of(world.raw[0][lesson.shots], world.labels[lesson.shots], 20)
-    return Prototypes.fit(moments, auto_vectors(lesson), lesson.maturity, ridge=0.5)
+    supervision = world.supervision()
+    moments = Moments.of(world.raw[0][supervision.shots], world.labels[supervision.shots], 20)
+    return Prototypes.fit(moments, auto_vectors(supervision), supervision.maturity, ridge=0.5)
 
 
 def test_each_prototype_is_predicted_from_the_other_seen_classes(prototypes):

@@ -12,12 +12,12 @@ def world(make_world):
 @pytest.fixture(scope="module")
 def corrupted(world):
     """The table with 15 more attributes, which the features know nothing of."""
-    return world.lesson(table=np.c_[world.table, np.random.default_rng(1).random((28, 15))])
+    return world.supervision(table=np.c_[world.table, np.random.default_rng(1).random((28, 15))])
 
 
 @pytest.mark.parametrize("method", ["auto", "paper"])
 def test_turning_down_noise_is_better(world, corrupted, method):
-    mended = world.lesson(table=corrupted.table, weights=1.0 * (np.arange(25) < 10))
+    mended = world.supervision(table=corrupted.table, weights=1.0 * (np.arange(25) < 10))
     verdict = world.model(method).verdict(corrupted, mended)
     assert verdict.outcome == "better"
     assert verdict.low < verdict.change < verdict.high
@@ -28,7 +28,10 @@ def test_turning_down_noise_is_better(world, corrupted, method):
 
 def test_a_verdict_is_reversed_with_its_steer_and_nothing_is_no_change(world, corrupted):
     model = world.model()
-    forth, back = model.verdict(world.lesson(), corrupted), model.verdict(corrupted, world.lesson())
+    forth, back = (
+        model.verdict(world.supervision(), corrupted),
+        model.verdict(corrupted, world.supervision()),
+    )
     assert (forth.outcome, back.outcome) == ("worse", "better")
     np.testing.assert_array_equal(forth.by_class, -back.by_class)
     same = model.verdict(corrupted, corrupted)
@@ -37,16 +40,18 @@ def test_a_verdict_is_reversed_with_its_steer_and_nothing_is_no_change(world, co
 
 def test_stand_ins_near_the_focus_count_most(world, corrupted):
     model = world.model()
-    verdict = model.verdict(corrupted, world.lesson())
+    verdict = model.verdict(corrupted, world.supervision())
     best, worst = np.argsort(-verdict.by_class)[:8], np.argsort(verdict.by_class)[:8]
-    near = [model.verdict(corrupted, world.lesson(), focus).change for focus in (best, worst)]
+    near = [model.verdict(corrupted, world.supervision(), focus).change for focus in (best, worst)]
     assert near[0] > near[1]
 
 
 def test_an_edited_or_added_unseen_class_is_named_as_unjudged(world):
     table = np.vstack([world.table, world.table[5] * 0.9])
     table[1, 0] += 0.1
-    assert list(world.model().verdict(world.lesson(), world.lesson(table=table)).unjudged) == [
+    assert list(
+        world.model().verdict(world.supervision(), world.supervision(table=table)).unjudged
+    ) == [
         1,
         28,
     ]
@@ -55,17 +60,17 @@ def test_an_edited_or_added_unseen_class_is_named_as_unjudged(world):
 def test_a_verdict_needs_four_seen_classes(make_world):
     few, enough = make_world(5, 2), make_world(6, 2)
     with pytest.raises(TooLittleToFitError, match="at least 4 classes"):
-        few.model().verdict(few.lesson(), few.lesson())
-    assert few.model().suggest(few.lesson()) is None
-    assert enough.model().verdict(enough.lesson(), enough.lesson()).change == 0
+        few.model().verdict(few.supervision(), few.supervision())
+    assert few.model().suggest(few.supervision()) is None
+    assert enough.model().verdict(enough.supervision(), enough.supervision()).change == 0
 
 
 def test_only_supported_attributes_are_suggested(world, corrupted):
     model = world.model()
-    assert model.suggest(world.lesson()) is None
+    assert model.suggest(world.supervision()) is None
     advice = model.suggest(corrupted)
     assert advice.verdict.outcome == "better"
     assert len(advice.attributes) >= 10
     assert advice.attributes.min() >= 10
     weights = np.where(np.isin(range(25), advice.attributes), advice.weight, 1)
-    assert model.suggest(world.lesson(table=corrupted.table, weights=weights)) is None
+    assert model.suggest(world.supervision(table=corrupted.table, weights=weights)) is None

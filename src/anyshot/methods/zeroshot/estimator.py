@@ -83,16 +83,18 @@ class AttributeClassifier(PoolClassifier):
             raise AnyshotError(
                 f"There are {len(classes)} classes, but attributes has {len(table)} rows."
             )
-        lesson = AttributeSupervision(labels, table, _read_weights(self.weights))
-        lesson.check()
+        supervision = AttributeSupervision(labels, table, _read_weights(self.weights))
+        supervision.check()
         seed = read_seed(self.random_state)
         use_pool = self.use_pool and self.method == "auto"
-        features = Features(arrays, seed, fit_rows=None if use_pool else lesson.shots)
+        features = Features(arrays, seed, fit_rows=None if use_pool else supervision.shots)
         self._model = AttributeModel(features, self.method, seed=seed, use_pool=use_pool)
-        self._fit = self._model.fit(lesson, out_of_fold=False)
-        self.classes_, self.unseen_classes_ = classes, classes[lesson.unseen]
+        self._fit = self._model.fit(supervision, out_of_fold=False)
+        self.classes_, self.unseen_classes_ = classes, classes[supervision.unseen]
         labels = labels.copy()
-        labels[lesson.pool] = np.nanargmax(self._fit.log_probabilities(lesson.pool), axis=1)
+        labels[supervision.pool] = np.nanargmax(
+            self._fit.log_probabilities(supervision.pool), axis=1
+        )
         self.transduction_ = classes[labels]
         return self
 
@@ -117,12 +119,12 @@ class AttributeClassifier(PoolClassifier):
     def diagnose(self) -> Diagnosis:
         """The attributes behind the errors on labelled samples, predicted out of fold (Eq. 4)."""
         check_is_fitted(self)
-        return self._model.fit(self._fit.lesson).diagnosis
+        return self._model.fit(self._fit.supervision).diagnosis
 
     def judge(self, weights: Any = None, attributes: Any = None) -> Verdict:
         """Whether other weights, or another table, would classify unseen classes better."""
         check_is_fitted(self)
-        before = after = self._fit.lesson
+        before = after = self._fit.supervision
         if weights is not None:
             after = replace(after, weights=_read_weights(weights))
         if hasattr(attributes, "loc") and set(attributes.index) == set(self.classes_):
@@ -138,7 +140,7 @@ class AttributeClassifier(PoolClassifier):
     def recommend_weights(self) -> Suggestion | None:
         """Attributes to turn down, or None if held-out classes support no such change."""
         check_is_fitted(self)
-        return self._model.suggest(self._fit.lesson)
+        return self._model.suggest(self._fit.supervision)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_fit")

@@ -28,9 +28,9 @@ class Confusion:
 
 @dataclass(frozen=True)
 class AttributeFit:
-    """One method under one lesson. A shot is always scored by a model that has not seen it."""
+    """One method under one supervision. A shot is always scored by a model that has not seen it."""
 
-    lesson: AttributeSupervision
+    supervision: AttributeSupervision
     predictor: AttributePredictor
     x: FloatArray
     scorers: list[Compatibility]
@@ -62,17 +62,21 @@ class AttributeFit:
 
     @cached_property
     def diagnosis(self) -> Diagnosis:
-        seen, shots = self.lesson.seen, self.lesson.shots
-        shots = shots[seen[self.lesson.labels[shots]]]
+        seen, shots = self.supervision.seen, self.supervision.shots
+        shots = shots[seen[self.supervision.labels[shots]]]
         predicted = np.nanargmax(self.log_probabilities(shots, seen), axis=1)
-        wrong = predicted != self.lesson.labels[shots]
-        rows, labels, predicted = shots[wrong], self.lesson.labels[shots[wrong]], predicted[wrong]
+        wrong = predicted != self.supervision.labels[shots]
+        rows, labels, predicted = (
+            shots[wrong],
+            self.supervision.labels[shots[wrong]],
+            predicted[wrong],
+        )
         blame = np.empty((len(rows), self.vectors.shape[1]), np.float32)
         for place, scorer in enumerate(self.scorers):
             own = self.scored_by[rows] == place
             activations, summands = scorer.summands(self.x[rows[own]], predicted[own], labels[own])
             blame[own] = np.maximum(summands, 0) * np.sign(activations)
-        return Diagnosis(self.lesson.counts * seen, rows, labels, predicted, blame)
+        return Diagnosis(self.supervision.counts * seen, rows, labels, predicted, blame)
 
     def confusions(self, label: int, n: int = 5, n_attributes: int = 5) -> list[Confusion]:
         """The `n` classes that `label` is most like by its attributes, and what separates them."""
@@ -86,7 +90,7 @@ class AttributeFit:
             shares = difference * np.abs(difference) / max(float(difference @ difference), 1e-12)
             # Scaling classes to unit length parts their vectors even where the table agrees.
             shares *= np.sign(shares) == np.sign(
-                self.lesson.table[label] - self.lesson.table[other]
+                self.supervision.table[label] - self.supervision.table[other]
             )
             order = np.argsort(-np.abs(shares))[: min(n_attributes, np.count_nonzero(shares))]
             confusions.append(Confusion(int(other), float(similarity[other]), order, shares[order]))

@@ -97,14 +97,14 @@ class AttributeSupervision:
         return np.flatnonzero(mask if self.junk is None else mask & ~self.junk)
 
 
-def paper_vectors(lesson: AttributeSupervision) -> FloatArray:
+def paper_vectors(supervision: AttributeSupervision) -> FloatArray:
     """D z for each class (Eq. 5): z is centred over the classes and of unit length."""
-    return (unit(_centred(lesson.table)) * lesson.diagonal).astype(np.float32)
+    return (unit(_centred(supervision.table)) * supervision.diagonal).astype(np.float32)
 
 
-def auto_vectors(lesson: AttributeSupervision) -> FloatArray:
+def auto_vectors(supervision: AttributeSupervision) -> FloatArray:
     """Unit class vectors. Weights apply first, so that an attribute at 0 is as good as removed."""
-    table = lesson.table
+    table = supervision.table
     filled = _filled(table)
     low, high = filled.min(axis=0), filled.max(axis=0)
     ranges = high - low
@@ -114,7 +114,7 @@ def auto_vectors(lesson: AttributeSupervision) -> FloatArray:
     binary = ((table == low) | (table == high) | np.isnan(table)).all(axis=0)
     shares = np.where(binary | (shares > 2), 1, np.maximum(shares, LEAST_RANGE))
     scaled = (table - low) * (shares / np.where(ranges > 0, ranges, 1))
-    return unit(_centred(scaled**SOFTENING) * lesson.diagonal).astype(np.float32)
+    return unit(_centred(scaled**SOFTENING) * supervision.diagonal).astype(np.float32)
 
 
 def _filled(table: FloatArray) -> FloatArray:

@@ -15,7 +15,7 @@ class Recipe:
     """A method with its settings fixed."""
 
     train: Callable[[BoolArray | None, AttributeSupervision, Progress], Compatibility]
-    """From the shots to leave out, if any, and a lesson's table and weights, to a model."""
+    """From the shots to leave out, if any, and a supervision's table and weights, to a model."""
     calibrated: bool = True
     """Whether its scores are log-probabilities, or still need a temperature."""
 
@@ -27,5 +27,5 @@ class Trainer(Protocol):
     """How often a verdict can afford to deal the classes into folds."""
 
     def recipe(
-        self, lesson: AttributeSupervision, pool: FloatArray, progress: Progress
+        self, supervision: AttributeSupervision, pool: FloatArray, progress: Progress
     ) -> Recipe: ...

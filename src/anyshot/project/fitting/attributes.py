@@ -34,16 +34,23 @@ class AttributeLearner(PriorLearner):
 def attribute_learner(
     dataset: Dataset,
     features: Features,
-    lesson: AttributeSupervision,
+    supervision: AttributeSupervision,
     settings: Settings,
     use_pool: bool,
     progress: Progress,
 ) -> AttributeLearner | None:
     """None where there is too little to fit; `why_unfitted` then tells the reason."""
-    if why_unfitted(lesson):
+    if why_unfitted(supervision):
         return None
     setup = features.key, settings.method, settings.seed, use_pool
-    key = digest(setup, lesson.shots, lesson.labels, lesson.pool, lesson.table, lesson.diagonal)
+    key = digest(
+        setup,
+        supervision.shots,
+        supervision.labels,
+        supervision.pool,
+        supervision.table,
+        supervision.diagonal,
+    )
 
     def build() -> AttributeModel:
         memo = dataset.memo if use_pool else no_memo
@@ -55,7 +62,7 @@ def attribute_learner(
         model = dataset.attribute_models(setup, build)
         slow = settings.method == "paper"
         memo = dataset.memo.rotating("networks", key, KEPT_NETWORKS) if slow else no_memo
-        fit = model.fit(lesson, progress, memo=memo)
+        fit = model.fit(supervision, progress, memo=memo)
         scorer = AttributeScorer(range(features.n_learners), fit.predictor)
         prior = Prior(fit.log_probabilities(), calibrated=True)
         return AttributeLearner(ATTRIBUTES, key, prior, scorer, model, fit)
@@ -73,9 +80,9 @@ def fitted(model: FittedEnsemble) -> AttributeLearner:
     )
 
 
-def why_unfitted(lesson: AttributeSupervision) -> str | None:
+def why_unfitted(supervision: AttributeSupervision) -> str | None:
     try:
-        lesson.check()
+        supervision.check()
     except TooLittleToFitError as error:
         return str(error)
     return None

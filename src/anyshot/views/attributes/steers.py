@@ -120,7 +120,7 @@ def judge(workspace: Workspace, snapshot: Snapshot, steer: Steer, focus: IntArra
         ("verdict", before.values.tobytes(), before.weights.tobytes(), focus.tobytes()),
         lambda: learner.model.verdict(
             snapshot.lesson(before),
-            learner.fit.lesson,
+            learner.fit.supervision,
             focus if len(focus) else None,
             _until_stale(workspace, snapshot),
         ),
@@ -131,7 +131,7 @@ def judge(workspace: Workspace, snapshot: Snapshot, steer: Steer, focus: IntArra
 def advise(workspace: Workspace, snapshot: Snapshot, focus: IntArray) -> SteerAdvice | None:
     learner, names = fitted(snapshot.model), snapshot.attribute_table.names
     found = learner.model.suggest(
-        learner.fit.lesson, focus if len(focus) else None, _until_stale(workspace, snapshot)
+        learner.fit.supervision, focus if len(focus) else None, _until_stale(workspace, snapshot)
     )
     if found is None:
         return None

@@ -26,29 +26,31 @@ class ClosedForm:
         self._x, self._labels, self._seed = x, labels, seed
         self._moments = Moments.of(x, labels, n_classes)
 
-    def recipe(self, lesson: AttributeSupervision, pool: FloatArray, progress: Progress) -> Recipe:
+    def recipe(
+        self, supervision: AttributeSupervision, pool: FloatArray, progress: Progress
+    ) -> Recipe:
         progress(STAGE, 0, 1)
-        settings = choose(lesson, self._x, self._moments, self._seed)
+        settings = choose(supervision, self._x, self._moments, self._seed)
 
-        def fitted(rows: BoolArray | None, lesson: AttributeSupervision) -> Prototypes:
+        def fitted(rows: BoolArray | None, supervision: AttributeSupervision) -> Prototypes:
             moments = self._moments
             if rows is not None:
-                moments -= Moments.of(self._x[rows], self._labels[rows], len(lesson.table))
-            weights = lesson.maturity * lesson.described
-            return Prototypes.fit(moments, auto_vectors(lesson), weights, settings.ridge)
+                moments -= Moments.of(self._x[rows], self._labels[rows], len(supervision.table))
+            weights = supervision.maturity * supervision.described
+            return Prototypes.fit(moments, auto_vectors(supervision), weights, settings.ridge)
 
         if not len(pool):
-            return Recipe(lambda rows, lesson, _: fitted(rows, lesson).scorer(settings))
+            return Recipe(lambda rows, supervision, _: fitted(rows, supervision).scorer(settings))
         report = partial(progress, STAGE)
-        shared = pull(fitted(None, lesson), settings, pool, lesson, self._seed, report)
+        shared = pull(fitted(None, supervision), settings, pool, supervision, self._seed, report)
 
         def pulled(
-            rows: BoolArray | None, lesson: AttributeSupervision, progress: Progress
+            rows: BoolArray | None, supervision: AttributeSupervision, progress: Progress
         ) -> Compatibility:
-            model = fitted(rows, lesson)
-            if rows is None or pool.size * len(lesson.table) > QUICK_PULL:
+            model = fitted(rows, supervision)
+            if rows is None or pool.size * len(supervision.table) > QUICK_PULL:
                 return shared.apply(model)
-            own = pull(model, settings, pool, lesson, self._seed, partial(progress, STAGE))
+            own = pull(model, settings, pool, supervision, self._seed, partial(progress, STAGE))
             return own.apply(model)
 
         return Recipe(pulled)

@@ -78,14 +78,14 @@ def pull(
     model: Prototypes,
     settings: Hyperparameters,
     pool: FloatArray,
-    lesson: AttributeSupervision,
+    supervision: AttributeSupervision,
     seed: int,
     report: Callable[[int, int], None],
 ) -> Pull:
     """Cluster `pool`. A class with shots and no attributes takes part, to keep its own samples."""
-    active = lesson.described | (lesson.counts > 0)
+    active = supervision.described | (supervision.counts > 0)
     # The pool may hold any mix of the classes that have shots and those with none, or next to none.
-    new = lesson.maturity < 0.5
+    new = supervision.maturity < 0.5
     sizes = Sizes.unknown([active & new, active & ~new])
     scorer, squares = model.scorer(settings), pool.T @ pool
     # Classes run down and samples across, since sums over a short last axis are slow.
@@ -93,7 +93,7 @@ def pull(
 
     # Most rounds skip the classes whose shots outweigh their part of the pool, which hardly move.
     shares = softmax(first, axis=0, floor=FLOOR)
-    moving, every = np.flatnonzero(shares.sum(axis=1) > lesson.counts / 2), slice(None)
+    moving, every = np.flatnonzero(shares.sum(axis=1) > supervision.counts / 2), slice(None)
     counts, sums, scores = shares.sum(axis=1), shares @ pool, first.copy()
 
     def gathered(shares: FloatArray, classes: IntArray | slice) -> Pull:

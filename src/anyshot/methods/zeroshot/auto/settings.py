@@ -38,11 +38,11 @@ class HeldOut:
 
 
 def choose(
-    lesson: AttributeSupervision, x: FloatArray, moments: Moments, seed: int
+    supervision: AttributeSupervision, x: FloatArray, moments: Moments, seed: int
 ) -> Hyperparameters:
     """`x` and `moments` are the shots'. With under 3 seen classes, none can be held out."""
-    vectors, labels = auto_vectors(lesson), lesson.labels[lesson.shots]
-    weights = lesson.maturity * lesson.described
+    vectors, labels = auto_vectors(supervision), supervision.labels[supervision.shots]
+    weights = supervision.maturity * supervision.described
     # A mean of very few shots is too noisy to judge a setting by.
     seen = weights >= min(0.5, np.sort(weights)[-2])
     settings = _by_residuals(
@@ -57,7 +57,7 @@ def choose(
         model = Prototypes.fit(rest, vectors, weights, settings.ridge)
         trials.append(HeldOut(model, held, x[out & scored], labels[out & scored]))
     # As in the harmonic mean, the unseen classes together matter as much as the seen.
-    novelty = lesson.described - weights
+    novelty = supervision.described - weights
     lean = float(np.log(np.clip(weights.sum() / max(novelty.sum(), 1), 1, MOST_LEAN)))
     settings = replace(settings, lean=lean)
     if trials:

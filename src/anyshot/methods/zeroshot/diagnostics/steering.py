@@ -77,24 +77,24 @@ def reliability(means: FloatArray, vectors: FloatArray) -> FloatArray:
 
 
 class Trial:
-    """Models under rival lessons, on the same folds and seeds. `x` holds the shots' features."""
+    """Models under rival tables, on the same folds and seeds. `x` holds the shots' features."""
 
     def __init__(
         self,
         trainer: Trainer,
         x: FloatArray,
-        lesson: AttributeSupervision,
+        supervision: AttributeSupervision,
         focus: IntArray | None,
         seed: int,
         progress: Progress,
     ) -> None:
-        self._trainer, self._x, self._lesson = trainer, x, lesson
-        self._labels = lesson.labels[lesson.shots]
-        self._focus = np.flatnonzero(lesson.unseen) if focus is None else focus
+        self._trainer, self._x, self._supervision = trainer, x, supervision
+        self._labels = supervision.labels[supervision.shots]
+        self._focus = np.flatnonzero(supervision.unseen) if focus is None else focus
         self._seed, self._progress = seed, progress
 
     def compare(self, before: AttributeSupervision) -> Verdict:
-        after = self._lesson
+        after = self._supervision
         # Classes that were added since had no attributes then.
         table = np.full((len(after.table), before.table.shape[1]), np.nan)
         table[: len(before.table)] = before.table[: len(table)]
@@ -103,42 +103,42 @@ class Trial:
         edited = np.zeros(len(table), bool)
         if table.shape == after.table.shape:
             edited = ~np.isclose(table, after.table, equal_nan=True).all(axis=1)
-        rivals = [(self._recipe(lesson), lesson) for lesson in (before, after)]
+        rivals = [(self._recipe(supervision), supervision) for supervision in (before, after)]
         old, new = self._accuracies(before.seen & after.seen, lambda held: rivals)
         return self._verdict(new - old, np.flatnonzero(edited & after.unseen))
 
     def suggest(self) -> Suggestion | None:
-        lesson = self._lesson
-        means = group_sums(self._x, self._labels, len(lesson.table))
-        means /= np.maximum(lesson.counts, 1)[:, None]
-        vectors = auto_vectors(replace(lesson, weights=None))
+        supervision = self._supervision
+        means = group_sums(self._x, self._labels, len(supervision.table))
+        means /= np.maximum(supervision.counts, 1)[:, None]
+        vectors = auto_vectors(replace(supervision, weights=None))
 
         def unreliable(classes: BoolArray) -> tuple[IntArray, FloatArray]:
             shares = reliability(means[classes], vectors[classes])
             order = np.argsort(shares)
             order = order[
-                (shares[order] < UNRELIABLE) & (lesson.diagonal[order] > SUGGESTED_WEIGHT)
+                (shares[order] < UNRELIABLE) & (supervision.diagonal[order] > SUGGESTED_WEIGHT)
             ]
             return order, shares[order]
 
         def rivals(held: BoolArray) -> list[Rival]:
             # Choosing again without the stand-ins keeps their evidence independent of the choice.
-            weights = lesson.diagonal.astype(float)
-            weights[unreliable(lesson.seen & ~held)[0]] = SUGGESTED_WEIGHT
-            return [(recipe, lesson), (recipe, replace(lesson, weights=weights))]
+            weights = supervision.diagonal.astype(float)
+            weights[unreliable(supervision.seen & ~held)[0]] = SUGGESTED_WEIGHT
+            return [(recipe, supervision), (recipe, replace(supervision, weights=weights))]
 
-        attributes, shares = unreliable(lesson.seen)
-        if not len(attributes) or lesson.seen.sum() < 4:
+        attributes, shares = unreliable(supervision.seen)
+        if not len(attributes) or supervision.seen.sum() < 4:
             return None
-        recipe = self._recipe(lesson)
-        old, new = self._accuracies(lesson.seen, rivals)
+        recipe = self._recipe(supervision)
+        old, new = self._accuracies(supervision.seen, rivals)
         verdict = self._verdict(new - old, np.array([], int))
         if verdict.outcome != "better":
             return None
         return Suggestion(attributes, SUGGESTED_WEIGHT, shares, verdict)
 
-    def _recipe(self, lesson: AttributeSupervision) -> Recipe:
-        return self._trainer.recipe(lesson, self._x[:0], self._reporter(0, 1))
+    def _recipe(self, supervision: AttributeSupervision) -> Recipe:
+        return self._trainer.recipe(supervision, self._x[:0], self._reporter(0, 1))
 
     def _reporter(self, done: int, total: int) -> Progress:
         return lambda *_: self._progress(STAGE, done, total)
@@ -146,7 +146,7 @@ class Trial:
     def _accuracies(
         self, seen: BoolArray, rivals: Callable[[BoolArray], list[Rival]]
     ) -> Sequence[FloatArray]:
-        """For each of two lessons, each class's accuracy among those held out with it."""
+        """For each of two supervisions, each class's accuracy among those held out with it."""
         folds = class_folds(seen, self._seed, self._trainer.repeats, least=2)
         if not folds:
             raise TooLittleToFitError(
@@ -160,8 +160,8 @@ class Trial:
             rows, classes = held[self._labels], np.flatnonzero(held)
             x, labels = self._x[rows & scored], self._labels[rows & scored]
             tried += np.bincount(labels, minlength=len(seen))
-            for hits, (recipe, lesson) in zip(right, rivals(held), strict=True):
-                scorer = recipe.train(rows, lesson, self._reporter(done, len(folds)))
+            for hits, (recipe, supervision) in zip(right, rivals(held), strict=True):
+                scorer = recipe.train(rows, supervision, self._reporter(done, len(folds)))
                 predicted = classes[scorer.scores(x)[:, classes].argmax(axis=1)]
                 hits += np.bincount(labels[predicted == labels], minlength=len(seen))
         return list(right / np.where(tried > 0, tried, np.nan))
@@ -181,7 +181,7 @@ class Trial:
         """Weights that sum to 1. The stand-in nearest the focus counts 3 times the farthest."""
         weights = np.ones(len(stand_ins))
         if len(self._focus):
-            vectors = auto_vectors(replace(self._lesson, weights=None))
+            vectors = auto_vectors(replace(self._supervision, weights=None))
             likeness = (vectors[stand_ins] @ vectors[self._focus].T).max(axis=1)
             weights[np.argsort(likeness)] = np.linspace(1, 3, len(stand_ins))
         return weights / weights.sum()

@@ -80,16 +80,18 @@ class Network:
     def __init__(self, x: FloatArray, labels: IntArray, seed: int) -> None:
         self._x, self._labels, self._seed = x, labels, seed
 
-    def recipe(self, lesson: AttributeSupervision, pool: FloatArray, progress: Progress) -> Recipe:
+    def recipe(
+        self, supervision: AttributeSupervision, pool: FloatArray, progress: Progress
+    ) -> Recipe:
         """The paper has no settings to choose, and does not use the pool."""
 
         def without(
-            rows: BoolArray | None, lesson: AttributeSupervision, progress: Progress
+            rows: BoolArray | None, supervision: AttributeSupervision, progress: Progress
         ) -> Compatibility:
-            kept = lesson.described[self._labels]
+            kept = supervision.described[self._labels]
             if rows is not None:
                 kept &= ~rows
-            vectors = paper_vectors(lesson)
+            vectors = paper_vectors(supervision)
             return train(self._x[kept], self._labels[kept], vectors, self._seed, progress)
 
         return Recipe(without, calibrated=False)

@@ -25,7 +25,7 @@ POOL_ROWS = 20_000
 
 
 class AttributeModel:
-    """One method over fixed features. It keeps the work that a lesson does not change.
+    """One method over fixed features. It keeps the work that a supervision does not change.
 
     With `use_pool` off, only the shots shape a fit; `features` should then be fitted on them too.
     """
@@ -48,7 +48,7 @@ class AttributeModel:
 
     def fit(
         self,
-        lesson: AttributeSupervision,
+        supervision: AttributeSupervision,
         progress: Progress = silent,
         *,
         out_of_fold: bool = True,
@@ -57,21 +57,22 @@ class AttributeModel:
         """Raises `TooLittleToFitError` until 2 classes with different attributes have shots.
 
         Without `out_of_fold` it is quicker, but shots are scored by the model that they trained.
-        `memo` keeps the trained models, and must be particular to this model and the lesson.
+        `memo` keeps the trained models, and must be particular to this model and the supervision.
         """
-        lesson.check()
-        space, x = self._space(lesson.shots)
-        pool = at_most(lesson.pool, POOL_ROWS if self._pool_step else 0, self._seed)
-        folds = sample_folds(lesson.labels[lesson.shots], self._seed)
+        supervision.check()
+        space, x = self._space(supervision.shots)
+        pool = at_most(supervision.pool, POOL_ROWS if self._pool_step else 0, self._seed)
+        folds = sample_folds(supervision.labels[supervision.shots], self._seed)
         n_folds = N_FOLDS if out_of_fold else 0
         kept = memo(
-            f"scorers-{n_folds}", lambda: self._train(lesson, x, pool, folds, n_folds, progress)
+            f"scorers-{n_folds}",
+            lambda: self._train(supervision, x, pool, folds, n_folds, progress),
         )
         scorers = [Compatibility.from_arrays(kept, f"fold{k}_") for k in range(1 + n_folds)]
         scored_by = np.zeros(len(x), np.int8)
-        scored_by[lesson.shots] = (1 + folds) * out_of_fold
-        predictor = AttributePredictor(space, scorers[0], lesson.described)
-        return AttributeFit(lesson, predictor, x, scorers, scored_by)
+        scored_by[supervision.shots] = (1 + folds) * out_of_fold
+        predictor = AttributePredictor(space, scorers[0], supervision.described)
+        return AttributeFit(supervision, predictor, x, scorers, scored_by)
 
     def verdict(
         self,
@@ -88,29 +89,31 @@ class AttributeModel:
 
     def suggest(
         self,
-        lesson: AttributeSupervision,
+        supervision: AttributeSupervision,
         focus: IntArray | None = None,
         progress: Progress = silent,
     ) -> steering.Suggestion | None:
         """Attributes to turn down, if held-out classes show that doing so helps."""
-        return self._trial(lesson, focus, progress).suggest()
+        return self._trial(supervision, focus, progress).suggest()
 
     def _trial(
-        self, lesson: AttributeSupervision, focus: IntArray | None, progress: Progress
+        self, supervision: AttributeSupervision, focus: IntArray | None, progress: Progress
     ) -> steering.Trial:
-        lesson.check()
-        x = self._space(lesson.shots)[1][lesson.shots]
-        return steering.Trial(self._trainer(lesson, x), x, lesson, focus, self._seed, progress)
+        supervision.check()
+        x = self._space(supervision.shots)[1][supervision.shots]
+        return steering.Trial(
+            self._trainer(supervision, x), x, supervision, focus, self._seed, progress
+        )
 
-    def _trainer(self, lesson: AttributeSupervision, x: FloatArray) -> Trainer:
-        labels = lesson.labels[lesson.shots]
+    def _trainer(self, supervision: AttributeSupervision, x: FloatArray) -> Trainer:
+        labels = supervision.labels[supervision.shots]
         if self._method == "paper":
             return Network(x, labels, self._seed)
-        return ClosedForm(x, labels, len(lesson.table), self._seed)
+        return ClosedForm(x, labels, len(supervision.table), self._seed)
 
     def _train(
         self,
-        lesson: AttributeSupervision,
+        supervision: AttributeSupervision,
         x: FloatArray,
         pool: IntArray,
         folds: IntArray,
@@ -118,8 +121,8 @@ class AttributeModel:
         progress: Progress,
     ) -> Arrays:
         """The model on all the shots, then one without each fold."""
-        shots, labels = x[lesson.shots], lesson.labels[lesson.shots]
-        recipe = self._trainer(lesson, shots).recipe(lesson, x[pool], progress)
+        shots, labels = x[supervision.shots], supervision.labels[supervision.shots]
+        recipe = self._trainer(supervision, shots).recipe(supervision, x[pool], progress)
         left_out = [None, *(folds == k for k in range(max(n_folds, not recipe.calibrated)))]
 
         def part(place: int) -> Progress:
@@ -127,11 +130,11 @@ class AttributeModel:
                 stage, 100 * place + 100 * done // total, 100 * len(left_out)
             )
 
-        scorers = [recipe.train(rows, lesson, part(k)) for k, rows in enumerate(left_out)]
+        scorers = [recipe.train(rows, supervision, part(k)) for k, rows in enumerate(left_out)]
         if not recipe.calibrated:
             # One fold is enough, and gives the same temperature whether or not the others are run.
-            rows = (folds == 0) & lesson.seen[labels]
-            factor = temperature(scorers[1].scores(shots[rows]), labels[rows], lesson.seen)
+            rows = (folds == 0) & supervision.seen[labels]
+            factor = temperature(scorers[1].scores(shots[rows]), labels[rows], supervision.seen)
             scorers = [scorer.scaled(factor) for scorer in scorers]
         stored = (scorer.to_arrays(f"fold{k}_") for k, scorer in enumerate(scorers))
         return {name: array for arrays in stored for name, array in arrays.items()}
