@@ -24,7 +24,7 @@ class History(RuleBasedStateMachine):
         self.folder = Path(tempfile.mkdtemp())
         source = blobs(self.folder / "s.npz", per_class=4)
         self.project = anyshot.create(source, self.folder / "p", labels="none", method="paper")
-        self.states = [{"classes": [], "labels": {}}]
+        self.states = [{"classes": [], "labels": {}, "former names": {}}]
         self.at = 0
 
     def teardown(self):
@@ -43,8 +43,10 @@ class History(RuleBasedStateMachine):
     @rule(sample=samples, name=names)
     def label(self, sample, name):
         state = self.state
-        state["labels"][sample] = name
-        state["classes"] = list(dict.fromkeys([*state["classes"], name]))
+        heirs = [c for c in state["classes"] if name in state["former names"].get(c, ())]
+        meant = heirs[-1] if heirs and name not in state["classes"] else name
+        state["labels"][sample] = meant
+        state["classes"] = list(dict.fromkeys([*state["classes"], meant]))
         self.push(state, self.project.assign([sample], name))
 
     @rule(sample=samples)
@@ -65,11 +67,13 @@ class History(RuleBasedStateMachine):
         state = self.state
         old = data.draw(st.sampled_from(state["classes"]))
         labels = state["labels"].items()
+        former = state["former names"].pop(old, set())
         if new == old:
             state["labels"] = {sample: name for sample, name in labels if name != old}
             outcome = self.project.delete_class(old)
         else:
             state["labels"] = {sample: new if name == old else name for sample, name in labels}
+            state["former names"].setdefault(new, set()).update(former, [old])
             if new in state["classes"]:
                 outcome = self.project.merge_classes(old, new)
             else:
@@ -100,7 +104,8 @@ class History(RuleBasedStateMachine):
     @invariant()
     def agrees(self):
         given = self.project.predictions().filter(labelled_by="person").select("id", "label")
-        assert {"classes": self.project.classes, "labels": dict(given.rows())} == self.state
+        assert self.project.classes == self.state["classes"]
+        assert dict(given.rows()) == self.state["labels"]
         undone = [edit.undone for edit in self.project.history()]
         assert undone == [place > self.at for place in range(len(self.states))]
 

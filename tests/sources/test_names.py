@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from anyshot.sources import class_key, class_name, match_classes, spoken_name
+from anyshot.sources.names import typo_notes
 
 
 def test_case_padding_and_unicode_form_make_no_difference():
@@ -10,6 +11,25 @@ def test_case_padding_and_unicode_form_make_no_difference():
         len({*map(class_key, ["Café  noir", " CAFE\u0301\u00a0NOIR\u200b", "\uff43afé noir"])}) == 1
     )
     assert class_key("cafe") != class_key("café")
+
+
+@pytest.mark.parametrize(
+    ("name", "other"),
+    [("card arrival", "Card_Arrival"), ("top_up", "topup"), ("a _ 1", "A1"), ("1.0", "1")],
+)
+def test_spaces_underscores_and_a_decimal_zero_make_no_difference(name, other):
+    assert class_key(name) == class_key(other)
+
+
+def test_names_that_only_look_alike_stay_apart():
+    names = ["1_2", "12", "007", "7", "1.10", "1.1", "_", "", "a-b", "ab"]
+    assert len({*map(class_key, names)}) == len(names)
+
+
+def test_a_new_class_that_is_nearly_another_is_pointed_out():
+    known = ["card_arrival", "grade 1", "cat"]
+    (note,) = typo_notes(["card arival", "grade 2", "rat", "refund"], known)
+    assert '"card arival" looks like a typo of "card_arrival"' in note
 
 
 @given(st.text())

@@ -157,13 +157,7 @@ class Project:
         """Give samples one class, or one each. None returns a shot to the pool."""
         before = self.workspace.snapshot()
         rows = given_labels.paired(before.dataset, samples, labels)
-
-        def change(draft: Draft) -> str:
-            names = dict.fromkeys(rows.values())
-            edits.add_classes(draft, [name for name in names if name is not None])
-            return edits.label(draft, rows)
-
-        return self.workspace.edit(change, before)
+        return self.workspace.edit(lambda draft: edits.label(draft, rows), before)
 
     def unlabel(self, samples: Samples) -> Outcome:
         return self.assign(samples, None)

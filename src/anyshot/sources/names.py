@@ -4,11 +4,18 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
+from difflib import get_close_matches
+from itertools import islice
 
-from anyshot.messages import listed
+from anyshot.messages import listed, quoted
 from anyshot.sources.limits import MAX_CLASSES, check_count
 
+_MOST_CHECKED = 20
+_TYPO_LIKENESS = 0.75
+"""One wrong letter in four, or two letters swapped in a word of four or more."""
 _INVISIBLE = re.compile("[\x00\u200b\u2060\ufeff]")
+_WORD_BREAK = re.compile(r"(?<![\d ]) | (?!\d)")
+_WHOLE_NUMBER = re.compile(r"^(-?(?:0|[1-9][0-9]*))\.0+$")
 _SERIAL_NUMBER = re.compile(r"^(\d+\.\s*|0\d+[_ -]+)(?=[^\W\d_])")
 _JOINER = re.compile(r"_|(?<=\w)\+(?=\w)")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
@@ -20,9 +27,34 @@ def class_name(label: str) -> str:
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", label)).split())
 
 
-def class_key(name: str) -> str:
-    """What is equal for labels that differ only in case, padding or Unicode form."""
+def folded(name: str) -> str:
+    """A name in lower case, without padding, and in one Unicode form."""
     return class_name(unicodedata.normalize("NFKC", name).casefold())
+
+
+def class_key(name: str) -> str:
+    """What is equal for two spellings of one class. Every lookup of a class by name uses it.
+
+    Case, spaces and underscores do not matter, except that "1_2" is not "12". "1.0" is "1".
+    """
+    words = " ".join(folded(name).replace("_", " ").split())
+    return _WHOLE_NUMBER.sub(r"\1", _WORD_BREAK.sub("", words)) or folded(name)
+
+
+def typo_notes(new: Iterable[str], known: Iterable[str]) -> list[str]:
+    """A sentence for each of the first few `new` classes that is nearly one of the `known`."""
+    keys, notes = {class_key(name): name for name in known}, []
+    for name in islice(new, _MOST_CHECKED):
+        key = class_key(name)
+        # "grade 1" and "grade 2" are as close as a typo, and are meant to differ.
+        others = [other for other in keys if _digits(other) == _digits(key) and other != key]
+        if close := get_close_matches(key, others, n=1, cutoff=_TYPO_LIKENESS):
+            notes.append(
+                f"The new class {quoted(name)} looks like a typo of {quoted(keys[close[0]])}. "
+                "If it is, merge the two."
+            )
+        keys[key] = name
+    return notes
 
 
 def spoken_name(name: str) -> str:
@@ -66,6 +98,7 @@ def match_classes(names: Iterable[str], others: Iterable[str]) -> dict[str, str]
     # A serial number is dropped from one side at a time, so "01_mm" never matches "02_mm".
     for own_key, other_key in (
         (str, str),
+        (folded, folded),
         (class_key, class_key),
         (_letters, _letters),
         (_unnumbered, _letters),
@@ -80,8 +113,12 @@ def match_classes(names: Iterable[str], others: Iterable[str]) -> dict[str, str]
 
 def _letters(name: str) -> str:
     """The name without accents, and without punctuation except that between digits."""
-    text = _JOINER.sub(" ", unicodedata.normalize("NFD", class_key(name)))
+    text = _JOINER.sub(" ", unicodedata.normalize("NFD", folded(name)))
     return _PUNCTUATION.sub("", re.sub(r"(?<=\d)\W+(?=\d)", ":", text))
+
+
+def _digits(name: str) -> list[str]:
+    return re.findall(r"\d+", name)
 
 
 def _unnumbered(name: str) -> str:

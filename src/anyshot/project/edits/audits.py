@@ -13,10 +13,7 @@ from anyshot.project.edits import labels
 from anyshot.project.edits.draft import Draft, checked_name
 from anyshot.project.storage.decisions import DecisionKind
 from anyshot.project.storage.store import as_blob
-from anyshot.sources import class_key
 
-NONE_OF_THESE = "none of these"
-"""The answer for a sample of no class. It counts as an error, and becomes junk."""
 _OF_THE_AUDIT = ("shots", "pool", "order", "predictions")
 """What each question records of the project as the audit found it."""
 
@@ -74,7 +71,7 @@ def _learn(draft: Draft, answered: Mapping[int, Mapping[str, Any]]) -> Sequence[
     shots, junk, deleted = {}, [], set()
     for row, question in answered.items():
         name = question["answer"]
-        if class_key(name) == NONE_OF_THESE:
+        if labels.means_junk(draft, name):
             junk.append(row)
         elif question.get("existed") and draft.find_class(name) is None:
             deleted.add(name)

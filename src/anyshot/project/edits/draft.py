@@ -13,6 +13,7 @@ from anyshot.project.storage.decisions import (
     DecisionKind,
     Decisions,
     by_name,
+    look_up,
     unknown,
 )
 from anyshot.project.storage.store import Transaction
@@ -91,7 +92,7 @@ class Draft:
         """The class with this name, or else that once had it."""
         if self._names is None:
             self._names = by_name(self.classes.values())
-        return self._names.get(class_key(name))
+        return look_up(self._names, name)
 
     def has_class(self, name: str) -> bool:
         """Whether a class has this name now."""

@@ -7,6 +7,14 @@ from anyshot.errors import AnyshotError
 from anyshot.messages import counted
 from anyshot.project.edits.draft import Draft
 from anyshot.project.storage.decisions import DecisionKind
+from anyshot.sources import class_key
+
+NONE_OF_THESE = "none of these"
+"""The answer for a sample of no class. In an audit it counts as an error. It becomes junk."""
+
+
+def means_junk(draft: Draft, answer: str) -> bool:
+    return class_key(answer) == class_key(NONE_OF_THESE) and not draft.has_class(answer)
 
 
 def label(draft: Draft, labels: Mapping[int, str | None]) -> str:

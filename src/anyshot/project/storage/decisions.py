@@ -4,12 +4,14 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from anyshot.messages import unknown
 from anyshot.methods.contracts import MethodName
 from anyshot.project.storage.store import Transaction
 from anyshot.sources import class_key
+
+_Found = TypeVar("_Found")
 
 
 class DecisionKind(StrEnum):
@@ -133,7 +135,7 @@ class Decisions:
 
     def find_class(self, name: str) -> int | None:
         """The number of the class with this name, or else that once had it."""
-        return self._numbers.get(class_key(name))
+        return look_up(self._numbers, name)
 
     def class_number(self, name: str) -> int:
         number = self.find_class(name)
@@ -143,6 +145,16 @@ class Decisions:
 
 
 def by_name(classes: Collection[ClassRecord]) -> dict[str, ClassRecord]:
-    """Classes by the `class_key` of their names and aliases; a name outranks another's alias."""
-    aliases = {class_key(alias): record for record in classes for alias in record.aliases}
-    return aliases | {class_key(record.name): record for record in classes}
+    """Classes for `look_up`. An exact name outranks another spelling, and that a former name.
+
+    A project of format 1 can have two classes with one `class_key`.
+    """
+    return (
+        {class_key(alias): record for record in classes for alias in record.aliases}
+        | {class_key(record.name): record for record in classes}
+        | {record.name: record for record in classes}
+    )
+
+
+def look_up(classes: Mapping[str, _Found], name: str) -> _Found | None:
+    return classes[name] if name in classes else classes.get(class_key(name))

@@ -12,7 +12,7 @@ from anyshot.errors import AnyshotError
 from anyshot.messages import listed, quoted
 from anyshot.numerics.arrays import FloatArray
 from anyshot.sources.limits import MAX_ATTRIBUTES, MAX_CLASSES, check_count
-from anyshot.sources.names import class_key
+from anyshot.sources.names import folded
 from anyshot.sources.samples import AttributeTable
 from anyshot.sources.tables.cells import Place, as_numbers, is_number
 from anyshot.sources.tables.headers import column_names
@@ -111,7 +111,7 @@ def encode(
 
 
 def _words(cells: pl.Series) -> list[set[str]]:
-    return [{*map(class_key, _WORD_BREAK.split(cell or ""))} - {""} for cell in cells]
+    return [{*map(folded, _WORD_BREAK.split(cell or ""))} - {""} for cell in cells]
 
 
 def _only_ticks(cells: pl.Series) -> bool:

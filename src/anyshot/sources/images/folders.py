@@ -106,12 +106,11 @@ def read_images(path: Path, options: SourceOptions, cache: Cache, progress: Prog
 
 
 def exported_files(store: FileTree, name: str) -> pl.DataFrame:
-    """The `file`, `id`, `label` and `labelled_by` of the images in an export's table."""
+    """An export's table as text, with at least `file`, `id`, `label` and `labelled_by`."""
     try:
         table = pl.read_csv(store.read(name), infer_schema=False)
-        return table.select(restore(pl.col("file", "id", "label", "labelled_by"))).drop_nulls(
-            "file"
-        )
+        needed = ("file", "id", "label", "labelled_by")
+        return table.select(restore(pl.col(*needed)), pl.exclude(*needed)).drop_nulls("file")
     except (pl.exceptions.PolarsError, AnyshotError):
         raise AnyshotError(
             f"{quoted(name)} no longer says which images a model sorted. Export it again, or "
