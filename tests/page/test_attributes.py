@@ -11,6 +11,12 @@ from tests.generated import TRAITS, creatures
 from tests.page.samples_page import last_edit
 from tests.page.waiting import settle
 
+PASTE = """(input, text) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", text);
+    input.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+}"""
+
 
 def button(scope, name):
     return scope.get_by_role("button", name=name, exact=True)
@@ -100,6 +106,20 @@ def test_the_papers_case_study(data, show, tmp_path):
     expect(answer).to_contain_text(f"{before.per_class:.1%} → {after.per_class:.1%}")
     expect(answer).to_contain_text("sheep {:.1%} → {:.1%}".format(*sheep))
 
+    # A steer reorders the legend, which must not move the chart under the next click.
+    button(page, "List").click()
+    for name in ("horse", "deer", "cow", "pig", "buffalo"):
+        page.get_by_role("checkbox", name=name, exact=True).press("Space")
+    page.get_by_label("Find attributes").fill("")
+    page.get_by_label("Sort by").select_option("both")
+    settle(page)
+    name = control(page, listed_attributes(page)[0], "name")
+    box = name.bounding_box()
+    for _ in range(2):
+        name.click(click_count=2)
+        settle(page)
+        assert name.bounding_box() == box
+
 
 def test_diagnosing_and_steering_by_keyboard(show, violations, tmp_path):
     project = anyshot.create(creatures(tmp_path / "s.npz"), tmp_path / "p")
@@ -182,7 +202,7 @@ def test_starting_uploading_editing_and_exporting_a_table(show, violations, tmp_
     settle(page)
     assert view.table()["<b>big</b>"].to_list() == [1, 0, None, None]
     page.keyboard.type("large\n")
-    saved(page, "A value is a number")
+    saved(page, "is not a number")
     expect(page.get_by_label("<b>big</b> of c2")).to_have_value("")
     assert violations(page) == []
 
@@ -211,3 +231,65 @@ def test_starting_uploading_editing_and_exporting_a_table(show, violations, tmp_
     button(page, "Errors").click()
     likely = page.get_by_role("region", name="Likely confusions")
     expect(likely).to_contain_text(re.compile("spider may be taken for.*c3.*Told apart by legs"))
+
+
+def test_the_table_saves_what_was_typed_and_nothing_else(show, tmp_path):
+    project = anyshot.create(creatures(tmp_path / "s.npz", noise=0.4), tmp_path / "p")
+    view = project.attributes
+    view.add(["mass", "claws"])
+    view.edit({"c0": {"mass": 2345}, "c1": {"mass": 12.3456}})
+    view.describe("pickup_truck", {"mass": 5}, like="c3")
+    page = show(project, "attributes")
+    button(page, "Table").click()
+    expect(page.get_by_role("note")).to_contain_text('No class has a value for "claws"')
+    cell = page.get_by_label("mass of c1", exact=True)
+    expect(page.get_by_label("mass of c0")).to_have_value("2345")
+    expect(cell).to_have_value("12.3")
+    cell.click()
+    expect(cell).to_have_value("12.3456")
+    steps = len(project.history())
+    page.keyboard.type("7")
+    page.keyboard.press("Escape")
+    expect(cell).to_have_value("12.3456")
+    page.keyboard.press("Tab")
+    settle(page)
+    assert len(project.history()) == steps
+
+    cell.click()
+    page.keyboard.type("yes\n")
+    expect(cell).to_have_value("2345")
+    page.keyboard.press("Control+z")
+    expect(cell).to_have_value("12.3")
+    assert view.table()["mass"][1] == 12.3456
+
+    cell.evaluate(PASTE, "1\t2\t3\n")
+    saved(page, "The block has 1 row and 3 columns")
+    cell.evaluate(PASTE, "6,5\tyes\r\n\tno\r\n")
+    saved(page, "Changed 4 attribute values")
+    assert view.table().select("mass", "claws")[1:3].rows() == [(6.5, 1), (None, 0)]
+
+    button(page, "Describe a class").click()
+    dialog = page.get_by_role("dialog", name="Describe a class")
+    page.keyboard.type("pickup truck")
+    expect(dialog).to_contain_text("exists already")
+    dialog.get_by_label("Name").fill("C1")
+    dialog.get_by_label("claws", exact=True).fill("no")
+    dialog.get_by_label("Find attributes").press("Enter")
+    button(dialog, "Add the class").click()
+    expect(page.get_by_text('There is already a class "c1"')).to_be_visible()
+    expect(dialog.get_by_label("claws", exact=True)).to_have_value("no")
+    dialog.get_by_label("Name").fill("c9")
+    dialog.get_by_label("Start from").select_option("c10")
+    dialog.get_by_label("Find attributes").press("Enter")
+    button(dialog, "Change the class").click()
+    expect(dialog).to_have_count(0)
+    assert len(project.history()) == steps + 2
+
+    button(page, "Errors").click()
+    answer = page.get_by_role("status", name="Verdict")
+    expect(answer).to_contain_text("Cannot be judged")
+    expect(answer).to_contain_text(f"c9 is predicted for {view.verdict().moved[0].after} sample")
+    button(page, "Table").click()
+    button(page, "pickup_truck").click()
+    button(page.get_by_role("dialog"), "Delete").click()
+    expect(page.get_by_label("mass of pickup_truck")).to_have_count(0)

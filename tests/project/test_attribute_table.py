@@ -61,8 +61,8 @@ def test_a_row_without_shots_is_a_class_unless_classes_leave_it_out(tmp_path, cl
     described = {c.name: c.shots for c in project.attributes.summary().classes}
     assert described == {"red fox": 1, "Blue Jay": 1} | dict.fromkeys(unseen, 0)
     notes = " ".join(project.info().notes)
-    assert 'No row of the attribute table matches "newt"' in notes
-    assert '"001.Red_fox", "yak" have the same attributes' in notes
+    assert 'The table has no values for "newt"' in notes
+    assert ('"red fox", "yak" have the same attributes' in notes) == ("yak" in unseen)
     assert [score.name for score in project.evaluate().classes] == unseen[:1]
     project.label({"4": "killer whale"})
     assert len(project.classes) == 3 + len(unseen)
@@ -137,6 +137,8 @@ def test_cells_attributes_and_described_classes_are_edits(project):
         (lambda view: view.edit({"c0": {"tail": float("inf")}}), "finite"),
         (lambda view: view.edit({"c99": {"tail": 1}}), "No class has the name"),
         (lambda view: view.describe("empty", {}), "at least one attribute"),
+        (lambda view: view.describe("C 1", {"tail": 1}), 'already a class "c1"'),
+        (lambda view: view.edit({"c0": {"tail": "long"}}), 'c0: "long" .* not a number'),
         (lambda view: view.add(" tail "), "already an attribute"),
         (lambda view: view.rename("fur", "tail"), "already an attribute"),
     ],
@@ -147,16 +149,47 @@ def test_a_bad_edit_is_refused_whole(project, change, message):
     assert len(project.history()) == 1
 
 
-@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+@pytest.mark.filterwarnings("ignore:No class has a value", "ignore:The classes do not differ")
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
 def test_an_exported_table_loads_back_unchanged(project, tmp_path, suffix):
-    project.attributes.edit({"c3": {"wings": None, "tail": 0.125}})
+    project.attributes.add(["notes", "id", "index", "description", "comment", "class", "empty"])
+    project.attributes.edit({f"c{k}": {"id": k, "class": k + 0.5} for k in range(12)})
+    project.attributes.edit({"c3": {"wings": None, "tail": 0.125, "notes": 1}})
     write_table(project.attributes.table(), tmp_path / f"table.{suffix}")
     assert not project.attributes.load(tmp_path / f"table.{suffix}").saved
 
 
+def test_typed_cells_are_read_on_their_attributes_scale(project):
+    view = project.attributes
+    view.add(["share", "flag"])
+    view.edit({"c0": {"share": 100}, "c1": {"share": "6,5"}})
+    view.edit({"c2": {"share": "Yes", "flag": "yes"}, "c3": {"share": True, "flag": " "}})
+    view.edit({"c4": {"share": "no", "flag": "?"}})
+    cells = view.table().select("share", "flag").head(5).to_dict(as_series=False)
+    assert cells == {"share": [100, 6.5, 100, 100, 0], "flag": [None, None, 1, None, None]}
+
+
+@pytest.mark.filterwarnings("ignore::anyshot.errors.AnyshotWarning")
+def test_notes_are_of_the_table_as_it_stands(project):
+    view, clean = project.attributes, project.attributes.table()
+    misspelt = clean.with_columns(pl.col("class").replace("c2", "cc2"))
+    view.load(misspelt.with_columns(mass=pl.lit("2 kg")))
+    notes = anyshot.open(project.path).attributes.summary().notes
+    assert notes == (
+        'The table has no values for "c2", which attributes cannot predict. The closest is "cc2".',
+        'The classes do not differ in "mass", so nothing is learned there.',
+        'The values of "mass" are in "kg".',
+    )
+    assert set(notes) <= set(project.info().notes)
+    view.delete("mass")
+    assert view.summary().notes == notes[:1]
+    project.restore(1)
+    assert view.summary().notes == project.info().notes == ()
+
+
 def test_a_new_table_replaces_the_old_and_keeps_the_weights_that_still_apply(project):
     project.attributes.steer({"size": 0.5, "tail": 0.5})
-    with pytest.warns(AnyshotWarning, match='matches "c11"'):
+    with pytest.warns(AnyshotWarning, match='no values for "c11"'):
         project.attributes.load(project.attributes.table().head(11).drop("tail"))
     assert project.attributes.weights() == {t: 1 - (t == "size") / 2 for t in TRAITS if t != "tail"}
     assert set(row(project, "c11")) == {None}

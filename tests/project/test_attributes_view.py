@@ -1,11 +1,15 @@
 """The answers behind the Attributes view."""
 
+from collections import Counter
+
 import numpy as np
+import polars as pl
 import pytest
 
 import anyshot
 from anyshot.api.project import Project
 from anyshot.encoders.runtime import Runtime
+from anyshot.methods.zeroshot.diagnostics.steering import Verdict
 from anyshot.project import demo
 from anyshot.project.edits.options import Options
 from tests.generated import TRAITS, creatures
@@ -99,6 +103,38 @@ def test_a_steer_is_judged_measured_and_undone(tmp_path):
         project.undo()
     assert project.predictions().equals(before)
     assert view.verdict() is None
+
+
+def test_an_unseen_classs_row_cannot_be_judged_but_what_moved_is_told(tmp_path):
+    project = anyshot.create(creatures(tmp_path / "s.npz", noise=0.4), tmp_path / "p")
+    view, before = project.attributes, project.predictions()["label"]
+    view.describe("c9", {}, like="c10")
+    verdict, after = view.verdict(), project.predictions()["label"]
+    assert (verdict.outcome, verdict.unjudged) == ("cannot be judged", ("c9",))
+    (moved,) = verdict.moved
+    was, now = before == "c9", after == "c9"
+    assert (moved.before, moved.after) == (was.sum(), now.sum())
+    assert {c.name: c.samples for c in moved.lost} == Counter(after.filter(was & ~now)) != {}
+    assert {c.name: c.samples for c in moved.attracted} == Counter(before.filter(now & ~was))
+    assert f'cannot be judged. "c9" is predicted for {moved.after} sample' in str(verdict)
+
+
+def test_a_change_that_shows_as_zero_is_not_called_better():
+    outcomes = [Verdict(c, c / 2, 2 * c, [], []).outcome for c in (0.0004, -0.0002, 0.002)]
+    assert outcomes == ["no measurable change", "no measurable change", "better"]
+
+
+def test_the_class_map_does_not_depend_on_an_attributes_unit(tmp_path):
+    project = anyshot.create(creatures(tmp_path / "s.npz"), tmp_path / "p")
+    view = project.attributes
+    view.load(view.table().with_columns(pl.col("size") * 1000))
+    points = {point.name: np.array([point.x, point.y]) for point in view.map()}
+    agreeing = [
+        view.lookalikes(name, 1)[0].name
+        in sorted(points, key=lambda other: np.linalg.norm(points[other] - place))[:4]
+        for name, place in points.items()
+    ]
+    assert all(agreeing)
 
 
 def test_ground_truth_never_reaches_a_verdict(tmp_path):

@@ -52,9 +52,6 @@ def test_known_classes_settle_the_orientation_and_the_spelling(file):
     path = file(",killer+whale,horse\nbig,9,5\nwet,9,0\n")
     table = read_attributes(path, ["Killer Whale", "hoarse"])
     assert (table.classes, table.names) == (("Killer Whale", "horse"), ("big", "wet"))
-    assert (
-        table.notes[-1] == 'No row of the attribute table matches "hoarse". The closest is "horse".'
-    )
 
 
 def test_ticks_and_lists_of_words(file):
@@ -63,11 +60,42 @@ def test_ticks_and_lists_of_words(file):
     assert table.values.tolist() == [[1, 1, 1], [0, 1, 0]]
 
 
-def test_classes_with_the_same_attributes_are_named(file):
-    table = read_attributes(file("class,a,b\nox,1,\ncat,0,1\ncow,1,\n"))
-    assert table.notes == (
-        '"ox", "cow" have the same attributes, so attributes cannot tell them apart.',
-    )
+@pytest.mark.parametrize(
+    ("cells", "values", "note"),
+    [
+        ("✓¦x¦✔️¦X", [1, 0, 1, 0], None),
+        ("yes¦x¦✗¦Y", [1, 0, 0, 1], None),
+        ("yes¦¦-¦?", [1, 0, 0, np.nan], "a blank there is read as no"),
+        ("1¦¦1¦", [1, np.nan, 1, np.nan], None),
+        ("yes¦yse¦no¦yes", [1, 1, 0, 1], 'Read "yse" in "a" as yes'),
+        ("80¦yes¦no¦20", [80, 80, 0, 20], "the largest of them"),
+        ("6.5 kg¦2kg¦¦3", [6.5, 2, np.nan, 3], 'are in "kg"'),
+        ("6,5 kg¦500 g¦2 kgs¦1 Kg", [6.5, 0.5, 2, 1], 'are in "kg"'),
+        ("5-7 cm¦2 to 3 cm¦-4 cm¦1 m", [6, 2.5, -4, 100], "its middle"),
+    ],
+)
+def test_a_column_as_people_type_it(cells, values, note):
+    table = read_attributes({"class": list("pqrs"), "a": cells.split("¦")})
+    assert table.names == ("a",)
+    np.testing.assert_allclose(table.values[:, 0], values)
+    assert note in " ".join(table.notes) if note else not table.notes
+
+
+def test_words_stay_words_and_a_likely_misspelling_is_named():
+    columns = {
+        "colour": ["black", "balck", "black", "red"],
+        "rank": ["1st", "2nd", "1st", "2nd"],
+        "flies": ["yes", "no", "rarely", "no"],
+    }
+    table = read_attributes({"class": list("pqrs"), **columns})
+    assert table.names == tuple(f"{c}::{w}" for c in columns for w in sorted({*columns[c]}))
+    assert table.notes[0] == '"balck" in "colour" may be a misspelling of "black".'
+
+
+def test_a_column_is_a_remark_by_its_cells_as_well_as_its_name(file):
+    path = file("class,id,index,notes,comment,claws\nox,1,0.5,yes,,\ncat,2,3,no,,\n")
+    assert read_attributes(path).names == ("index", "notes", "claws")
+    assert len(read_attributes(path, names=["id", "comment"]).names) == 5
 
 
 @pytest.mark.parametrize(
@@ -77,11 +105,13 @@ def test_classes_with_the_same_attributes_are_named(file):
         ("class,a\nox,1\n,2\n", "row 3: .* blank"),
         ("class,a\nox,1\ncat,2\ncow,about 3\n", 'row 4: "about 3" .* not a number'),
         ("class,a\nox,1\ncat,2\ncow,inf\n", '"cow" is infinite'),
+        ("class,a\nox,1 kg\ncat,2 kg\ncow,3 m\n", 'row 4: "3 m" .* not in "kg"'),
+        ("class,a\nox,1 kg\ncat,2 kg\ncow,heavy\n", 'row 4: "heavy" .* not a number'),
         ("class,a\nox,\n", "no attribute values"),
         ("class\nox\n", "a column for each attribute"),
         ("class," + ",".join(f"a{i}" for i in range(10_001)) + "\nox" + ",1" * 10_001, "limit"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_bad_table_names_its_fault(file, text, message):
     with pytest.raises(AnyshotError, match=message):

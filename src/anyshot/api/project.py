@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 import polars as pl
 
+from anyshot.api.attributes import Attributes
 from anyshot.api.audits import Audits
 from anyshot.classifier import folder as classifier_folder
 from anyshot.classifier.candidates import Among, read_among
@@ -30,7 +31,6 @@ from anyshot.project.storage.store import Edit
 from anyshot.project.workspace import Outcome, Workspace
 from anyshot.sources import atomic_write, read_classes
 from anyshot.views import suggestions
-from anyshot.views.attributes import AttributesView
 from anyshot.views.evaluation import Evaluation, evaluate
 from anyshot.views.learners import LearnersView
 from anyshot.views.map import MapView
@@ -52,7 +52,7 @@ class Project:
         self.workspace = workspace
         self.samples = SamplesView(workspace)
         self.learners = LearnersView(workspace)
-        self.attributes = AttributesView(workspace)
+        self.attributes = Attributes(workspace)
         self.shots = ShotsView(workspace)
         self.doubts = DoubtsView(workspace)
         self.audits = Audits(workspace)

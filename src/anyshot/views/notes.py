@@ -7,6 +7,7 @@ from anyshot.project.fitting.attributes import why_unfitted
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.storage.decisions import DecisionKind
 from anyshot.sources.skipped import MOST_LISTED, skipped_notes
+from anyshot.views.attributes.notes import table_notes
 
 
 def sample_notes(snapshot: Snapshot) -> list[str]:
@@ -26,7 +27,7 @@ def sample_notes(snapshot: Snapshot) -> list[str]:
     table = snapshot.attribute_table
     if table.names and (reason := why_unfitted(snapshot.lesson(table))):
         notes.append(f"The attributes teach nothing yet. {reason}")
-    return notes
+    return notes + table_notes(snapshot)
 
 
 def conflicts(snapshot: Snapshot) -> list[list[str]]:

@@ -1465,7 +1465,7 @@ export interface components {
             /** Values */
             values: {
                 [key: string]: {
-                    [key: string]: number | null;
+                    [key: string]: number | string | null;
                 };
             };
         };
@@ -1473,6 +1473,11 @@ export interface components {
         Body_error_bars: {
             /** Classes */
             classes: string[];
+            /**
+             * Segments
+             * @default 10
+             */
+            segments?: number;
         };
         /** Body_learner_tally */
         Body_learner_tally: {
@@ -1599,13 +1604,20 @@ export interface components {
             /** Confidence */
             confidence: number | null;
         };
+        /** ClassCount */
+        ClassCount: {
+            /** Name */
+            name: string;
+            /** Samples */
+            samples: number;
+        };
         /** ClassDescription */
         ClassDescription: {
             /** Name */
             name: string;
             /** Values */
             values: {
-                [key: string]: number | null;
+                [key: string]: number | string | null;
             };
             /** Like */
             like?: string | null;
@@ -1962,6 +1974,22 @@ export interface components {
             /** To */
             to: string;
         };
+        /**
+         * Movement
+         * @description Which samples of the pool an unseen class won and lost by an edit to its row.
+         */
+        Movement: {
+            /** Name */
+            name: string;
+            /** Before */
+            before: number;
+            /** After */
+            after: number;
+            /** Attracted */
+            attracted: components["schemas"]["ClassCount"][];
+            /** Lost */
+            lost: components["schemas"]["ClassCount"][];
+        };
         /** Named */
         Named: {
             /** Name */
@@ -2209,6 +2237,9 @@ export interface components {
         /**
          * SteerVerdict
          * @description The change in mean per-class accuracy on seen classes held out in turn, as a share of 1.
+         *
+         *     A steer that only changes the rows of unseen classes "cannot be judged" in this way. It has no
+         *     stand-ins, its figures are 0, and `moved` tells what can be known.
          */
         SteerVerdict: {
             /** Steer */
@@ -2217,23 +2248,52 @@ export interface components {
              * Outcome
              * @enum {string}
              */
-            outcome: "better" | "worse" | "no measurable change";
-            /** Change */
-            change: number;
-            /** Low */
-            low: number;
-            /** High */
-            high: number;
-            /** Level */
-            level: number;
-            /** Stand Ins */
-            stand_ins: number;
-            /** Gained */
-            gained: components["schemas"]["ClassChange"][];
-            /** Lost */
-            lost: components["schemas"]["ClassChange"][];
-            /** Unjudged */
-            unjudged: string[];
+            outcome: "better" | "worse" | "no measurable change" | "cannot be judged";
+            /**
+             * Change
+             * @default 0
+             */
+            change?: number;
+            /**
+             * Low
+             * @default 0
+             */
+            low?: number;
+            /**
+             * High
+             * @default 0
+             */
+            high?: number;
+            /**
+             * Level
+             * @default 0.9
+             */
+            level?: number;
+            /**
+             * Stand Ins
+             * @default 0
+             */
+            stand_ins?: number;
+            /**
+             * Gained
+             * @default []
+             */
+            gained?: components["schemas"]["ClassChange"][];
+            /**
+             * Lost
+             * @default []
+             */
+            lost?: components["schemas"]["ClassChange"][];
+            /**
+             * Unjudged
+             * @default []
+             */
+            unjudged?: string[];
+            /**
+             * Moved
+             * @default []
+             */
+            moved?: components["schemas"]["Movement"][];
         };
         /** Suspect */
         Suspect: {
@@ -2374,6 +2434,7 @@ export type ClassAccuracy = components['schemas']['ClassAccuracy'];
 export type ClassAudit = components['schemas']['ClassAudit'];
 export type ClassChange = components['schemas']['ClassChange'];
 export type ClassColumn = components['schemas']['ClassColumn'];
+export type ClassCount = components['schemas']['ClassCount'];
 export type ClassDescription = components['schemas']['ClassDescription'];
 export type ClassPoint = components['schemas']['ClassPoint'];
 export type ClassSummary = components['schemas']['ClassSummary'];
@@ -2405,6 +2466,7 @@ export type LearnerVote = components['schemas']['LearnerVote'];
 export type LearnerWeight = components['schemas']['LearnerWeight'];
 export type Lookalike = components['schemas']['Lookalike'];
 export type Moved = components['schemas']['Moved'];
+export type Movement = components['schemas']['Movement'];
 export type Named = components['schemas']['Named'];
 export type NearShot = components['schemas']['NearShot'];
 export type NextStep = components['schemas']['NextStep'];

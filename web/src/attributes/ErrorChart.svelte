@@ -73,6 +73,7 @@
 <!-- svelte-ignore a11y_no_static_element_interactions (the keys come from the rows' controls) -->
 <div
   class={["chart grow scroll", { longNames }]}
+  data-repeats="fast"
   bind:this={list}
   bind:clientHeight={height}
   onscroll={() => (scrolled = list.scrollTop)}

@@ -1,9 +1,11 @@
 <!-- @component Whose errors the bars show, and which shade stands for which class. -->
 <script lang="ts">
+  import { sum } from "d3-array";
   import type { ErrorBars } from "../api/schema";
   import { project } from "../state/project.svelte";
   import { count, listed, plural } from "../ui/format";
   import { overlapColour, segmentColours } from "./colours";
+  import { SEGMENTS } from "./rows";
   import { getSheet } from "./sheet.svelte";
 
   /** `lit` is the segment under the pointer. */
@@ -12,6 +14,8 @@
   const sheet = getSheet();
   const sizes = $derived(bars.segments.map((segment) => segment.classes.length));
   const [under, over] = $derived([false, true].map((side) => segmentColours(side, sizes)));
+  /** Room for as many segments as a steer could bring, so that the chart below never moves. */
+  const spare = $derived(Math.min(SEGMENTS, sum(sizes)) - sizes.length);
   const picked = $derived(sheet.picked.map(project.spoken));
   const whose = $derived(
     sheet.brushed.length ? ` of ${listed(sheet.brushed.map(project.spoken))}` : "",
@@ -20,6 +24,7 @@
 
 <div class="legend">
   <p
+    class="truncate"
     data-tip="Each shot is predicted, among the seen classes, by an attribute model that was trained without it"
   >
     <strong>{count(bars.errors)} of {plural(bars.shots, "shot")}</strong>{whose}
@@ -34,7 +39,7 @@
         class="row"
         data-tip={classes.length > 1
           ? `${listed(classes.map(project.spoken), 8)}. Brush fewer classes to tell them apart.`
-          : "The more blame a class has in all, the stronger its shade and the nearer the centre it lies"}
+          : `${project.spoken(classes[0])}. The more blame a class has in all, the stronger its shade and the nearer the centre it lies.`}
         onpointerenter={() => (lit = place)}
         onpointerleave={() => (lit = undefined)}
       >
@@ -55,7 +60,7 @@
         <span class="swatch">
           {#each [1, 2, 3] as n (n)}<span style:background={overlapColour(n, 3)}></span>{/each}
         </span>
-        {count(picked.length)} unseen overlap
+        <span class="truncate">{count(picked.length)} unseen</span>
       </li>
     {:else}
       {#each picked as name, place (place)}
@@ -67,6 +72,7 @@
         </li>
       {/each}
     {/if}
+    {#each { length: spare }, place (place)}<li aria-hidden="true"></li>{/each}
   </ul>
 </div>
 
@@ -74,17 +80,18 @@
   .legend {
     display: grid;
     flex: none;
+    grid-template-columns: minmax(0, 1fr);
     gap: 4px;
     padding: 8px 12px;
   }
   ul {
-    display: flex;
-    flex-wrap: wrap;
+    display: grid;
+    grid-template-columns: repeat(auto-fill, minmax(88px, 1fr));
+    grid-auto-rows: 1lh;
     gap: 1px 10px;
   }
   li {
     gap: 4px;
-    max-width: 150px;
     cursor: default;
   }
   .swatch {

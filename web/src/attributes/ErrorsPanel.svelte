@@ -17,7 +17,7 @@
   import ErrorLegend from "./ErrorLegend.svelte";
   import Guide from "./Guide.svelte";
   import Notes from "./Notes.svelte";
-  import { chartRows, nameParts, ORDERS, scores } from "./rows";
+  import { chartRows, nameParts, ORDERS, scores, SEGMENTS } from "./rows";
   import { getSheet } from "./sheet.svelte";
 
   const MANY_ATTRIBUTES = 100;
@@ -25,7 +25,9 @@
   const sheet = getSheet();
   const brushed = $derived(JSON.stringify(sheet.brushed));
   const errors = query(() =>
-    api.POST("/api/attributes/errors", { body: { classes: JSON.parse(brushed) } }),
+    api.POST("/api/attributes/errors", {
+      body: { classes: JSON.parse(brushed), segments: SEGMENTS },
+    }),
   );
   const bars = $derived(errors.current);
   let view = $state<HTMLElement>();
@@ -105,7 +107,6 @@
     <Menu icon={CircleHelp} tip="How to read this view"><div class="guide"><Guide /></div></Menu>
     <SaveMenu {view} name="attribute errors" />
   </div>
-  <Notes />
   <div class="view grow" bind:this={view}>
     {#if errors.error}
       <EmptyState title="The errors could not be computed">{errors.error}</EmptyState>
@@ -118,6 +119,7 @@
       {/if}
     {/if}
   </div>
+  <Notes />
 </section>
 
 <style>

@@ -1,8 +1,11 @@
-<!-- @component What the user should know of the table, such as classes that it cannot tell apart. -->
+<!-- @component What the user should know of the table. It goes below a view, to move nothing. -->
 <script lang="ts">
   import TriangleAlert from "@lucide/svelte/icons/triangle-alert";
+  import { plural } from "../ui/format";
   import ResetWeights from "./ResetWeights.svelte";
   import { getSheet } from "./sheet.svelte";
+
+  let { open = false }: { open?: boolean } = $props();
 
   const sheet = getSheet();
   const { obstacle, notes } = $derived(sheet.summary);
@@ -10,18 +13,43 @@
 </script>
 
 {#if all.length}
-  <p class="row small" role="note" data-tip={all.join("\n")}>
-    <TriangleAlert size={13} color="var(--warning)" aria-hidden="true" />
-    <span class="truncate">{all.join(" ")}</span>
+  <div class="notes small" role="note">
+    <details bind:open>
+      <summary class="truncate">
+        <TriangleAlert size={13} color="var(--warning)" aria-hidden="true" />
+        <strong>{plural(all.length, "note")} on the table</strong>
+        {#if !open}{all[0]}{/if}
+      </summary>
+      <!-- svelte-ignore a11y_no_noninteractive_tabindex (a keyboard must be able to scroll it) -->
+      <ul class="scroll" tabindex="0">
+        {#each all as note, place (place)}<li>{note}</li>{/each}
+      </ul>
+    </details>
     {#if obstacle}<ResetWeights />{/if}
-  </p>
+  </div>
 {/if}
 
 <style>
-  p {
+  .notes {
+    display: grid;
     flex: none;
+    grid-template-columns: minmax(0, 1fr) auto;
+    align-items: start;
     padding: 6px 12px;
-    border-bottom: 1px solid var(--border);
+    border-top: 1px solid var(--border);
     background: var(--sunken);
+  }
+  summary {
+    cursor: pointer;
+  }
+  summary :global(svg) {
+    display: inline;
+    vertical-align: -2px;
+  }
+  ul {
+    max-height: 18vh;
+    margin-top: 2px;
+    padding-left: 28px;
+    list-style: disc;
   }
 </style>

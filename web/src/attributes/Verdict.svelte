@@ -1,5 +1,6 @@
 <!-- @component What held-out seen classes say of a steer. -->
 <script lang="ts">
+  import CircleHelp from "@lucide/svelte/icons/circle-question-mark";
   import Equal from "@lucide/svelte/icons/equal-approximately";
   import TrendingDown from "@lucide/svelte/icons/trending-down";
   import TrendingUp from "@lucide/svelte/icons/trending-up";
@@ -7,6 +8,7 @@
   import type { ClassChange, SteerVerdict } from "../api/schema";
   import { project } from "../state/project.svelte";
   import { count, listed, percent, plural } from "../ui/format";
+  import Moved from "./Moved.svelte";
   import { points } from "./words";
 
   let { verdict }: { verdict: SteerVerdict } = $props();
@@ -15,11 +17,13 @@
     better: { icon: TrendingUp, colour: "var(--good)", title: "Better" },
     worse: { icon: TrendingDown, colour: "var(--bad)", title: "Worse" },
     "no measurable change": { icon: Equal, colour: "var(--text)", title: "No measurable change" },
+    "cannot be judged": { icon: CircleHelp, colour: "var(--text)", title: "Cannot be judged" },
   };
   /** The axis spans at least this, so that a trifling change looks trifling. */
   const LEAST_REACH = 0.02;
 
-  const { change, low, high, level, gained, lost, unjudged } = $derived(verdict);
+  const { change, low, high, level, gained, lost, unjudged, moved } = $derived(verdict);
+  const judged = $derived(verdict.stand_ins > 0);
   const { icon: Icon, colour, title } = $derived(LOOKS[verdict.outcome]);
   const reach = $derived(Math.max(LEAST_REACH, -low, high));
   const x = $derived((value: number) => `${scaleLinear([-reach, reach], [3, 97])(value)}%`);
@@ -29,20 +33,20 @@
 
 <div class="verdict">
   <p class="small muted truncate" data-tip={verdict.steer}>{verdict.steer}</p>
-  {#if unjudged.length && !gained.length && !lost.length}
-    <strong class="title">Cannot be judged</strong>
-  {:else}
-    <div class="row">
-      <strong class="title row grow" style:color={colour}>
-        <Icon size={16} aria-hidden="true" />{title}
-      </strong>
+  <div class="row">
+    <strong class="title row grow" style:color={colour}>
+      <Icon size={16} aria-hidden="true" />{title}
+    </strong>
+    {#if judged}
       <span
         class="number"
         data-tip="The change in mean per-class accuracy on held-out seen classes, in percentage points"
       >
         {points(change)} pts
       </span>
-    </div>
+    {/if}
+  </div>
+  {#if judged}
     <svg height="14" style:color={colour} aria-hidden="true">
       <line class="axis" x1="0" x2="100%" y1="7" y2="7" />
       <line class="zero" x1="50%" x2="50%" y1="0" y2="14" />
@@ -68,6 +72,7 @@
     </dl>
   {/if}
   {#if unjudged.length}
+    <Moved {moved} />
     <p class="small muted">
       Only labels of {listed(unjudged.map(project.spoken))} could show whether the new values are right.
     </p>

@@ -2,6 +2,9 @@
 import { group, max, min, range, sort, sum } from "d3-array";
 import type { ErrorBars } from "../api/schema";
 
+/** The most parts that a bar has. With more classes, the last holds all the others. */
+export const SEGMENTS = 10;
+
 export const ORDERS = {
   both: "Under + over",
   under: "Under-prediction",

@@ -1,30 +1,34 @@
 """The edits of the attribute table and its weights. Each changes a draft and says what it did."""
 
 import math
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
+
+import polars as pl
 
 from anyshot.errors import AnyshotError
 from anyshot.messages import counted, listed, option, quoted, unknown
 from anyshot.project.edits.draft import MAX_NAME, Draft
 from anyshot.project.edits.labels import delete_class
-from anyshot.project.fitting.attribute_table import NAMES_KEY
+from anyshot.project.fitting.attribute_table import NAMES_KEY, NOTES_KEY
 from anyshot.project.storage.decisions import ClassRecord, DecisionKind
 from anyshot.sources import class_name, match_classes, spoken_name
+from anyshot.sources.classes.attribute_values import known_values, to_numbers
 from anyshot.sources.limits import MAX_ATTRIBUTES, check_count
 from anyshot.sources.samples import AttributeTable
+from anyshot.sources.tables.cells import as_text
 
 MAX_VALUES = 5_000_000
 MAX_WEIGHT = 2.0
 
-Values = Mapping[str, float | None]
-"""By attribute; None is unknown."""
+Values = Mapping[str, float | str | None]
+"""By attribute; None is unknown. Text is read as a cell of a file is, and True as "yes"."""
 
 
-def replace_table(
-    draft: Draft, table: AttributeTable, wanted: Collection[str] | None, notes: list[str]
-) -> str:
-    """Make this the project's table. Adds what it saw to `notes`.
+def replace_table(draft: Draft, table: AttributeTable, wanted: Collection[str] | None) -> str:
+    """Make this the project's table, and keep with it the notes on how it was read.
 
     A row without shots becomes an unseen class, unless there are `wanted` names and it is not one.
     """
@@ -41,7 +45,7 @@ def replace_table(
             f"No row of the attribute table names a class. It has {listed(table.classes, 3)}."
         )
     check_count(len(rows) * len(table.names), MAX_VALUES, "values", "The attribute table")
-    notes += table.notes
+    notes = list(table.notes)
     if left_out := len(table.classes) - len(rows):
         notes.append(f"Left out {counted(left_out, 'row')} of attributes for other classes.")
     for class_id in draft.classes:
@@ -50,13 +54,14 @@ def replace_table(
         record = draft.find_class(name) or _add_unseen_class(draft, name)
         _put_row(draft, record, [None if math.isnan(value) else value for value in row.tolist()])
     _put_names(draft, table.names)
+    draft.put(DecisionKind.ATTRIBUTES, NOTES_KEY, notes or None)
     return f"Loaded {counted(len(table.names), 'attribute')} for {counted(len(rows), 'class')}"
 
 
 def choose_rows(draft: Draft, table: AttributeTable, wanted: Collection[str]) -> list[str]:
     """Make the `wanted` rows of a table that was loaded before the unseen classes; give notes."""
     named, taught = match_classes(table.classes, wanted), _classes_with_shots(draft)
-    attributes, dropped = set(_names(draft)), 0
+    attributes, dropped = set(names_of(draft)), 0
     # By id, since a class that was renamed or merged into goes by several names.
     listed_ids = {record.id for name in (*named, *wanted) if (record := draft.find_class(name))}
     for name, row in zip(table.classes, table.values.tolist(), strict=True):
@@ -100,7 +105,7 @@ def reset_weights(draft: Draft) -> str:
 
 def set_values(draft: Draft, values: Mapping[str, Values]) -> str:
     """Change some cells, given by class and then by attribute."""
-    for name, cells in values.items():
+    for name, cells in _as_numbers(draft, values).items():
         record = draft.existing_class(name)
         row = _row(draft, record)
         for place, value in zip(_places(draft, cells), cells.values(), strict=True):
@@ -118,7 +123,14 @@ def set_values(draft: Draft, values: Mapping[str, Values]) -> str:
 def describe(draft: Draft, name: str, values: Values, like: str | None) -> str:
     """Give a class, new or not, the row of the class that it is `like`, but for `values`."""
     row = None if like is None else _row(draft, draft.existing_class(like))
-    new = not draft.has_class(name)
+    name = class_name(name)
+    same = match_classes([name], [record.name for record in draft.classes.values()]).get(name)
+    if same not in (None, name):
+        raise AnyshotError(
+            f"There is already a class {quoted(str(same))}. Choose another name, "
+            "or spell that one exactly to change its attributes."
+        )
+    new = same is None
     record = draft.add_class(name) if new else draft.existing_class(name)
     if row is not None:
         _put_row(draft, record, row)
@@ -129,7 +141,7 @@ def describe(draft: Draft, name: str, values: Values, like: str | None) -> str:
 
 
 def add_attributes(draft: Draft, new: Sequence[str]) -> str:
-    names = _names(draft)
+    names = names_of(draft)
     added = [_checked_name(name, names) for name in dict.fromkeys(map(class_name, new))]
     check_count(len(names) + len(added), MAX_ATTRIBUTES, "attributes", "The attribute table")
     _put_names(draft, [*names, *added])
@@ -139,7 +151,7 @@ def add_attributes(draft: Draft, new: Sequence[str]) -> str:
 
 
 def rename_attribute(draft: Draft, name: str, new_name: str) -> str:
-    names, (place,) = _names(draft), _places(draft, [name])
+    names, (place,) = names_of(draft), _places(draft, [name])
     if class_name(new_name) != name:
         names[place] = _checked_name(class_name(new_name), names)
         draft.put(
@@ -152,12 +164,32 @@ def rename_attribute(draft: Draft, name: str, new_name: str) -> str:
 
 
 def delete_attribute(draft: Draft, name: str) -> str:
-    names, (place,) = _names(draft), _places(draft, [name])
+    names, (place,) = names_of(draft), _places(draft, [name])
     for record in draft.classes.values():
         row = _row(draft, record)
         _put_row(draft, record, row[:place] + row[place + 1 :])
     _put_names(draft, names[:place] + names[place + 1 :])
     return f"Deleted the attribute {name}"
+
+
+def _as_numbers(draft: Draft, values: Mapping[str, Values]) -> dict[str, dict[str, Any]]:
+    """The values with their text read, an attribute at a time, on that attribute's scale."""
+    read: dict[str, dict[str, Any]] = {name: dict(cells) for name, cells in values.items()}
+    typed: dict[str, dict[str, str]] = defaultdict(dict)
+    for name, cells in values.items():
+        for attribute, value in cells.items():
+            if isinstance(value, str | bool):
+                typed[attribute][name] = str(value)
+    rows = [_row(draft, record) for record in draft.classes.values()] if typed else []
+    for place, texts in zip(_places(draft, typed), typed.values(), strict=True):
+        attribute, classes = names_of(draft)[place], list(texts)
+        known = known_values(as_text(pl.Series(attribute, list(texts.values()))).to_frame())
+        largest = max((row[place] or 0 for row in rows), default=0)
+        for name, (number,) in zip(
+            classes, to_numbers(known, classes.__getitem__, largest), strict=True
+        ):
+            read[name][attribute] = number
+    return read
 
 
 def _add_unseen_class(draft: Draft, name: str) -> ClassRecord:
@@ -176,11 +208,17 @@ def _classes_with_shots(draft: Draft) -> set[int]:
     return set({**draft.decisions[DecisionKind.LABEL], **changed}.values())
 
 
-def _names(draft: Draft) -> list[str]:
+def names_of(draft: Draft) -> list[str]:
     return list(draft.get(DecisionKind.ATTRIBUTES, NAMES_KEY) or ())
 
 
 def _put_names(draft: Draft, names: Sequence[str]) -> None:
+    """Set the attributes' names. The weights and notes of those that are gone go with them."""
+    notes = draft.get(DecisionKind.ATTRIBUTES, NOTES_KEY) or ()
+    # The words of a column "colour" are the attributes "colour::red" and so on.
+    before, after = ({name.split("::")[0] for name in each} for each in (names_of(draft), names))
+    kept = [note for note in notes if not any(quoted(name) in note for name in before - after)]
+    draft.put(DecisionKind.ATTRIBUTES, NOTES_KEY, kept if kept and names else None)
     draft.put(DecisionKind.ATTRIBUTES, NAMES_KEY, list(names) or None)
     for gone in draft.decisions[DecisionKind.ATTRIBUTE_WEIGHT].keys() - set(names):
         draft.put(DecisionKind.ATTRIBUTE_WEIGHT, gone, None)
@@ -195,7 +233,7 @@ def _checked_name(name: str, taken: Collection[str]) -> str:
 
 
 def _places(draft: Draft, attributes: Iterable[str]) -> list[int]:
-    places = {name: place for place, name in enumerate(_names(draft))}
+    places = {name: place for place, name in enumerate(names_of(draft))}
     try:
         return [places[name] for name in attributes]
     except KeyError as error:
@@ -204,7 +242,7 @@ def _places(draft: Draft, attributes: Iterable[str]) -> list[int]:
 
 def _row(draft: Draft, record: ClassRecord) -> list[float | None]:
     row = draft.get(DecisionKind.ATTRIBUTE_ROW, record.id) or []
-    return [*row, *[None] * (len(_names(draft)) - len(row))]
+    return [*row, *[None] * (len(names_of(draft)) - len(row))]
 
 
 def _put_row(draft: Draft, record: ClassRecord, row: Sequence[float | None]) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from anyshot.cache.memo import digest
+from anyshot.cache.keys import digest
 from anyshot.errors import AnyshotError
 from anyshot.messages import counted, listed, quoted
 from anyshot.project.edits import labels

@@ -77,9 +77,11 @@ def apply(draft: Draft, options: Options, columns: SourceOptions, runtime: Runti
         edits.add_classes(draft, new, classes.descriptions)
     edits.label(draft, _changed(draft, labels))
     if options.attributes is not None:
-        table = read_attributes(options.attributes, _class_names(draft))
+        table = read_attributes(
+            options.attributes, _class_names(draft), attribute_edits.names_of(draft)
+        )
         wanted = None if classes is None else classes.names
-        attribute_edits.replace_table(draft, table, wanted, notes)
+        attribute_edits.replace_table(draft, table, wanted)
     if classes is not None and options.loaded_attributes is not None:
         table = read_attributes(options.loaded_attributes, _class_names(draft))
         notes += attribute_edits.choose_rows(draft, table, classes.names)

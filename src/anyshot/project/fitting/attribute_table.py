@@ -11,6 +11,8 @@ from anyshot.project.storage.decisions import DecisionKind, Decisions
 
 KINDS = (DecisionKind.ATTRIBUTES, DecisionKind.ATTRIBUTE_ROW, DecisionKind.ATTRIBUTE_WEIGHT)
 NAMES_KEY = "names"
+NOTES_KEY = "notes"
+"""Beside the names: what was inferred in reading the table's file."""
 
 
 @dataclass(frozen=True)

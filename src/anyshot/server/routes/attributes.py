@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, FiniteFloat
 
 from anyshot.project.samples.dataset import Rows
 from anyshot.project.workspace import Outcome
-from anyshot.server.fields import Name, Row, Text
+from anyshot.server.fields import Count, Name, Row, Text
 from anyshot.server.responses import download
 from anyshot.server.uploads import UploadDep
 from anyshot.server.workbench import ProjectDep
@@ -15,10 +15,11 @@ from anyshot.sources import table_bytes
 from anyshot.views.attributes.errors import AttributeAccount, ErrorBars, ErrorBreakdown, Lookalike
 from anyshot.views.attributes.steers import RealChange, Since, SteerAdvice, SteerVerdict
 from anyshot.views.attributes.summary import AttributeSummary, AttributeValues, ClassPoint
+from anyshot.views.attributes.view import SEGMENTS
 
 router = APIRouter()
 
-Cells = dict[Text, FiniteFloat | None]
+Cells = dict[Text, FiniteFloat | Text | None]
 Classes = Annotated[list[Name], Body(embed=True)]
 
 
@@ -68,8 +69,10 @@ def class_map(project: ProjectDep) -> list[ClassPoint]:
 
 
 @router.post("/attributes/errors")
-def error_bars(project: ProjectDep, classes: Classes) -> ErrorBars:
-    return project.attributes.errors(classes)
+def error_bars(
+    project: ProjectDep, classes: Classes, segments: Annotated[Count, Body()] = SEGMENTS
+) -> ErrorBars:
+    return project.attributes.errors(classes, segments)
 
 
 @router.post("/attributes/breakdown")

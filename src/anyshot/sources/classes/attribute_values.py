@@ -1,8 +1,9 @@
-"""Columns of numbers, yes and no, or words as a checked table of attributes."""
+"""Columns of numbers, measurements, yes and no, or words as a checked table of attributes."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 
 import numpy as np
 import polars as pl
@@ -10,19 +11,28 @@ from numpy.typing import ArrayLike
 
 from anyshot.errors import AnyshotError
 from anyshot.messages import listed, quoted
-from anyshot.numerics.arrays import FloatArray
+from anyshot.numerics.arrays import BoolArray, FloatArray
+from anyshot.sources.classes.measurements import is_measured, read_measurements
 from anyshot.sources.limits import MAX_ATTRIBUTES, MAX_CLASSES, check_count
 from anyshot.sources.names import folded
 from anyshot.sources.samples import AttributeTable
 from anyshot.sources.tables.cells import Place, as_numbers, is_number
 from anyshot.sources.tables.headers import column_names
 
-_UNKNOWN = ["?", "-", "\u2013", "\u2014", "na", "n/a", "#n/a", "nan", "null", "unknown"]
-_TICKS = ["x", "\u2713", "\u2714"]
-_YES_NO = dict.fromkeys(["yes", "y", "true", *_TICKS], "1") | dict.fromkeys(
-    ["no", "n", "false"], "0"
+YES, NO = "yes", "no"
+_DASHES = ["-", "\u2013", "\u2014"]
+_UNKNOWN = ["?", "na", "n/a", "#n/a", "nan", "null", "unknown", *_DASHES]
+_TICKS = ["\u2713", "\u2714", "\u2705", "\u2611", "\u221a"]
+_CROSSES = ["x", "\u00d7"]
+"""These mark a yes, unless ticks or the word do: then they are its opposite."""
+_SPELLINGS = (
+    dict.fromkeys(["y", "true", "+", *_TICKS], YES)
+    | dict.fromkeys(["n", "false", "\u2715", "\u2716", "\u2717", "\u2718", "\u274c", "\u2610"], NO)
+    | dict.fromkeys(_UNKNOWN)
 )
 _WORD_BREAK = re.compile(r"[,;|]|\.$")
+_MOST_COMPARED = 200
+"""A column with more words than this is not searched for misspellings."""
 
 
 def attribute_table(
@@ -32,7 +42,7 @@ def attribute_table(
     origin: str,
     notes: Sequence[str] = (),
 ) -> AttributeTable:
-    """The table, once it is known to be usable, with notes on classes that it cannot tell apart."""
+    """The table, once it is known to be usable."""
     check_count(len(classes), MAX_CLASSES, "classes", origin)
     check_count(np.shape(values)[1], MAX_ATTRIBUTES, "attributes", origin)
     matrix = np.array(values, dtype=np.float64)
@@ -46,29 +56,36 @@ def attribute_table(
     if np.isinf(matrix).any():
         name = classes[np.argwhere(np.isinf(matrix))[0, 0]]
         raise AnyshotError(f"{origin}: an attribute of {quoted(name)} is infinite.")
-    if np.isnan(matrix).all():
-        raise AnyshotError(f"{origin} has no attribute values.")
-
-    twins = defaultdict(list)
-    for name, row in zip(classes, np.nan_to_num(matrix, nan=np.inf) + 0.0, strict=True):
-        twins[row.tobytes()].append(name)
-    alike = [
-        f"{listed(group)} have the same attributes, so attributes cannot tell them apart."
-        for group in twins.values()
-        if len(group) > 1
-    ]
     distinct = column_names([name or "" for name in names])
-    return AttributeTable(tuple(classes), tuple(distinct), matrix, (*notes, *alike[:10]))
+    return AttributeTable(tuple(classes), tuple(distinct), matrix, tuple(notes))
 
 
 def known_values(cells: pl.DataFrame) -> pl.DataFrame:
-    """Cells of text in lower case, with yes and no as 1 and 0, and null where unknown."""
-    return cells.select(pl.all().str.to_lowercase().replace(_YES_NO | dict.fromkeys(_UNKNOWN)))
+    """Cells of text in lower case, with one spelling for yes, one for no, and null for unknown."""
+    # U+FE0F asks for a tick's emoji form.
+    lower = cells.select(pl.all().str.to_lowercase().str.strip_chars_end("\ufe0f"))
+    ticked = any(lower.select(pl.all().is_in(_TICKS).any()).row(0))
+    cell = pl.all().replace(_SPELLINGS)
+    cross = pl.when((cell == YES).any() | ticked).then(pl.lit(NO)).otherwise(pl.lit(YES))
+    return lower.select(pl.when(cell.is_in(_CROSSES)).then(cross).otherwise(cell).name.keep())
 
 
-def holds_numbers(known: pl.DataFrame) -> np.ndarray[tuple[int, ...], np.dtype[np.bool_]]:
-    """(rows, columns) whether each cell is a number."""
-    return is_number(pl.concat(known.get_columns())).to_numpy().reshape(known.width, -1).T
+def holds_numbers(known: pl.DataFrame) -> BoolArray:
+    """(rows, columns) whether each of these `known_values` is a number, a yes or a no."""
+    cells = pl.concat(known.get_columns())
+    numbers = is_number(cells) | cells.is_in([YES, NO]).fill_null(False)
+    return numbers.to_numpy().reshape(known.width, -1).T
+
+
+def to_numbers(known: pl.DataFrame, place: Place, largest: float = 0) -> FloatArray:
+    """(rows, columns) numbers from `known_values`, NaN where unknown.
+
+    No is 0. Yes is 1 or, among other numbers, the top of its column's scale: the largest of them,
+    or `largest`.
+    """
+    numbers = as_numbers(known.select(pl.all().replace({YES: "0", NO: "0"})), place)
+    tops = np.fmax.reduce(numbers, initial=max(1.0, largest))
+    return np.where(known.select(pl.all().eq_missing(YES)).to_numpy(), tops, numbers)
 
 
 def encode(
@@ -78,41 +95,87 @@ def encode(
 
     A column of words becomes a 0 or 1 attribute for each word, named as in CUB: `colour::red`.
     """
+    notes: list[str] = []
     known = known_values(cells)
     filled = known.select(pl.all().is_not_null()).to_numpy()
-    written = holds_numbers(cells) & filled
-    # A stray word among numbers is a slip, which `as_numbers` names; among yes and no, a value.
-    numeric = (written.sum(0) > filled.sum(0) / 2) | (holds_numbers(known) == filled).all(0)
-    number_names = [name for name, keep in zip(cells.columns, numeric, strict=True) if keep]
-    numbers = as_numbers(known[number_names], place) if number_names else np.empty((0, 0))
-    by_name = dict(zip(number_names, numbers.T, strict=True))
-
+    plain = (holds_numbers(known) == filled).all(axis=0)
     columns: dict[str, FloatArray] = {}
-    ticked, worded = [], []
-    for position, column in enumerate(cells):
-        if column.name not in by_name:
-            worded.append(column.name)
-            words = _words(column.set(pl.Series(~filled[:, position]), None))
-            check_count(
-                len(columns) + len(set().union(*words)), MAX_ATTRIBUTES, "attributes", origin
-            )
-            for word in sorted(set().union(*words)):
-                has_word = [float(word in row) if row else np.nan for row in words]
-                columns[f"{column.name}::{word}"] = np.array(has_word)
-        elif filled[:, position].any():
-            columns[column.name] = values = by_name[column.name]
-            if (values[filled[:, position]] == 1).all() and _only_ticks(column):
-                ticked.append(column.name)
-                columns[column.name] = np.nan_to_num(values)
-    notes = [f"Each word in {listed(worded)} is an attribute of its own."] if worded else []
-    if ticked:
-        notes.append(f"{listed(ticked)} hold only ticks, so a blank there is read as no.")
-    return list(columns), np.array([*columns.values()]).reshape(len(columns), cells.height).T, notes
+    words: dict[str, list[set[str]]] = {}
+    for position in np.flatnonzero(~plain).tolist():
+        column = _respelled(known[:, position], notes)
+        known.replace_column(position, column)
+        answers = column.is_in([YES, NO]).sum()
+        if is_measured(column):
+            columns[column.name] = read_measurements(column, place, notes)
+        # A stray word among numbers is a slip, which `to_numbers` names; among yes and no, a value.
+        elif answers < column.count() and is_number(column).sum() <= column.count() / 2:
+            texts = cells[:, position].zip_with(column.is_not_null(), column)
+            words[column.name] = [_words(text) for text in texts]
+
+    if numeric := [name for name in known.columns if name not in columns and name not in words]:
+        columns |= zip(numeric, to_numbers(known[numeric], place).T, strict=True)
+        notes += _read_answers(cells[numeric], known[numeric], columns)
+    attributes: dict[str, FloatArray] = {}
+    for name in cells.columns:
+        if name in columns:
+            attributes[name] = columns[name]
+            continue
+        counts = Counter(word for row in words[name] for word in row)
+        check_count(len(attributes) + len(counts), MAX_ATTRIBUTES, "attributes", origin)
+        for word in sorted(counts):
+            has_word = [float(word in row) if row else np.nan for row in words[name]]
+            attributes[f"{name}::{word}"] = np.array(has_word)
+        notes += _likely_misspellings(name, counts)
+    if words:
+        notes.append(f"Each word in {listed(words)} is an attribute of its own.")
+    values = np.array([*attributes.values()]).reshape(len(attributes), cells.height).T
+    return list(attributes), values, notes
 
 
-def _words(cells: pl.Series) -> list[set[str]]:
-    return [{*map(folded, _WORD_BREAK.split(cell or ""))} - {""} for cell in cells]
+def _respelled(column: pl.Series, notes: list[str]) -> pl.Series:
+    """A column that is mostly yes and no, with misspellings of those mended."""
+    is_answer = column.is_in([YES, NO])
+    if is_answer.sum() <= column.count() / 2:
+        return column
+    answers = {YES: YES, NO: NO, "true": YES, "false": NO}
+    for word in column.filter(~is_answer).unique(maintain_order=True).head(_MOST_COMPARED):
+        if close := get_close_matches(word, answers, n=1, cutoff=0.66):
+            column = column.replace(word, answers[close[0]])
+            notes.append(f"Read {quoted(word)} in {quoted(column.name)} as {answers[close[0]]}.")
+    return column
 
 
-def _only_ticks(cells: pl.Series) -> bool:
-    return cells.str.to_lowercase().is_in(_TICKS).all()
+def _read_answers(
+    cells: pl.DataFrame, known: pl.DataFrame, columns: dict[str, FloatArray]
+) -> Iterator[str]:
+    """Make a blank a no in those of `columns` that only say yes, and tell how yes was read."""
+    says_yes = pl.all() == YES
+    some, only = (known.select(test).row(0) for test in (says_yes.any(), says_yes.all()))
+    marked, scaled = [], []
+    for column, some_yes, only_yes in zip(cells, some, only, strict=True):
+        if not some_yes:
+            continue
+        values, blank = columns[column.name], column.is_in(_DASHES).fill_null(True).to_numpy()
+        if only_yes and blank.any():
+            values[blank] = 0
+            marked.append(column.name)
+        elif np.nanmax(values) > 1:
+            scaled.append(column.name)
+    if marked:
+        yield f"Only a yes is marked in {listed(marked)}, so a blank there is read as no."
+    if scaled:
+        yield f"Among the numbers of {listed(scaled)}, a yes is read as the largest of them."
+
+
+def _words(cell: str | None) -> set[str]:
+    return {*map(folded, _WORD_BREAK.split(cell or ""))} - {""}
+
+
+def _likely_misspellings(column: str, counts: Counter[str]) -> Iterator[str]:
+    """Notes on words that occur once and are close to a commoner one. They may be meant."""
+    if len(counts) > _MOST_COMPARED:
+        return
+    common = [word for word, count in counts.items() if count > 1]
+    for word in sorted(counts.keys() - common):
+        for close in get_close_matches(word, common, n=1, cutoff=0.8):
+            yield f"{quoted(word)} in {quoted(column)} may be a misspelling of {quoted(close)}."

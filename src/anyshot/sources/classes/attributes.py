@@ -6,10 +6,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from anyshot.errors import AnyshotError
-from anyshot.messages import closest, listed, quoted
+from anyshot.messages import listed, quoted
 from anyshot.sources.classes.attribute_values import (
     attribute_table,
     encode,
@@ -31,14 +32,18 @@ from anyshot.sources.tables.headers import (
 )
 from anyshot.sources.tables.table import Table, read_table, reading
 
-_REMARKS = (*ID, *DESCRIPTION, "index", "remarks", "remark", "comments", "comment")
+_NUMBERING = (*ID, "index")
+_REMARKS = (*DESCRIPTION, "remarks", "remark", "comments", "comment")
 
 
-def read_attributes(data: Any, classes: Collection[str] = ()) -> AttributeTable:
+def read_attributes(
+    data: Any, classes: Collection[str] = (), names: Collection[str] = ()
+) -> AttributeTable:
     """The attributes in a table, a data frame, or a folder in the AwA, CUB or xlsa17 layout.
 
-    Given the `classes` already known, it spells their rows as they are spelled, names those that
-    match no row in a note, and knows a table with classes in its columns for certain.
+    Given the `classes` already known, it spells their rows as they are spelled, and knows a table
+    with classes in its columns for certain. A column that has one of the attribute `names` already
+    known is never taken for remarks.
     """
     if isinstance(data, AttributeTable):
         attributes = data
@@ -46,19 +51,13 @@ def read_attributes(data: Any, classes: Collection[str] = ()) -> AttributeTable:
         with reading(Path(data)):
             attributes = read_published(Path(data))
     else:
-        attributes = _from_table(read_table(data, "The attribute table"), classes)
+        attributes = _from_table(read_table(data, "The attribute table"), classes, names)
     spellings = match_classes(attributes.classes, classes)
-    notes = list(attributes.notes)
-    matched = set(spellings.values())
-    if missing := [name for name in classes if name not in matched]:
-        spare = (name for name in attributes.classes if name not in spellings)
-        hint = closest(missing[0], spare) if len(missing) == 1 else ""
-        notes.append(f"No row of the attribute table matches {listed(missing, 10)}.{hint}")
-    names = tuple(spellings.get(name, name) for name in attributes.classes)
-    return replace(attributes, classes=names, notes=tuple(notes))
+    spelled = tuple(spellings.get(name, name) for name in attributes.classes)
+    return replace(attributes, classes=spelled)
 
 
-def _from_table(table: Table, known: Collection[str]) -> AttributeTable:
+def _from_table(table: Table, known: Collection[str], kept: Collection[str]) -> AttributeTable:
     if table.frame.is_empty() or table.frame.width < 2:
         raise AnyshotError(
             f"{table.name} needs a row for each class: its name, then a column for each attribute."
@@ -73,7 +72,8 @@ def _from_table(table: Table, known: Collection[str]) -> AttributeTable:
     if names.has_nulls():
         raise AnyshotError(f"{table.place(names.is_null().arg_true()[0])}: {quoted(key)} is blank.")
     _check_distinct(names, table.place)
-    ignored = [name for name in table.frame.columns if name != key and _is_remark(table, name)]
+    others = (name for name in table.frame.columns if name != key and name not in kept)
+    ignored = [name for name in others if _is_remark(table, name)]
     cells = pl.DataFrame([table.text(name) for name in table.frame.drop(key, *ignored).columns])
     if not cells.width:
         raise AnyshotError(f"{table.name} has no attributes. {table.column_list()}")
@@ -91,6 +91,8 @@ def _from_table(table: Table, known: Collection[str]) -> AttributeTable:
         _check_distinct(pl.Series(classes), place)
         notes.append(f"The classes of {table.name} are in its columns.")
     attributes, values, found = encode(cells, place, table.name)
+    if np.isnan(values).all() and not set(attributes) <= set(kept):
+        raise AnyshotError(f"{table.name} has no attribute values.")
     return attribute_table(
         [*map(class_name, classes)], attributes, values, table.name, notes + found
     )
@@ -115,9 +117,10 @@ def _pivot(table: Table) -> Table:
 def _name_column(table: Table) -> str:
     """The column that names the rows. The first may only number them."""
     first, second = table.frame.columns[:2]
-    if header_key(first) in ATTRIBUTE:
+    if header_key(first) in (*ATTRIBUTE, "class"):
         return first
-    numbered = _is_remark(table, first) and is_number(table.text(first)).all()
+    counting = header_key(first) in _NUMBERING or table.is_unnamed(first)
+    numbered = counting and is_number(table.text(first)).all()
     worded = not holds_numbers(known_values(table.text(second).to_frame())).any()
     named = table.find(*CLASS)
     if named and (named == first or table.text(named).is_unique().all()):
@@ -126,7 +129,19 @@ def _name_column(table: Table) -> str:
 
 
 def _is_remark(table: Table, column: str) -> bool:
-    return header_key(column) in _REMARKS or table.is_unnamed(column)
+    """Whether a column numbers the rows or comments on them, by its name and its cells."""
+    key = header_key(column)
+    if key not in (*_NUMBERING, *_REMARKS):
+        return table.is_unnamed(column)
+    cells = table.text(column)
+    if (
+        not cells.count()
+        or holds_numbers(known_values(cells.to_frame())).sum() <= cells.count() / 2
+    ):
+        return True
+    return key in _NUMBERING and cells.cast(pl.UInt64, strict=False).drop_nulls().n_unique() == len(
+        cells
+    )
 
 
 def _check_distinct(names: pl.Series, place: Place) -> None:

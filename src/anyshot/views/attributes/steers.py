@@ -1,14 +1,15 @@
 """Whether a steer helped: judged on held-out seen classes and, with ground truth, measured."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 import numpy as np
 
 from anyshot.errors import AnyshotError, CancelledError
-from anyshot.messages import counted
+from anyshot.messages import counted, listed, quoted
 from anyshot.methods.zeroshot.diagnostics.steering import LEVEL, Verdict
-from anyshot.numerics.arrays import IntArray
+from anyshot.numerics.arrays import BoolArray, IntArray
 from anyshot.progress import Progress
 from anyshot.project.fitting.attribute_table import KINDS, StoredAttributes
 from anyshot.project.fitting.attributes import fitted, why_unfitted
@@ -36,28 +37,65 @@ class ClassChange:
 
 
 @dataclass(frozen=True)
-class SteerVerdict:
-    """The change in mean per-class accuracy on seen classes held out in turn, as a share of 1."""
+class ClassCount:
+    name: str
+    samples: int
 
-    steer: str
-    outcome: Literal["better", "worse", "no measurable change"]
-    change: float
-    low: float
-    high: float
-    level: float
-    """How often such an interval, from `low` to `high`, holds the true change."""
-    stand_ins: int
-    gained: tuple[ClassChange, ...]
-    lost: tuple[ClassChange, ...]
-    unjudged: tuple[str, ...]
-    """Unseen classes whose own row was edited, which no stand-in can speak for."""
+
+@dataclass(frozen=True)
+class Movement:
+    """Which samples of the pool an unseen class won and lost by an edit to its row."""
+
+    name: str
+    before: int
+    after: int
+    attracted: tuple[ClassCount, ...]
+    """The classes that it took samples from, most first."""
+    lost: tuple[ClassCount, ...]
+    """The classes that took samples from it."""
 
     def __str__(self) -> str:
+        def side(verb: str, word: str, counts: tuple[ClassCount, ...]) -> str:
+            whose = f" {word} {listed([count.name for count in counts], 3)}" if counts else ""
+            return f"{verb} {sum(count.samples for count in counts):,}{whose}"
+
         return (
-            f"{self.steer}: {self.outcome}. {100 * self.change:+.1f} points ({self.level:.0%} "
-            f"interval {100 * self.low:+.1f} to {100 * self.high:+.1f}) on "
-            f"{counted(self.stand_ins, 'held-out class')}."
+            f"{quoted(self.name)} is predicted for {counted(self.after, 'sample')}, from "
+            f"{self.before:,}: it {side('attracts', 'from', self.attracted)} and "
+            f"{side('loses', 'to', self.lost)}."
         )
+
+
+@dataclass(frozen=True)
+class SteerVerdict:
+    """The change in mean per-class accuracy on seen classes held out in turn, as a share of 1.
+
+    A steer that only changes the rows of unseen classes "cannot be judged" in this way. It has no
+    stand-ins, its figures are 0, and `moved` tells what can be known.
+    """
+
+    steer: str
+    outcome: Literal["better", "worse", "no measurable change", "cannot be judged"]
+    change: float = 0
+    low: float = 0
+    high: float = 0
+    level: float = LEVEL
+    """How often such an interval, from `low` to `high`, holds the true change."""
+    stand_ins: int = 0
+    gained: tuple[ClassChange, ...] = ()
+    lost: tuple[ClassChange, ...] = ()
+    unjudged: tuple[str, ...] = ()
+    """Unseen classes whose own row was edited, which no stand-in can speak for."""
+    moved: tuple[Movement, ...] = ()
+    """What each of those now attracts and loses, the largest movement first."""
+
+    def __str__(self) -> str:
+        figures = (
+            f"{100 * self.change:+z.1f} points ({self.level:.0%} interval {100 * self.low:+z.1f} "
+            f"to {100 * self.high:+z.1f}) on {counted(self.stand_ins, 'held-out class')}."
+        )
+        parts = [figures] * (self.stand_ins > 0) + [*map(str, self.moved[:3])]
+        return " ".join([f"{self.steer}: {self.outcome}.", *parts])
 
 
 @dataclass(frozen=True)
@@ -116,6 +154,14 @@ def find_steer(workspace: Workspace, snapshot: Snapshot, since: Since) -> Steer 
 
 def judge(workspace: Workspace, snapshot: Snapshot, steer: Steer, focus: IntArray) -> SteerVerdict:
     learner, before = fitted(snapshot.model), StoredAttributes.of(steer.before)
+    now, names = snapshot.attribute_table, snapshot.decisions.class_names
+    edited = _edited_rows(before, now)
+    unseen = edited & (snapshot.shots_by_class == 0)
+    unjudged = tuple(names[c] for c in np.flatnonzero(unseen))
+    moved = _movements(workspace, snapshot, steer, np.flatnonzero(unseen)) if unjudged else ()
+    same_columns = before.names == now.names and np.array_equal(before.weights, now.weights)
+    if unjudged and same_columns and (edited == unseen).all():
+        return SteerVerdict(steer.summary, "cannot be judged", unjudged=unjudged, moved=moved)
     verdict = snapshot.model.recent(
         ("verdict", before.values.tobytes(), before.weights.tobytes(), focus.tobytes()),
         lambda: learner.model.verdict(
@@ -125,7 +171,7 @@ def judge(workspace: Workspace, snapshot: Snapshot, steer: Steer, focus: IntArra
             _until_stale(workspace, snapshot),
         ),
     )
-    return _named(snapshot, steer.summary, verdict)
+    return replace(_named(snapshot, steer.summary, verdict), unjudged=unjudged, moved=moved)
 
 
 def advise(workspace: Workspace, snapshot: Snapshot, focus: IntArray) -> SteerAdvice | None:
@@ -167,6 +213,35 @@ def measure(workspace: Workspace, snapshot: Snapshot, steer: Steer) -> RealChang
     return RealChange(among, before.per_class, after.per_class, tuple(classes))
 
 
+def _edited_rows(before: StoredAttributes, after: StoredAttributes) -> BoolArray:
+    """(n_classes,) which rows differ in an attribute that both tables have."""
+    _, *places = np.intersect1d(before.names, after.names, return_indices=True)
+    old, new = before.values[:, places[0]], after.values[:, places[1]]
+    return np.asarray(~np.isclose(old, new, equal_nan=True).all(axis=1))
+
+
+def _movements(
+    workspace: Workspace, snapshot: Snapshot, steer: Steer, classes: IntArray
+) -> tuple[Movement, ...]:
+    pool, names = snapshot.supervision.pool, snapshot.decisions.class_names
+    states = workspace.fitted(snapshot.dataset, steer.before), snapshot
+    old, new = (state.model.predictions.predicted[pool] for state in states)
+    before, after = (np.bincount(side[side >= 0], minlength=len(names)) for side in (old, new))
+    old, new = old[old != new], new[old != new]
+
+    def counts(others: IntArray) -> tuple[ClassCount, ...]:
+        found = Counter(others[others >= 0].tolist()).most_common()
+        return tuple(ClassCount(names[other], samples) for other, samples in found)
+
+    found = [
+        Movement(
+            names[c], int(before[c]), int(after[c]), counts(old[new == c]), counts(new[old == c])
+        )
+        for c in classes
+    ]
+    return tuple(sorted(found, key=lambda m: -sum(c.samples for c in (*m.attracted, *m.lost))))
+
+
 def _named(snapshot: Snapshot, steer: str, verdict: Verdict) -> SteerVerdict:
     names = snapshot.decisions.class_names
     gained, lost = (
@@ -179,11 +254,9 @@ def _named(snapshot: Snapshot, steer: str, verdict: Verdict) -> SteerVerdict:
         change=verdict.change,
         low=verdict.low,
         high=verdict.high,
-        level=LEVEL,
         stand_ins=int(np.count_nonzero(~np.isnan(verdict.by_class))),
         gained=gained,
         lost=lost,
-        unjudged=tuple(names[c] for c in verdict.unjudged),
     )
 
 

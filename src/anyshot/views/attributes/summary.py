@@ -6,16 +6,15 @@ import numpy as np
 import polars as pl
 
 from anyshot.cache.keys import digest
-from anyshot.messages import listed
 from anyshot.methods.layout import map_vectors
-from anyshot.methods.zeroshot.supervision import paper_vectors
+from anyshot.methods.zeroshot.supervision import auto_vectors, paper_vectors
 from anyshot.numerics.arrays import Arrays, FloatArray
 from anyshot.project.fitting.attribute_table import StoredAttributes
 from anyshot.project.fitting.attributes import ATTRIBUTES, fitted, why_unfitted
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.storage.decisions import DecisionKind
 from anyshot.sources import spoken_name
-from anyshot.sources.classes.attribute_values import attribute_table
+from anyshot.views.attributes.notes import table_notes
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,7 @@ def summary(snapshot: Snapshot) -> AttributeSummary:
     obstacle = why_unfitted(snapshot.lesson(table))
     errors = np.zeros(len(names), int) if obstacle else fitted(snapshot.model).fit.diagnosis.errors
     key = digest(table.names, names, table.values)
-    notes = [*snapshot.dataset.recent(("attribute notes", key), lambda: _notes(table, names))]
+    notes = table_notes(snapshot)
     if ATTRIBUTES in snapshot.decisions[DecisionKind.OFF]:
         notes.append(f'The learner "{ATTRIBUTES}" is switched off, so no prediction follows it.')
     return AttributeSummary(
@@ -99,18 +98,22 @@ def frame(snapshot: Snapshot) -> pl.DataFrame:
 
 
 def class_map(snapshot: Snapshot, previous: list[ClassPoint]) -> list[ClassPoint]:
-    """The weights play no part, so that steering leaves the map still."""
+    """Of the class vectors as the model scales them, but unweighted: a steer leaves it still."""
     table, seed = snapshot.attribute_table, snapshot.decisions.settings.seed
     names = snapshot.class_names(np.flatnonzero(table.described)).to_list()
     if len(names) < 2:
         return [ClassPoint(name, 0, 0) for name in names]
     unweighted = StoredAttributes(table.names, table.values, np.ones(len(table.names)))
+    varied = (np.fmax.reduce(table.values) > np.fmin.reduce(table.values)).any()
+    scale = (
+        auto_vectors if varied and snapshot.decisions.settings.method == "auto" else paper_vectors
+    )
+    vectors = scale(snapshot.lesson(unweighted))[table.described]
 
     def compute() -> Arrays:
-        vectors = paper_vectors(snapshot.lesson(unweighted))[table.described]
         return {"points": map_vectors(vectors, previous=_places(previous, names), seed=seed)}
 
-    points = snapshot.dataset.memo(digest("class map", table.values, seed), compute)["points"]
+    points = snapshot.dataset.memo(digest("class map", vectors, seed), compute)["points"]
     return [ClassPoint(name, x, y) for name, (x, y) in zip(names, points.tolist(), strict=True)]
 
 
@@ -119,16 +122,3 @@ def _places(points: list[ClassPoint], names: list[str]) -> FloatArray | None:
     if len(known.keys() & names) < 3:
         return None
     return np.array([known.get(name, (np.nan, np.nan)) for name in names], dtype=np.float32)
-
-
-def _notes(table: StoredAttributes, names: list[str]) -> list[str]:
-    known = table.described
-    if not known.any():
-        return []
-    described = [name for name, has in zip(names, known, strict=True) if has]
-    notes = list(attribute_table(described, table.names, table.values[known], "The table").notes)
-    if blank := [name for name, has in zip(names, known, strict=True) if not has]:
-        notes.append(
-            f"The table has no values for {listed(blank)}, which attributes cannot predict."
-        )
-    return notes

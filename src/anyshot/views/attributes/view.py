@@ -1,19 +1,12 @@
-"""`project.attributes`: everything that the Attributes view shows and does."""
-
-import warnings
-from collections.abc import Mapping
-from typing import Any
+"""Everything that the Attributes view shows."""
 
 import numpy as np
 import polars as pl
 
-from anyshot.errors import AnyshotWarning
 from anyshot.numerics.arrays import IntArray
-from anyshot.project.edits import attributes as edits
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.samples.dataset import Rows
-from anyshot.project.workspace import Outcome, Workspace
-from anyshot.sources import read_attributes, read_classes
+from anyshot.project.workspace import Workspace
 from anyshot.views.attributes import errors, steers, summary
 from anyshot.views.attributes.errors import AttributeAccount, ErrorBars, ErrorBreakdown, Lookalike
 from anyshot.views.attributes.steers import RealChange, Since, SteerAdvice, SteerVerdict
@@ -111,47 +104,6 @@ class AttributesView:
         """Weights to lower, or None where held-out classes support no such steer."""
         snapshot = self._workspace.snapshot(wait=True)
         return steers.advise(self._workspace, snapshot, _numbers(snapshot, focus))
-
-    def steer(self, weights: Mapping[str, float]) -> Outcome:
-        """Set some attributes' weights, from 0 to 2, and retrain."""
-        return self._workspace.edit(lambda draft: edits.set_weights(draft, weights))
-
-    def reset_weights(self) -> Outcome:
-        return self._workspace.edit(edits.reset_weights)
-
-    def load(self, table: Any, classes: Any = None) -> Outcome:
-        """Replace the table. A row without shots is an unseen class, if `classes` names it."""
-        wanted = None if classes is None else read_classes(classes).names
-        read = read_attributes(table, self._workspace.decisions().class_names)
-        notes: list[str] = []
-        outcome = self._workspace.edit(
-            lambda draft: edits.replace_table(draft, read, wanted, notes)
-        )
-        self._workspace.notes += notes
-        for note in notes:
-            warnings.warn(note, AnyshotWarning, stacklevel=2)
-        return outcome
-
-    def edit(self, values: Mapping[str, edits.Values]) -> Outcome:
-        """Change cells, given as {class: {attribute: value}}. None is unknown."""
-        return self._workspace.edit(lambda draft: edits.set_values(draft, values))
-
-    def describe(self, name: str, values: edits.Values, like: str | None = None) -> Outcome:
-        """Add a class by its attributes: those of the class that it is `like`, but for `values`."""
-        return self._workspace.edit(lambda draft: edits.describe(draft, name, values, like))
-
-    def add(self, attributes: Names) -> Outcome:
-        """Add attributes, unknown for every class."""
-        names = distinct(attributes)
-        return self._workspace.edit(lambda draft: edits.add_attributes(draft, names))
-
-    def rename(self, attribute: str, new_name: str) -> Outcome:
-        return self._workspace.edit(
-            lambda draft: edits.rename_attribute(draft, attribute, new_name)
-        )
-
-    def delete(self, attribute: str) -> Outcome:
-        return self._workspace.edit(lambda draft: edits.delete_attribute(draft, attribute))
 
 
 def _number(snapshot: Snapshot, name: str | None) -> int | None:

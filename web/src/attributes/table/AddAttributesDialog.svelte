@@ -10,11 +10,10 @@
   let text = $state("");
   const names = $derived(text.split("\n").flatMap((line) => line.trim() || []));
 
-  function add() {
+  async function add() {
     const body = { attributes: names };
     choices.editing = true;
-    void edit(() => api.POST("/api/attributes/add", { body }));
-    onclose();
+    if (await edit(() => api.POST("/api/attributes/add", { body }))) onclose();
   }
 </script>
 

@@ -10,17 +10,15 @@
   const form = $props.id();
   let name = $derived(attribute);
 
-  function rename(event: SubmitEvent) {
+  async function rename(event: SubmitEvent) {
     event.preventDefault();
     const body = { attribute, new_name: name };
-    void edit(() => api.POST("/api/attributes/rename", { body }));
-    onclose();
+    if (await edit(() => api.POST("/api/attributes/rename", { body }))) onclose();
   }
 
-  function remove() {
+  async function remove() {
     const body = { attribute };
-    void edit(() => api.POST("/api/attributes/delete", { body }));
-    onclose();
+    if (await edit(() => api.POST("/api/attributes/delete", { body }))) onclose();
   }
 </script>
 

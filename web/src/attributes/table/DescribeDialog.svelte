@@ -7,45 +7,42 @@
   import { project } from "../../state/project.svelte";
   import Button from "../../ui/Button.svelte";
   import Dialog from "../../ui/Dialog.svelte";
-  import { field } from "../../ui/field.svelte";
   import { count, plural } from "../../ui/format";
   import { choices } from "../choices.svelte";
   import { matcher } from "../rows";
   import { getSheet } from "../sheet.svelte";
-  import { parseCell, showCell } from "./cells";
+  import { brief, exact } from "./cells";
 
   let { onclose }: { onclose: () => void } = $props();
 
   const MOST = 400;
   const sheet = getSheet();
   const form = $props.id();
-  const changes = new SvelteMap<string, number | null>();
+  const changes = new SvelteMap<string, string>();
   let name = $state("");
   let like = $state(sheet.picked.at(-1) ?? sheet.brushed.at(-1) ?? "");
   let search = $state("");
 
   const found = $derived(sheet.table.attributes.filter(matcher(search)));
-  const exists = $derived(project.classNumber(name.trim()) >= 0);
-  const value = (attribute: string) =>
-    changes.has(attribute) ? changes.get(attribute)! : sheet.value(like, attribute);
+  /** The class that has this name already, as it is stored or as the page shows it. */
+  const existing = $derived(
+    project.classes.find((c) => [c.name, project.spoken(c.name)].includes(name.trim()))?.name,
+  );
+  const text = (attribute: string) =>
+    changes.get(attribute) ?? exact(sheet.value(like || (existing ?? ""), attribute));
 
-  function type(text: string, attribute: string) {
-    const typed = parseCell(text);
-    if (typed !== undefined) changes.set(attribute, typed);
-  }
-
-  function add(event: SubmitEvent) {
+  async function save(event: SubmitEvent) {
     event.preventDefault();
-    const body = { name: name.trim(), like: like || null, values: Object.fromEntries(changes) };
-    void edit(() => api.POST("/api/attributes/describe", { body })).then((saved) => {
-      if (saved) choices.classes = [...new Set([...choices.classes, body.name])];
-    });
+    const values = Object.fromEntries(changes);
+    const body = { name: existing ?? name.trim(), like: like || null, values };
+    if (!(await edit(() => api.POST("/api/attributes/describe", { body })))) return;
+    choices.classes = [...new Set([...choices.classes, body.name])];
     onclose();
   }
 </script>
 
 <Dialog title="Describe a class" width={560} {onclose}>
-  <form id={form} class="stack" onsubmit={add}>
+  <form id={form} class="stack" onsubmit={save}>
     <div class="row">
       <label class="stack grow">Name <input required data-autofocus bind:value={name} /></label>
       <label class="stack grow">
@@ -58,18 +55,19 @@
         </select>
       </label>
     </div>
-    <input
-      type="search"
-      aria-label="Find attributes"
-      placeholder="Find attributes"
-      bind:value={search}
-    />
   </form>
+  <input
+    type="search"
+    aria-label="Find attributes"
+    placeholder="Find attributes"
+    bind:value={search}
+  />
   <ul class="scroll">
     {#each found.slice(0, MOST) as attribute (attribute)}
       {const [min, max] = $derived(sheet.range(attribute))}
-      <li class={{ changed: changes.has(attribute), unknown: value(attribute) === null }}>
-        <span class="truncate">{attribute}</span>
+      {const value = $derived(parseFloat(text(attribute)))}
+      <li class={{ changed: changes.has(attribute), unknown: Number.isNaN(value) }}>
+        <span class="truncate" data-tip={attribute}>{attribute}</span>
         <input
           type="range"
           {min}
@@ -77,17 +75,15 @@
           step={(max - min) / 100}
           tabindex="-1"
           aria-label="{attribute}, as a slider"
-          value={value(attribute) ?? min}
-          oninput={({ currentTarget }) => changes.set(attribute, currentTarget.valueAsNumber)}
+          value={Number.isNaN(value) ? min : value}
+          oninput={({ currentTarget }) =>
+            changes.set(attribute, brief(currentTarget.valueAsNumber))}
         />
         <input
           class="number"
           aria-label={attribute}
           placeholder="?"
-          {@attach field(
-            () => showCell(value(attribute)),
-            (input) => type(input.value, attribute),
-          )}
+          bind:value={() => text(attribute), (typed) => changes.set(attribute, typed)}
         />
       </li>
     {/each}
@@ -97,7 +93,9 @@
   </ul>
   {#snippet footer()}
     <span class="grow muted">
-      {#if changes.size}
+      {#if existing}
+        {project.spoken(existing)} exists already. This changes its values.
+      {:else if changes.size}
         {plural(changes.size, "value")} set
       {:else if like}
         Change what tells it from {project.spoken(like)}.
@@ -105,7 +103,7 @@
     </span>
     <Button onclick={onclose}>Cancel</Button>
     <Button kind="primary" type="submit" {form} disabled={!changes.size}>
-      {exists ? "Change the class" : "Add the class"}
+      {existing ? "Change the class" : "Add the class"}
     </Button>
   {/snippet}
 </Dialog>
@@ -120,7 +118,7 @@
   li {
     --control: 24px;
     display: grid;
-    grid-template-columns: minmax(0, 1fr) 150px 64px;
+    grid-template-columns: minmax(0, 1fr) 150px 80px;
     align-items: center;
     gap: 10px;
     padding: 2px 6px 2px 0;

@@ -6,6 +6,7 @@
   import FileInput from "../../ui/FileInput.svelte";
   import Menu from "../../ui/Menu.svelte";
   import MenuItem from "../../ui/MenuItem.svelte";
+  import { choices } from "../choices.svelte";
 
   let { label, kind }: { label: string; kind?: "primary" } = $props();
 
@@ -19,6 +20,8 @@
 
   function upload(file: File) {
     const params = { query: { name: file.name, new_classes: newClasses } };
+    // The table is shown first, with its notes on how the file was read.
+    choices.editing = true;
     void edit(() => api.POST("/api/uploads/attributes", { params, ...uploading(file) }));
   }
 </script>

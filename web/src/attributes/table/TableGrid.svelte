@@ -5,12 +5,14 @@
   import { edit } from "../../state/edits";
   import { project } from "../../state/project.svelte";
   import { toasts } from "../../state/toasts.svelte";
+  import ClassDialog from "../../ui/ClassDialog.svelte";
   import { field } from "../../ui/field.svelte";
+  import { plural } from "../../ui/format";
   import ClassIcon from "../ClassIcon.svelte";
   import { getSheet } from "../sheet.svelte";
   import { inSight } from "../sight";
   import AttributeDialog from "./AttributeDialog.svelte";
-  import { parseCell, showCell } from "./cells";
+  import { brief, exact, pastedBlock } from "./cells";
 
   let { classes, attributes }: { classes: string[]; attributes: string[] } = $props();
 
@@ -31,26 +33,50 @@
   let width = $state(0);
   let height = $state(0);
   let scrolled = $state({ x: 0, y: 0 });
-  let opened = $state<string>();
+  let opened = $state<{ attribute?: string; name?: string }>({});
+  /** The cell with the focus, which shows its value in full. */
+  let focused = $state<string>();
 
   const upright = $derived(NAMES + attributes.length * WIDE < width);
-  const column = $derived(upright ? WIDE : NARROW);
+  const digits = $derived(
+    max(
+      attributes.flatMap((name) => sheet.range(name)),
+      (end) => brief(end).length,
+    ) ?? 0,
+  );
+  const column = $derived(upright ? WIDE : Math.max(NARROW, 10 + 7.5 * digits));
   const letters = $derived(max(attributes, (name) => name.length) ?? 0);
   const header = $derived(upright ? 52 : Math.min(190, Math.max(64, 16 + 6 * letters)));
   const rows = $derived(inSight(scrolled.y, height, ROW, classes.length));
   const columns = $derived(inSight(scrolled.x, width - NAMES, column, attributes.length));
 
-  function change(text: string, name: string, attribute: string) {
-    const value = parseCell(text);
-    if (value === undefined) {
-      return toasts.show({
-        text: "A value is a number, yes or no, or blank for unknown.",
-        error: true,
-      });
-    }
-    const values = { [name]: { [attribute]: value } };
+  /** Save rows of cells as they were typed, from this cell on. The server reads their text. */
+  function save(block: string[][], row: number, place: number) {
+    const values = Object.fromEntries(
+      block.map((cells, down) => [
+        classes[row + down],
+        Object.fromEntries(cells.map((text, right) => [attributes[place + right], text])),
+      ]),
+    );
     return edit(() => api.POST("/api/attributes/values", { body: { values } }));
   }
+
+  function paste(event: ClipboardEvent, row: number, place: number) {
+    const block = pastedBlock(event.clipboardData?.getData("text/plain") ?? "");
+    const [high, wide] = [block.length, max(block, (cells) => cells.length)!];
+    if (high === 1 && wide === 1) return;
+    event.preventDefault();
+    const [below, beside] = [classes.length - row, attributes.length - place];
+    if (high <= below && wide <= beside) return void save(block, row, place);
+    toasts.show({
+      text: "Not pasted.",
+      detail: `The block has ${size(high, wide)}, but from this cell on the table has ${size(below, beside)}.`,
+      error: true,
+    });
+  }
+
+  const size = (high: number, wide: number) =>
+    `${plural(high, "row")} and ${plural(wide, "column")}`;
 
   function move(event: KeyboardEvent, row: number, place: number) {
     const input = event.target as HTMLInputElement;
@@ -78,12 +104,14 @@
     style:height="{header + classes.length * ROW}px"
   >
     <div class="line head" style:height="{header}px" style:margin-bottom="{(rows[0] ?? 0) * ROW}px">
-      <p class="name small muted">Type a number, yes or no. A blank is unknown. Bluer is more.</p>
+      <p class="name small muted">
+        Type a number, yes or no, or paste a block. A blank is unknown. Bluer is more.
+      </p>
       {#each columns as place (attributes[place])}
         <button
           class={["attribute small", { upright }]}
           data-tip="{attributes[place]}. Click to rename or delete it."
-          onclick={() => (opened = attributes[place])}
+          onclick={() => (opened = { attribute: attributes[place] })}
         >
           <span class="truncate">{attributes[place]}</span>
         </button>
@@ -93,22 +121,33 @@
       {const name = $derived(classes[row])}
       {const shots = $derived(project.classes[project.classNumber(name)]?.shots)}
       <div class="line" style:height="{ROW}px">
-        <span class="name row" data-tip="{name}: {shots ? 'seen' : 'unseen'}">
+        <button
+          class="name row"
+          data-tip="{name}: {shots ? 'seen' : 'unseen'}. Click to rename, merge or delete it."
+          onclick={() => (opened = { name })}
+        >
           <ClassIcon seen={shots > 0} /><span class="truncate">{name}</span>
-        </span>
+        </button>
         {#each columns as place (attributes[place])}
           {const attribute = $derived(attributes[place])}
+          {const cell = $derived(`${row} ${place}`)}
           <input
             class="number small"
             inputmode="decimal"
             aria-label="{attribute} of {name}"
-            data-cell="{row} {place}"
+            data-cell={cell}
             style:--share="{30 * (sheet.share(name, attribute) ?? 0)}%"
-            onfocus={({ currentTarget }) => currentTarget.select()}
+            onfocus={({ currentTarget }) => {
+              focused = cell;
+              currentTarget.value = exact(sheet.value(name, attribute));
+              currentTarget.select();
+            }}
+            onblur={() => (focused = undefined)}
+            onpaste={(event) => paste(event, row, place)}
             onkeydown={(event) => move(event, row, place)}
             {@attach field(
-              () => showCell(sheet.value(name, attribute)),
-              (input) => change(input.value, name, attribute),
+              () => (focused === cell ? exact : brief)(sheet.value(name, attribute)),
+              async (input) => (await save([[input.value]], row, place))?.saved,
             )}
           />
         {/each}
@@ -116,8 +155,10 @@
     {/each}
   </div>
 </div>
-{#if opened !== undefined}
-  <AttributeDialog attribute={opened} onclose={() => (opened = undefined)} />
+{#if opened.attribute !== undefined}
+  <AttributeDialog attribute={opened.attribute} onclose={() => (opened = {})} />
+{:else if opened.name !== undefined}
+  <ClassDialog name={opened.name} onclose={() => (opened = {})} />
 {/if}
 
 <style>
@@ -158,8 +199,9 @@
     width: var(--column);
     padding: 8px 6px;
   }
-  .attribute:hover {
-    background: var(--hover);
+  .attribute:hover,
+  button.name:hover {
+    background: linear-gradient(var(--hover) 0 0) var(--panel);
   }
   .attribute:not(.upright) span {
     max-height: 100%;

@@ -69,11 +69,11 @@
     {/each}
   </Menu>
 </div>
-<Notes />
 <TableGrid
   classes={sheet.table.classes.filter(matcher(search.classes))}
   attributes={sheet.table.attributes.filter(matcher(search.attributes))}
 />
+<Notes open />
 {#if dialog === "class"}
   <DescribeDialog onclose={close} />
 {:else if dialog}

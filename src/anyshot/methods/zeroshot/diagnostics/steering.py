@@ -21,6 +21,8 @@ from anyshot.progress import Progress
 STAGE = "Trying held-out classes"
 LEVEL = 0.9
 """The share of such intervals that hold the true change on classes like the stand-ins."""
+NEGLIGIBLE = 0.0005
+"""A change that is shown as 0.0 points. An interval must clear it to count as a change."""
 SCORED_SHOTS = 300
 """The most shots of one class that are scored."""
 SUGGESTED_WEIGHT = 0.3
@@ -43,7 +45,9 @@ class Verdict:
 
     @property
     def outcome(self) -> Literal["better", "worse", "no measurable change"]:
-        return "better" if self.low > 0 else "worse" if self.high < 0 else "no measurable change"
+        if self.low > NEGLIGIBLE:
+            return "better"
+        return "worse" if self.high < -NEGLIGIBLE else "no measurable change"
 
     @property
     def gained(self) -> IntArray:
