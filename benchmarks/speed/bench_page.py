@@ -82,7 +82,7 @@ def edits(page: Page) -> dict[str, float]:
     times: dict[str, list[float]] = {"Recommend 10 shots": [], "Label": [], "Weight": []}
     for _ in range(REPEATS):
         strip.get_by_role("button", name="Shots", exact=True).click()
-        ask = page.get_by_role("button", name="Recommend shots")
+        ask = page.get_by_role("button", name="Suggest shots")
         times["Recommend 10 shots"].append(timed(ask, (".item .sign", "textContent")))
         times["Label"].append(timed(strip.get_by_role("button", name="Confirm").first, counts))
     page.locator(".learner .name").first.click()

@@ -35,8 +35,10 @@ def lasso(page, corners, frame=None):
     expect(strip(frame or page)).to_contain_text("in the lasso")
 
 
-def label_selection(page, name):
+def label_selection(page, name, replacing=False):
     strip(page).get_by_role("button", name="Label all").click()
     page.get_by_role("combobox", name="Find or create a class").fill(name)
     page.keyboard.press("Enter")
+    if replacing:
+        page.get_by_role("dialog").get_by_role("button", name="Label all").click()
     expect(last_edit(page)).to_contain_text(f"as {name}")

@@ -49,7 +49,7 @@ class Expert:
         assert self.project.samples.get([shot])[0].label is None
 
     def recommend_shots(self, n, region=None):
-        self.button("Recommend shots", exact=True).click()
+        self.button("Suggest shots", exact=True).click()
         self.page.get_by_label("How many shots to add").fill(str(n))
         self.page.keyboard.press("Enter")
         advice = self.project.shots.recommend(n, region)

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import anyshot
 from tests.page.samples_page import last_edit
-from tests.page.waiting import settle
+from tests.page.waiting import settle, until
 
 
 def test_classes_history_and_exports_across_two_tabs(blobs, show, visit, violations, tmp_path):
@@ -20,6 +20,13 @@ def test_classes_history_and_exports_across_two_tabs(blobs, show, visit, violati
     # A tab at the back draws one frame a second, and each click waits for two.
     page.bring_to_front()
     page.get_by_role("button", name="Edit ant").click()
+    page.get_by_label("Name", exact=True).fill("bee")
+    page.get_by_role("button", name="Save").click()
+    alert = page.get_by_role("dialog").get_by_role("alert")
+    expect(alert).to_contain_text("There is already a class")
+    page.get_by_label("Name", exact=True).fill("x" * 501)
+    page.get_by_role("button", name="Save").click()
+    expect(alert).to_contain_text("The new name can have at most 500 characters.")
     page.get_by_label("Name", exact=True).fill("emmet")
     page.get_by_label("Description").fill("a small insect")
     page.get_by_role("button", name="Save").click()
@@ -31,20 +38,23 @@ def test_classes_history_and_exports_across_two_tabs(blobs, show, visit, violati
     expect(page.get_by_label("Counts")).to_contain_text("4 classes")
     page.bring_to_front()
     page.get_by_role("button", name="Edit dog").click()
-    page.get_by_role("button", name="Delete").click()
+    page.get_by_role("button", name="Delete").dblclick()
     expect(other.get_by_label("Counts")).to_contain_text("3 classes")
     for tab in (page, other):
         expect(tab.get_by_role("dialog")).to_have_count(0)
     assert blobs.classes == ["bee", "cat", "eel"]
+    settle(page)
+    expect(last_edit(page)).to_contain_text("Deleted the class dog")
 
-    page.keyboard.press("h")
+    page.keyboard.press("Alt+h")
     steps = page.get_by_role("dialog", name="History").locator("tbody tr")
     expect(steps).to_have_count(len(blobs.history()))
     for step, edit in zip(steps.all(), reversed(blobs.history()), strict=True):
         effect = edit.effect
         figures = [effect.changed, effect.shots, f"{effect.mean_confidence:.2f}"]
         cells = step.locator("td").all_inner_texts()
-        assert [cells[0], *cells[2:6]] == [
+        assert [*cells[:2], *cells[3:7]] == [
+            str(edit.id),
             edit.summary,
             *map(str, figures),
             f"{effect.accuracy:.1%}",
@@ -61,8 +71,14 @@ def test_classes_history_and_exports_across_two_tabs(blobs, show, visit, violati
     page.keyboard.press("Escape")
 
     page.get_by_role("button", name="Export").click()
+    held = []
+    page.route("**/api/export/*", lambda route: held.append(route), times=1)
+    page.get_by_role("button", name="CSV").dblclick()
+    expect(page.get_by_text("Preparing predictions.csv")).to_be_visible()
+    until(page, lambda: held)
     with page.expect_download() as table:
-        page.get_by_role("button", name="CSV").click()
+        held[0].continue_()
+    expect(page.get_by_text("Preparing")).to_have_count(0)
     assert pl.read_csv(table.value.path())["label"].equals(blobs.predictions()["label"])
     with page.expect_download() as archive:
         page.get_by_role("button", name="Classifier").click()

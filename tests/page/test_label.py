@@ -1,30 +1,15 @@
-import re
+import math
 
 import numpy as np
 import polars as pl
 from playwright.sync_api import expect
 
 import anyshot
+from tests.page.label_page import card_rows, in_view, rename, shots
 from tests.page.samples_page import last_edit
 from tests.page.waiting import settle
 
 MARKUP = "<img src=x onerror=alert(1)>"
-
-
-def in_view(page):
-    """The row of the sample to label, once there is one."""
-    figure = page.get_by_role("figure", name="Sample to label")
-    expect(figure).to_have_attribute("data-row", re.compile(r"\d"))
-    return int(figure.get_attribute("data-row"))
-
-
-def shots(project):
-    given = (
-        project.predictions()
-        .with_row_index()
-        .filter(pl.col("label").is_not_null(), labelled_by="person")
-    )
-    return dict(given.select("index", "label").iter_rows())
 
 
 def test_labels_given_by_keyboard_outlast_the_server(blobs, serve, visit):
@@ -67,17 +52,16 @@ def test_classes_are_named_on_the_way_and_text_stays_text(tmp_path, show, violat
     page = show(project)
 
     given = {}
-    for name in [MARKUP, "second", "sec"]:
+    for name in [MARKUP, "second", "Second"]:
         row = in_view(page)
         expect(page.get_by_role("figure")).to_contain_text(texts[row])
-        page.keyboard.press("/")
         page.keyboard.type(name)
         page.keyboard.press("Enter")
-        given[row] = "second" if name == "sec" else name
+        given[row] = "second" if name == "Second" else name
         expect(last_edit(page)).to_contain_text(f"sample {row} as {given[row]}")
     assert shots(project) == given
     expect(page.get_by_role("region", name="Up next")).not_to_contain_text("No prediction")
-    for key, summary in [("s", "Skipped"), ("j", "Set aside")]:
+    for key, summary in [("ArrowRight", "Skipped"), ("Alt+j", "Set aside")]:
         row = in_view(page)
         page.keyboard.press(key)
         expect(last_edit(page)).to_contain_text(f"{summary} sample {row}")
@@ -87,11 +71,8 @@ def test_classes_are_named_on_the_way_and_text_stays_text(tmp_path, show, violat
     assert violations(page) == []
 
     predicted = project.predictions().with_row_index().filter(labelled_by="model", label=MARKUP)
-    page.keyboard.press("g")
-    cards = page.locator(".card")
-    expect(cards.first).to_be_visible()
-    settle(page)
-    rows = cards.evaluate_all("cards => cards.map(card => Number(card.dataset.row))")
+    page.keyboard.press("Alt+g")
+    rows = card_rows(page)
     assert set(rows) <= set(predicted["index"])
     assert predicted.filter(pl.col("index") == rows[0])["confidence"][0] == max(
         predicted["confidence"]
@@ -101,3 +82,108 @@ def test_classes_are_named_on_the_way_and_text_stays_text(tmp_path, show, violat
     expect(last_edit(page)).to_contain_text(f"Labelled {len(rows) - 1} samples")
     assert shots(project) == given | dict.fromkeys([rows[0], *rows[2:]], MARKUP)
     assert violations(page) == []
+
+
+def test_a_typed_name_is_only_ever_a_name_and_no_key_is_lost(tmp_path, show):
+    vectors = np.random.default_rng(0).normal(size=(60, 6))
+    project = anyshot.create(vectors, project=tmp_path / "bare.anyshot")
+    page = show(project)
+    in_view(page)
+
+    # Typed blind, without a pause, so that most keys fall between two samples.
+    names = ["woman", "fox", "Industrial", "Pasture", "sheep", "man", "unhewn jug", "FOX", "3d"]
+    page.keyboard.type("\n".join(names[:-1]) + "\n/3d\n")
+    expect(page.get_by_label("Counts")).to_contain_text("9 shots")
+    saved = [edit.summary.partition(" as ")[2] for edit in project.history()[1:]]
+    assert saved == [name.replace("FOX", "fox") for name in names]
+
+    # The start of a name may be short for it or a new one, so Enter alone saves neither.
+    page.keyboard.type("she\n")
+    expect(page.get_by_role("option", selected=True)).to_contain_text("sheep")
+    page.keyboard.press("Shift+Enter")
+    expect(last_edit(page)).to_contain_text("as she")
+    page.keyboard.type("past\n\n")
+    expect(last_edit(page)).to_contain_text("as Pasture")
+    page.keyboard.type("3d\n")
+    expect(last_edit(page)).to_contain_text("as 3d")
+
+    # A correction goes to the sample that was taken back, however quickly it is typed.
+    row = in_view(page)
+    page.keyboard.type("fox\n")
+    page.keyboard.press("Backspace")
+    page.keyboard.type("man\n")
+    expect(last_edit(page)).to_contain_text(f"sample {row} as man")
+    for key in ["Enter", "2", "ArrowRight", "Delete"]:
+        page.keyboard.press(key)
+    expect(last_edit(page)).to_contain_text("as junk")
+    info = project.info()
+    assert (info.shots, info.passed_over, info.junk) == (15, 1, 1)
+
+    in_view(page)
+    page.get_by_role("list", name="Likeliest classes").get_by_role("button").first.dblclick()
+    expect(page.get_by_label("Counts")).to_contain_text("16 shots")
+    settle(page)
+    assert project.info().shots == 16
+
+
+def test_many_at_once_counts_truly_keeps_still_and_goes_back(blobs, show):
+    page = show(blobs, "label")
+    page.keyboard.press("Alt+g")
+    page.keyboard.press("n")
+    footer = page.locator(".foot.toolbar")
+    bees = blobs.info().classes[1].predicted
+    first = card_rows(page)
+    expect(footer).to_contain_text(f"{bees - len(first)} more after this page")
+    page.get_by_role("checkbox").first.click()
+
+    rename(page, "bee", "wasp")
+    assert card_rows(page) == first
+    expect(page.get_by_role("checkbox", checked=False)).to_have_count(1)
+
+    page.keyboard.type("s" * math.ceil(bees / len(first)))
+    expect(page.get_by_text(f"You passed over {bees} samples")).to_be_visible()
+    page.keyboard.type("b" * math.ceil(bees / len(first)))
+    assert card_rows(page) == first
+
+    page.get_by_role("button", name="Confirm").dblclick()
+    expect(last_edit(page)).to_contain_text(f"Labelled {len(first) - 1} samples as wasp")
+    assert not set(card_rows(page)) & set(first)
+    assert blobs.info().shots == 8 + len(first) - 1
+    page.keyboard.press("u")
+    expect(last_edit(page)).to_contain_text("Undid")
+    assert card_rows(page) == first
+
+    blobs.merge_classes("cat", "wasp")
+    info = blobs.info()
+    expect(page.get_by_label("Counts")).to_contain_text("3 classes")
+    assert card_rows(page) == first
+    strayed = sum(blobs.predictions()["label"][row] != "wasp" for row in first)
+    ahead = info.classes[1].predicted - len(first) + strayed
+    expect(footer).to_contain_text(f"{ahead} more after this page")
+
+
+def test_long_texts_can_be_read_and_digits_are_on_their_own_keys(tmp_path, show):
+    random = np.random.default_rng(0)
+    texts = [
+        f"{row} " + "some words of a long complaint " * (8 + 90 * (row == 7)) for row in range(30)
+    ]
+    np.savez(
+        tmp_path / "long.npz",
+        **{"features/only": random.normal(size=(30, 4)) + 4 * np.eye(4)[np.arange(30) % 3]},
+        texts=texts,
+        classes=["seven", "zero", "other"],
+        labels=np.where(np.arange(30) < 3, np.arange(30), -1),
+    )
+    page = show(anyshot.create(tmp_path / "long.npz", project=tmp_path / "long.anyshot"), "label")
+    for key, name in [("7", "seven"), ("0", "zero"), ("1", "other")]:
+        row = in_view(page)
+        page.keyboard.press(key)
+        expect(last_edit(page)).to_contain_text(f"sample {row} as {name}")
+
+    page.get_by_role("button", name="Many at once").click()
+    rows = card_rows(page)
+    cut = "all => all.filter(text => text.scrollHeight > text.clientHeight + 1).length"
+    assert page.locator(".excerpt").evaluate_all(cut) == 0
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("w")
+    expect(page.get_by_role("dialog")).to_contain_text(texts[rows[0]].strip())

@@ -6,6 +6,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import anyshot
+from tests.page.label_page import shots
 from tests.page.samples_page import label_selection, lasso, last_edit, on_screen, strip
 from tests.page.waiting import expect_selection, settle, until
 
@@ -75,7 +76,7 @@ def test_the_map_shows_predictions_and_selects_what_is_pointed_at(page, blobs, v
     lasso(page, [(left, bottom), (left, top), (edge, top), (edge, bottom)])
     inside = np.flatnonzero(places[:, 0] < edge)
     expect_selection(page, blobs, ids(inside))
-    label_selection(page, "eel")
+    label_selection(page, "eel", replacing=True)
     assert blobs.samples.find(classes=["eel"], role="shot")["row"].to_list() == inside.tolist()
 
     for kind in ("PNG", "SVG"):
@@ -85,10 +86,12 @@ def test_the_map_shows_predictions_and_selects_what_is_pointed_at(page, blobs, v
         if kind == "PNG":
             assert len(Image.open(saved.value.path()).getcolors(1 << 24)) > 100
         else:
-            assert "Unsure" in ElementTree.parse(saved.value.path()).getroot().itertext()
+            texts = list(ElementTree.parse(saved.value.path()).getroot().itertext())
+            assert "Unsure" in texts
+            assert "data:font/woff2" in texts[0]
 
 
-def test_finding_inspecting_and_recommending(page, blobs, violations):
+def test_finding_inspecting_and_suggesting(page, blobs, violations):
     page.keyboard.press("/")
     page.keyboard.type("23")
     expect_selection(page, blobs, [id for id in ids(range(240)) if "23" in id])
@@ -101,7 +104,7 @@ def test_finding_inspecting_and_recommending(page, blobs, violations):
     assert violations(page) == []
     page.keyboard.press("Escape")
 
-    page.get_by_role("button", name="Recommend shots").click()
+    page.get_by_role("button", name="Suggest shots").click()
     strip(page).get_by_label("How many shots").fill("3")
     page.keyboard.press("Enter")
     advice = blobs.shots.recommend(3, bees)
@@ -131,7 +134,7 @@ def test_finding_inspecting_and_recommending(page, blobs, violations):
     expect(dialog.locator(".card").first).to_contain_text(f"{nearest.similarity:.2f} alike")
     assert violations(page) == []
     dialog.get_by_role("button", name="Find samples like this").click()
-    until(page, lambda: blobs.selection == blobs.samples.similar(sample)["id"].to_list())
+    until(page, lambda: blobs.selection == [sample, *blobs.samples.similar(sample)["id"]])
 
 
 def test_a_large_pool_is_sampled_until_zoomed_in(tmp_path, show):
@@ -147,3 +150,122 @@ def test_a_large_pool_is_sampled_until_zoomed_in(tmp_path, show):
     expect(sampled).to_be_hidden()
     page.keyboard.press("0")
     expect(sampled).to_be_visible()
+
+
+def selected(page, n):
+    expect(strip(page).get_by_role("button", name=f"{n} selected", exact=True)).to_be_visible()
+
+
+def shown_classes(page):
+    """The class on each card of the strip, by row."""
+    settle(page)
+    read = "all => all.map(card => [+card.dataset.row, card.querySelector('.chip').innerText])"
+    return {row: name.strip() for row, name in strip(page).locator(".card").evaluate_all(read)}
+
+
+def correct(page, row, name):
+    """Relabel a card, whose class list must leave the card in sight."""
+    card = strip(page).locator(f".card[data-row='{row}']")
+    card.get_by_role("button", name="Label as").click()
+    settle(page)
+    own, menu = card.bounding_box(), card.get_by_role("dialog").bounding_box()
+    assert menu["x"] >= own["x"] + own["width"] or menu["x"] + menu["width"] <= own["x"]
+    page.keyboard.type(f"{name}\n")
+    expect(last_edit(page)).to_contain_text(f"sample {row} as {name}")
+
+
+def test_a_selection_is_what_it_says_and_a_bulk_edit_asks_first(blobs, show, violations):
+    blobs.set_aside(["21", "100"])
+    page = show(blobs, "samples")
+    search = page.get_by_role("searchbox", name="Search")
+    for text, n in [("23", 13), ("23x", 0), ("23", 13), ("", 0)]:
+        search.fill(text)
+        selected(page, n)
+        settle(page)
+        expect(strip(page).get_by_role("button", name="Label all")).to_have_count(min(n, 1))
+
+    table = blobs.predictions()
+    page.get_by_role("button", name="Classes", exact=True).click()
+    for name in blobs.classes:
+        page.get_by_role("region", name="Classes").get_by_role("button", name=name).first.click()
+        expect_selection(page, blobs, table.filter(label=name)["id"].to_list())
+
+    search.fill("1")
+    ones = [id for id in ids(range(240)) if "1" in id]
+    expect_selection(page, blobs, ones)
+    strip(page).locator("[data-row='10'] .content").click()
+    page.get_by_role("button", name="Find samples like this").click()
+    alike = [id for id in blobs.samples.similar("10", 240)["id"] if id in ones]
+    until(page, lambda: blobs.selection == ["10", *alike[:100]])
+
+    search.fill("")
+    search.fill("1")
+    expect_selection(page, blobs, ones)
+    strip(page).get_by_role("button", name="Label all").click()
+    page.keyboard.type("ant\n")
+    question = page.get_by_role("dialog", name=f"Label {len(ones)} samples as ant?")
+    expect(question).to_contain_text("replace the label of 1 shot of bee")
+    expect(question).to_contain_text("bring back 2 samples from junk")
+    assert violations(page) == []
+    assert blobs.info().shots == 8
+    page.keyboard.press("Enter")
+    expect(last_edit(page)).to_contain_text(f"Labelled {len(ones) - 3} samples as ant")
+    assert (shots(blobs)[1], blobs.info().junk) == ("bee", 2)
+    page.keyboard.press("j")
+    expect(page.get_by_role("dialog")).to_contain_text(f"remove the label of {len(ones) - 2} shots")
+    page.keyboard.press("Escape")
+    settle(page)
+    assert blobs.info().junk == 2
+
+
+def test_cards_keep_their_class_and_order_and_are_saved_as_shown(blobs, show):
+    page = show(blobs, "samples")
+    page.keyboard.press("g")
+    search = page.get_by_role("searchbox", name="Search")
+    search.fill("22")
+    selected(page, 12)
+    strip(page).get_by_role("button", name="More for the selection").click()
+    page.get_by_role("button", name="List the least sure first").click()
+    before = shown_classes(page)
+    first, *_, late = before
+    strip(page).get_by_role("button", name="Confirm", exact=True).first.dblclick()
+    expect(last_edit(page)).to_contain_text(f"Labelled sample {first} as {before[first]}")
+    assert list(shown_classes(page)) == list(before) != sorted(before)
+    assert blobs.info().shots == 9
+
+    def accept_after_the_model_changes(late, button):
+        """Correct a late card, turn the model against the others, and accept them all."""
+        before = shown_classes(page)
+        pool = [row for row in before if row not in shots(blobs)]
+        correct(page, late, "eel")
+        others = [row for row in range(240) if row not in before and row not in shots(blobs)]
+        blobs.assign(others[:120], "yak")
+        expect(strip(page).get_by_role("button", name="Update")).to_be_visible()
+        assert shown_classes(page).items() - {(late, "eel")} <= before.items()
+        strip(page).get_by_role("button", name=button).dblclick()
+        expect(last_edit(page)).to_contain_text(f"Labelled {len(pool) - 1} samples")
+        settle(page)
+        expect(last_edit(page)).to_contain_text("Labelled")
+        assert {row: shots(blobs)[row] for row in pool} == {
+            row: "eel" if row == late else before[row] for row in pool
+        }
+        blobs.restore(1)
+        expect(page.get_by_label("Counts")).to_contain_text("8 shots")
+
+    accept_after_the_model_changes(late, "Confirm all")
+
+    page.get_by_role("button", name="Suggest shots").click()
+    assert all("22" in str(row) or row < 8 for row in shown_classes(page))
+    search.fill("x")
+    expect(strip(page)).to_contain_text("Nothing to add")
+    search.fill("5")
+    suggested = [row for row in shown_classes(page) if row >= 8]
+    assert len(suggested) == 10
+    assert all("5" in str(row) for row in suggested)
+
+    strip(page).get_by_role("button", name="Dismiss this suggestion").first.click()
+    strip(page).get_by_role("button", name="Suggest again").click()
+    again = [row for row in shown_classes(page) if row >= 8]
+    assert len(again) == 10
+    assert suggested[0] not in again
+    accept_after_the_model_changes(again[-1], "Accept all")

@@ -11,6 +11,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from anyshot.errors import EXPECTED, CancelledError, reason
 from anyshot.messages import in_words
+from anyshot.server.fields import complaint
 from anyshot.server.guard import Access, Guard
 from anyshot.server.jobs import Jobs
 from anyshot.server.routes import (
@@ -65,8 +66,7 @@ class _Tracked:
 def _explain(request: Request, error: Exception) -> JSONResponse:
     match error:
         case RequestValidationError():
-            first = error.errors()[0]
-            status, text = 422, f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+            status, text = 422, complaint(error.errors()[0])
         case CancelledError():
             status, text = 409, "Cancelled."
         case OSError() | MemoryError():

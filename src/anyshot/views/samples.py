@@ -9,7 +9,7 @@ import polars as pl
 from anyshot.errors import AnyshotError
 from anyshot.methods.contracts import UNLABELLED
 from anyshot.methods.fewshot.diagnostics import neighbours
-from anyshot.numerics.arrays import FloatArray, IntArray
+from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.samples.dataset import Samples
 from anyshot.project.workspace import Workspace
@@ -64,6 +64,18 @@ class SampleEvidence:
     """What the source's own columns say of it."""
 
 
+@dataclass(frozen=True)
+class SampleStates:
+    """One entry for each sample, as of one revision of the project."""
+
+    revision: int
+    classes: IntArray
+    """The number of its label or predicted class; -1 if it has neither."""
+    confidence: FloatArray
+    shot: BoolArray
+    junk: BoolArray
+
+
 class SamplesView:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -76,6 +88,25 @@ class SamplesView:
     def get(self, samples: Samples) -> list[Sample]:
         snapshot = self._workspace.snapshot()
         return describe(snapshot, snapshot.dataset.rows(samples))
+
+    def states(self) -> SampleStates:
+        snapshot = self._workspace.snapshot()
+        shot, junk = snapshot.supervision.labels != UNLABELLED, snapshot.supervision.junk
+        return SampleStates(
+            revision=snapshot.decisions.revision,
+            classes=search.classes_of(snapshot),
+            confidence=snapshot.model.predictions.confidence,
+            shot=shot,
+            junk=np.zeros_like(shot) if junk is None else junk,
+        )
+
+    def source_rows(self) -> tuple[IntArray, str]:
+        """Each sample's row in the source, and a digest of the source's content.
+
+        These differ from the samples' own rows while some samples are not encoded.
+        """
+        dataset = self._workspace.snapshot().dataset
+        return dataset.ready, dataset.reading.contents
 
     def queue(self, n: int, exclude: Samples = ()) -> list[Sample]:
         """What to label next, most useful first."""
@@ -99,11 +130,12 @@ class SamplesView:
         dataset = self._workspace.snapshot().dataset
         return dataset.recent("columns", lambda: search.columns(dataset.source.columns))
 
-    def similar(self, sample: Samples, n: int = 100) -> pl.DataFrame:
-        """The `n` samples most like this one: row, id, similarity."""
+    def similar(self, sample: Samples, n: int = 100, among: Samples | None = None) -> pl.DataFrame:
+        """The `n` other samples most like this one, of all or `among` some: row, id, similarity."""
         snapshot = self._workspace.snapshot()
         row, model = snapshot.dataset.row(sample), snapshot.model
-        found = neighbours.similar(model.features, row, n, model.fit.weights)
+        rows = None if among is None else snapshot.dataset.rows(among)
+        found = neighbours.similar(model.features, row, n, model.fit.weights, rows)
         return listing(snapshot, found.rows, similarity=found.similarity)
 
     def evidence(self, sample: Samples) -> SampleEvidence:

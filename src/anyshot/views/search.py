@@ -11,6 +11,7 @@ from anyshot.classifier.scorers import cosines
 from anyshot.encoders import embed_words
 from anyshot.errors import AnyshotError
 from anyshot.messages import unknown
+from anyshot.methods.contracts import UNLABELLED
 from anyshot.numerics.arrays import IntArray
 from anyshot.project.fitting.names import word_learner
 from anyshot.project.fitting.snapshot import Snapshot
@@ -48,7 +49,7 @@ class Criteria:
     text: str = ""
     """Found in its id or text, in any letter case."""
     classes: Sequence[str] = ()
-    """Its label or predicted class is one of these."""
+    """Its label or predicted class is one of these. Junk has neither."""
     min_confidence: float = 0
     max_confidence: float = 1
     role: Role | None = None
@@ -59,13 +60,19 @@ def columns(table: pl.DataFrame) -> list[SourceColumn]:
     return [_summary(column.drop_nulls()) for column in table if has_text_form(column)]
 
 
+def classes_of(snapshot: Snapshot) -> IntArray:
+    """The number of each sample's label or predicted class; `UNLABELLED` for junk."""
+    predicted, junk = snapshot.model.predictions.predicted, snapshot.supervision.junk
+    return predicted if junk is None else np.where(junk, UNLABELLED, predicted)
+
+
 def matching(snapshot: Snapshot, criteria: Criteria) -> IntArray:
     predictions, source = snapshot.model.predictions, snapshot.dataset.source
     keep = predictions.confidence >= criteria.min_confidence
     keep &= predictions.confidence <= criteria.max_confidence
     if criteria.classes:
         numbers = [snapshot.decisions.class_number(name) for name in distinct(criteria.classes)]
-        keep &= np.isin(predictions.predicted, numbers)
+        keep &= np.isin(classes_of(snapshot), numbers)
     if criteria.role:
         if criteria.role not in get_args(Role):
             raise unknown("role", "name", criteria.role, get_args(Role))

@@ -57,11 +57,16 @@ class ShotsView:
         covered = _coverage(snapshot).of(snapshot.dataset.row(shot))
         return listing(snapshot, covered.rows, similarity=covered.similarity)
 
-    def recommend(self, n: int = 10, region: Samples | None = None) -> ShotRecommendation:
-        """`n` samples to label, among all or in a region, and the shots to remove. No edit."""
+    def recommend(
+        self, n: int = 10, region: Samples | None = None, exclude: Samples = ()
+    ) -> ShotRecommendation:
+        """`n` samples to label, among all or in a region, and the shots to remove. No edit.
+
+        The samples to `exclude` are not suggested for labelling, and others take their place.
+        """
         snapshot = self._workspace.snapshot()
         rows = None if region is None else snapshot.dataset.rows(region)
-        advice = suggestions.advise(snapshot, n, rows)
+        advice = suggestions.advise(snapshot, n, rows, snapshot.dataset.rows(exclude))
         changed = np.concatenate([advice.add, advice.remove]).astype(np.int64)
         covers, unsure, exact = _prospects(snapshot, advice.add)
         changes = []

@@ -30,6 +30,12 @@ api.use({
       request.headers.set(name, numbering.samples);
   },
   async onResponse({ response }) {
+    // The client reads an empty body as no answer, but an array with nothing in it is one.
+    if (response.status === 200 && response.headers.get("Content-Length") === "0") {
+      const headers = new Headers(response.headers);
+      headers.delete("Content-Length");
+      return new Response(null, { headers });
+    }
     if (response.ok) return;
     const body = await response.json().catch(() => ({}));
     const unexpected = `The server failed (${response.status}). Its terminal says why.`;

@@ -353,6 +353,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/source-rows": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Source Rows
+         * @description Each sample's row in the source (int32), by which the page follows it during encoding.
+         */
+        get: operations["source_rows"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/map": {
         parameters: {
             query?: never;
@@ -451,10 +471,13 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Similar Samples */
-        get: operations["similar_samples"];
+        get?: never;
         put?: never;
-        post?: never;
+        /**
+         * Similar Samples
+         * @description The sample itself, then those most like it among what /find would give.
+         */
+        post: operations["similar_samples"];
         delete?: never;
         options?: never;
         head?: never;
@@ -538,7 +561,7 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/shots/recommend": {
+    "/api/shots/suggest": {
         parameters: {
             query?: never;
             header?: never;
@@ -547,8 +570,8 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Recommend Shots */
-        post: operations["recommend_shots"];
+        /** Suggest Shots */
+        post: operations["suggest_shots"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1484,13 +1507,6 @@ export interface components {
             /** Rows */
             rows: number[];
         };
-        /** Body_recommend_shots */
-        Body_recommend_shots: {
-            /** N */
-            n: number;
-            /** Region */
-            region?: number[] | null;
-        };
         /** Body_regroup */
         Body_regroup: {
             /**
@@ -1543,6 +1559,19 @@ export interface components {
         Body_steer_advice: {
             /** Focus */
             focus: string[];
+        };
+        /** Body_suggest_shots */
+        Body_suggest_shots: {
+            /** N */
+            n: number;
+            /** Region */
+            region?: number[] | null;
+            /**
+             * Exclude
+             * @description Sample ids.
+             * @default []
+             */
+            exclude?: string[];
         };
         /** BreakdownRequest */
         BreakdownRequest: {
@@ -2418,7 +2447,6 @@ export type BodyDeleteAttribute = components['schemas']['Body_delete_attribute']
 export type BodyEditAttributeValues = components['schemas']['Body_edit_attribute_values'];
 export type BodyErrorBars = components['schemas']['Body_error_bars'];
 export type BodyLearnerTally = components['schemas']['Body_learner_tally'];
-export type BodyRecommendShots = components['schemas']['Body_recommend_shots'];
 export type BodyRegroup = components['schemas']['Body_regroup'];
 export type BodyResetLearnerWeight = components['schemas']['Body_reset_learner_weight'];
 export type BodyRestore = components['schemas']['Body_restore'];
@@ -2428,6 +2456,7 @@ export type BodySetMethod = components['schemas']['Body_set_method'];
 export type BodyStartAudit = components['schemas']['Body_start_audit'];
 export type BodySteer = components['schemas']['Body_steer'];
 export type BodySteerAdvice = components['schemas']['Body_steer_advice'];
+export type BodySuggestShots = components['schemas']['Body_suggest_shots'];
 export type BreakdownRequest = components['schemas']['BreakdownRequest'];
 export type ChangedClusters = components['schemas']['ChangedClusters'];
 export type ClassAccuracy = components['schemas']['ClassAccuracy'];
@@ -3100,6 +3129,35 @@ export interface operations {
             };
         };
     };
+    source_rows: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
     layout: {
         parameters: {
             query?: never;
@@ -3257,14 +3315,20 @@ export interface operations {
     };
     similar_samples: {
         parameters: {
-            query?: never;
+            query?: {
+                words?: string;
+            };
             header?: never;
             path: {
                 row: number;
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Criteria"];
+            };
+        };
         responses: {
             /** @description Successful Response */
             200: {
@@ -3410,7 +3474,7 @@ export interface operations {
             };
         };
     };
-    recommend_shots: {
+    suggest_shots: {
         parameters: {
             query?: never;
             header?: never;
@@ -3419,7 +3483,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["Body_recommend_shots"];
+                "application/json": components["schemas"]["Body_suggest_shots"];
             };
         };
         responses: {

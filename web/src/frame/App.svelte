@@ -30,7 +30,7 @@
     </p>
   {/if}
   {#if project.ready}
-    {#key project.samples}<Workbench />{/key}
+    <Workbench />
   {:else if project.status?.paused}
     <main class="stack grow">
       <EmptyState title="Cancelled">

@@ -6,7 +6,7 @@
   import Package from "@lucide/svelte/icons/package";
   import Tags from "@lucide/svelte/icons/tags";
   import { api, FILE } from "../api/client";
-  import { save } from "../state/edits";
+  import { save } from "../state/downloads.svelte";
   import { whenAsked } from "../state/navigation.svelte";
   import { project } from "../state/project.svelte";
   import Button from "../ui/Button.svelte";
@@ -18,11 +18,13 @@
 
   const id = $props.id();
   let probabilities = $state(false);
+  let threshold = $state<HTMLInputElement>();
   let least = $state<number | null>(0);
 
   whenAsked("export", () => document.getElementById(id)!.click());
 
   function saveTable(format: Format) {
+    if (!threshold!.reportValidity()) return;
     const params = { query: { format, probabilities, min_probability: least ?? 0 } };
     return save(api.GET("/api/export/predictions", { params, ...FILE }), `predictions.${format}`);
   }
@@ -50,13 +52,14 @@
     </label>
     <label
       class="row"
-      data-tip="The model’s label is left blank where its class is less likely than this. The Trust tab finds a good threshold."
+      data-tip="The model’s label is left blank where its class is less likely than this. At 0, every sample gets a label."
     >
       Leave blank below probability <input
         type="number"
         min="0"
         max="1"
-        step="0.05"
+        step="any"
+        bind:this={threshold}
         bind:value={least}
       />
     </label>

@@ -2,7 +2,7 @@
   import { api } from "../api/client";
   import type { Edit } from "../api/schema";
   import { edit } from "../state/edits";
-  import { query } from "../state/query.svelte";
+  import { query, rowless } from "../state/query.svelte";
   import Button from "../ui/Button.svelte";
   import Dialog from "../ui/Dialog.svelte";
   import { count, decimal, percent } from "../ui/format";
@@ -10,7 +10,7 @@
   let { onclose }: { onclose: () => void } = $props();
 
   const PAGE = 200;
-  const history = query(() => api.GET("/api/history"));
+  const history = query(() => api.GET("/api/history"), { renumber: rowless });
   const steps = $derived(folded(history.current ?? []).reverse());
   const present = $derived(steps.find((step) => !step.undone));
   const scored = $derived(steps.some((step) => step.effect?.accuracy != null));
@@ -43,6 +43,7 @@
   <table>
     <thead>
       <tr>
+        <th class="number">Step</th>
         <th>Edit</th>
         <th>When</th>
         <th class="number" data-tip="Unlabelled samples whose predicted class this edit changed">
@@ -70,6 +71,7 @@
       {#each steps.slice(0, listed) as step (step.id)}
         {const { id, summary, time, undone, effect } = $derived(step)}
         <tr class={{ muted: undone }}>
+          <td class="number muted">{id}</td>
           <td class="summary">{summary}{undone ? " (undone)" : ""}</td>
           <td class="time muted">{clock.format(new Date(time))}</td>
           <td class="number">{figure(effect?.changed, count)}</td>

@@ -1,6 +1,6 @@
 <script lang="ts">
   import { groups } from "d3-array";
-  import { registry } from "../state/shortcuts.svelte";
+  import { asPressed, registry } from "../state/shortcuts.svelte";
   import Dialog from "../ui/Dialog.svelte";
 
   let { onclose }: { onclose: () => void } = $props();
@@ -11,7 +11,7 @@
     ArrowUp: "↑",
     ArrowDown: "↓",
   };
-  const name = (key: string) => ARROWS[key] ?? (key === " " ? "Space" : key);
+  const name = (key: string) => ARROWS[key] ?? (key === " " ? "Space" : asPressed(key));
   const abridged = (keys: string[]) => (keys.length > 4 ? [`${keys[0]} to ${keys.at(-1)}`] : keys);
 </script>
 

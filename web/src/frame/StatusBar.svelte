@@ -3,10 +3,12 @@
   import ArrowRight from "@lucide/svelte/icons/arrow-right";
   import X from "@lucide/svelte/icons/x";
   import { api } from "../api/client";
+  import { preparing } from "../state/downloads.svelte";
   import { attempt } from "../state/edits";
   import { navigation } from "../state/navigation.svelte";
   import { project } from "../state/project.svelte";
   import { toasts } from "../state/toasts.svelte";
+  import Busy from "../ui/Busy.svelte";
   import Button from "../ui/Button.svelte";
   import { count } from "../ui/format";
   import JobProgress from "../ui/JobProgress.svelte";
@@ -34,6 +36,11 @@
       <Button small onclick={() => attempt(api.POST("/api/encode"))}>Encode the rest</Button>
     {/if}
   {/if}
+  {#each preparing as file (file)}
+    <span class="row">
+      <Busy label="Exporting" /><span class="truncate">Preparing {file.name}</span>
+    </span>
+  {/each}
   {#each jobs as job (job.id)}<JobProgress {job} />{/each}
   <div class="messages" role="status" aria-label="Last edit">
     {#if toast}

@@ -67,6 +67,7 @@
     <Button
       icon={Undo}
       aria-label="Undo"
+      data-repeats="fast"
       tip="Undo: {overview.undo ?? 'nothing yet'}"
       disabled={!overview.undo}
       onclick={undo}
@@ -74,6 +75,7 @@
     <Button
       icon={Redo}
       aria-label="Redo"
+      data-repeats="fast"
       tip="Redo: {overview.redo ?? 'nothing yet'}"
       disabled={!overview.redo}
       onclick={redo}

@@ -1,16 +1,18 @@
-<!-- @component The frame around the views, for one order of the samples. -->
+<!-- @component The frame around the views. -->
 <script lang="ts">
   import { api } from "../api/client";
   import AttributesTab from "../attributes/AttributesTab.svelte";
   import LabelTab from "../label/LabelTab.svelte";
   import SampleDetail from "../samples/SampleDetail.svelte";
+  import { bulk } from "../state/bulk.svelte";
   import { navigation, TABS } from "../state/navigation.svelte";
-  import { project } from "../state/project.svelte";
+  import { project, whenRenumbered } from "../state/project.svelte";
   import { query } from "../state/query.svelte";
   import { selection } from "../state/selection.svelte";
   import TrustTab from "../trust/TrustTab.svelte";
   import Button from "../ui/Button.svelte";
   import EmptyState from "../ui/EmptyState.svelte";
+  import OverwriteDialog from "./OverwriteDialog.svelte";
   import SamplesTab from "./SamplesTab.svelte";
   import StatusBar from "./StatusBar.svelte";
   import TopBar from "./TopBar.svelte";
@@ -23,7 +25,9 @@
   };
 
   navigation.tab ??= project.overview.shots ? "samples" : "label";
-  navigation.sample = undefined;
+  whenRenumbered((move) => {
+    if (navigation.sample !== undefined) navigation.sample = move(navigation.sample);
+  });
   const tab = $derived(navigation.tab!);
   const View = $derived(VIEWS[tab]);
 
@@ -51,6 +55,7 @@
 </main>
 <StatusBar />
 {#if navigation.sample !== undefined}<SampleDetail row={navigation.sample} />{/if}
+{#if bulk.asking}<OverwriteDialog />{/if}
 
 <style>
   main {

@@ -1,34 +1,33 @@
 <!-- @component The classes on the number keys, for one sample. -->
 <script lang="ts">
   import { imageUrl } from "../api/client";
-  import type { Sample, Vote } from "../api/schema";
+  import type { Sample } from "../api/schema";
   import { project, SHOT } from "../state/project.svelte";
   import { querySamples } from "../state/query.svelte";
   import { useShortcuts } from "../state/shortcuts.svelte";
   import ClassChip from "../ui/ClassChip.svelte";
-  import { useClassKeys } from "../ui/classKeys.svelte";
+  import { useClassKeys, withKeys } from "../ui/classKeys.svelte";
   import { percent } from "../ui/format";
   import Meter from "../ui/Meter.svelte";
+  import { ranked, type Queue } from "./queue.svelte";
 
-  interface Props {
-    sample: Sample;
-    /** The model’s present view of it. */
-    votes: Vote[];
-    onpick: (name: string) => unknown;
-  }
-  let { sample, votes, onpick }: Props = $props();
+  let { sample, queue }: { sample: Sample; queue: Queue } = $props();
 
   const EXAMPLES = 3;
+  const votes = $derived(queue.updated(sample).likeliest);
+
+  /** A key that is pressed between two samples means what it will for the next. */
+  function choose(pick: (names: string[]) => string | undefined) {
+    queue.decide((sample) => {
+      const label = pick(ranked(sample));
+      return label === undefined ? undefined : { label };
+    });
+  }
 
   // The order is that of when the sample appeared: a key never changes meaning under a finger.
-  const names = $derived.by(() => {
-    const likeliest = sample.likeliest.map(({ label }) => label);
-    const all = [...likeliest, ...project.classes.map(({ name }) => name)];
-    return [...new Set(all)].filter((name) => project.classNumber(name) >= 0);
-  });
   const keyed = useClassKeys(
-    () => names,
-    (name) => onpick(name),
+    () => ranked(sample),
+    (_, pressed) => choose((names) => withKeys(names).find(({ key }) => key === pressed)?.name),
   );
 
   const examples = $derived.by(() => {
@@ -57,7 +56,7 @@
   }
 
   useShortcuts("Choosing a class", [
-    { keys: ["Enter"], label: "Give the first class", run: () => names[0] && onpick(names[0]) },
+    { keys: ["Enter"], label: "Give the first class", run: () => choose((names) => names[0]) },
   ]);
 </script>
 
@@ -65,8 +64,8 @@
   {#each keyed() as { name, key } (name)}
     {const probability = $derived(votes.find(({ label }) => label === name)?.probability ?? 0)}
     <li>
-      <button class="row" aria-keyshortcuts={key} onclick={() => onpick(name)}>
-        <kbd aria-hidden="true">{key}</kbd>
+      <button class="row" aria-keyshortcuts={key} onclick={() => queue.decide({ label: name })}>
+        <kbd aria-hidden="true" style:visibility={key ? undefined : "hidden"}>{key}</kbd>
         <span class="words grow">
           <span class="name row"><ClassChip {name} /></span><span
             class="reminder truncate small muted"

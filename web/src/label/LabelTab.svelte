@@ -1,9 +1,12 @@
 <script lang="ts" module>
   let many = $state(false);
+  /** The class under review. */
+  let picked = $state<string>();
 </script>
 
 <script lang="ts">
   import { api } from "../api/client";
+  import type { ClassSummary } from "../api/schema";
   import { edit } from "../state/edits";
   import { whenAsked } from "../state/navigation.svelte";
   import { project } from "../state/project.svelte";
@@ -22,9 +25,8 @@
   ];
   const { passed_over, unsure, unsure_below, mean_confidence } = $derived(project.overview);
   let queue = $state<OneByOne>();
-  let picked = $state<string>();
-  const place = $derived(Math.max(0, project.classNumber(picked ?? "")));
-  const name = $derived(project.classes.at(place)?.name);
+  const place = $derived(Math.max(0, project.classNumber(project.presentName(picked) ?? "")));
+  const { name, id } = $derived<Partial<ClassSummary>>(project.classes.at(place) ?? {});
 
   function turn(by: number) {
     picked = project.classes.at((place + by) % project.classes.length)?.name;
@@ -61,7 +63,7 @@
     {#if !many}
       <OneByOne bind:this={queue} />
     {:else if name !== undefined}
-      <ManyAtOnce {name} onturn={turn} />
+      {#key id}<ManyAtOnce {name} onturn={turn} />{/key}
     {:else}
       <EmptyState title="No predictions to confirm yet">
         Label a few samples one by one first.

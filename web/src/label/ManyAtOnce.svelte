@@ -1,92 +1,79 @@
 <!-- @component A screenful of one class's predictions, to confirm together. -->
+<script lang="ts" module>
+  import type { Order } from "./review.svelte";
+
+  let order = $state<Order>("surest");
+</script>
+
 <script lang="ts">
   import CircleCheck from "@lucide/svelte/icons/circle-check";
-  import { untrack } from "svelte";
-  import { SvelteSet } from "svelte/reactivity";
-  import { label } from "../state/edits";
+  import Maximize from "@lucide/svelte/icons/maximize-2";
+  import { undo } from "../state/edits";
+  import { navigation } from "../state/navigation.svelte";
   import { project } from "../state/project.svelte";
   import { useShortcuts } from "../state/shortcuts.svelte";
   import Button from "../ui/Button.svelte";
   import ClassChip from "../ui/ClassChip.svelte";
   import ClassMenu from "../ui/ClassMenu.svelte";
   import EmptyState from "../ui/EmptyState.svelte";
-  import { count } from "../ui/format";
+  import { count, plural } from "../ui/format";
   import SampleCard from "../ui/SampleCard.svelte";
   import SampleGrid from "../ui/SampleGrid.svelte";
   import Segmented from "../ui/Segmented.svelte";
+  import { Review } from "./review.svelte";
 
   let { name, onturn }: { name: string; onturn: (by: number) => void } = $props();
 
   const ORDERS = [
-    { value: -1, label: "Surest first", tip: "Quick to confirm" },
-    { value: 1, label: "Least sure first", tip: "Teach the model more" },
-  ];
-  const cell = $derived(
-    project.overview.has_images ? { width: 120, content: 112 } : { width: 220, content: 60 },
-  );
+    { value: "surest", label: "Surest first", tip: "Quick to confirm" },
+    { value: "least sure", label: "Least sure first", tip: "Teach the model more" },
+  ] as const;
+  const LINE = 17;
+
+  /** A card is large enough for nine texts in ten, up to a long paragraph. */
+  const cell = $derived.by(() => {
+    const { has_images, text_length } = project.overview;
+    if (has_images) return { width: 120, content: 112, lines: undefined };
+    const [width, letters] = text_length > 110 ? [440, 62] : [220, 28];
+    const lines = Math.min(12, Math.max(3, Math.ceil(text_length / letters)));
+    return { width, content: lines * LINE + 9, lines };
+  });
   let area: HTMLElement;
-  let order = $state(-1);
   let width = $state(0);
   let height = $state(0);
-  let saving = $state(false);
-  let turn = $state(0);
-  const passed = new SvelteSet<number>();
-  const unticked = new SvelteSet<number>();
 
   // A page holds only what fits on screen, so that nothing unseen is confirmed.
   const columns = $derived(Math.max(1, Math.floor((width - 18) / (cell.width + 6))));
-  const size = $derived(columns * Math.max(1, Math.floor((height - 10) / (cell.content + 42))));
-
-  // It is dealt again only when the user moves on, not when predictions shift beneath it.
-  const dealt = $derived.by(() => {
-    void [name, order, turn];
-    return untrack(() => {
-      const { classes, confidence, flags } = project.predictions;
-      const number = project.classNumber(name);
-      const rows = [...classes.keys()].filter(
-        (row) => classes[row] === number && !flags[row] && !passed.has(row),
-      );
-      return rows.sort((a, b) => order * (confidence[a] - confidence[b]));
-    });
+  const review = new Review({
+    get name() {
+      return name;
+    },
+    get size() {
+      return columns * Math.max(1, Math.floor((height - 10) / (cell.content + 42)));
+    },
+    get order() {
+      return order;
+    },
   });
-  const rows = $derived(dealt.slice(0, size).filter((row) => !project.predictions.flags[row]));
-  const ticked = $derived(rows.filter((row) => !unticked.has(row)));
+  const { rows, ticked, passed, ahead } = $derived(review);
 
-  $effect(() => {
-    if (project.overview.redo) untrack(() => turn++);
-  });
-
-  function moveOn(from = rows) {
-    for (const row of from) if (!project.predictions.flags[row]) passed.add(row);
-    turn++;
-  }
-
-  async function confirm(as = name) {
+  function confirm(as?: string) {
     // A second Enter can come before the next page's cards have.
-    const drawn = ticked.every((row) => area.querySelector(`[data-row="${row}"]`));
-    if (saving || !ticked.length || !drawn) return;
-    const page = rows;
-    saving = true;
-    if ((await label(ticked, as)) && as === name) moveOn(page);
-    saving = false;
+    if (ticked.every((row) => area.querySelector(`[data-row="${row}"]`))) return review.confirm(as);
   }
 
-  function toggleAll() {
-    const all = ticked.length === rows.length;
-    for (const row of rows) unticked[all ? "add" : "delete"](row);
-  }
+  const cards = () => [...area.querySelectorAll<HTMLElement>("[role=checkbox]")];
+  const focused = () => cards().indexOf(document.activeElement as HTMLElement);
 
   function walk(key: string) {
-    const cards = [...area.querySelectorAll<HTMLElement>("[role=checkbox]")];
-    const at = cards.indexOf(document.activeElement as HTMLElement);
     const by = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[key]!;
-    cards[at < 0 ? 0 : at + by]?.focus();
+    cards()[focused() < 0 ? 0 : focused() + by]?.focus();
   }
 
   function confirmOnEnter(event: KeyboardEvent) {
-    if (event.key !== "Enter") return;
+    if (event.key !== "Enter" || focused() < 0) return;
     event.preventDefault();
-    void confirm();
+    if (!event.repeat) void confirm();
   }
 
   useShortcuts("Confirming many", [
@@ -94,11 +81,15 @@
     {
       keys: ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"],
       label: "Move among them",
+      held: true,
       run: walk,
     },
     { keys: [" "], label: "Tick or untick" },
-    { keys: ["A"], label: "Tick all, or none", run: toggleAll },
-    { keys: ["S"], label: "Pass over this page", run: () => moveOn() },
+    { keys: ["W"], label: "Open it whole", run: () => (navigation.sample = rows[focused()]) },
+    { keys: ["A"], label: "Tick all, or none", run: review.toggleAll },
+    { keys: ["S"], label: "Pass over this page", run: review.next },
+    { keys: ["B"], label: "Back to what was passed over", run: review.back },
+    { keys: ["U", "Backspace"], label: "Undo", run: undo },
     {
       keys: ["P", "N"],
       label: "Previous or next class",
@@ -129,30 +120,54 @@
       {#snippet card(sample)}
         <SampleCard
           {sample}
-          checked={!unticked.has(sample.row)}
-          onclick={() => unticked.delete(sample.row) || unticked.add(sample.row)}
-        />
+          lines={cell.lines}
+          checked={!review.unticked.has(sample.row)}
+          onclick={() => review.toggle(sample.row)}
+        >
+          <span class="open">
+            <Button
+              icon={Maximize}
+              small
+              tabindex={-1}
+              tip="Open it whole (W)"
+              onclick={() => (navigation.sample = sample.row)}
+            />
+          </span>
+        </SampleCard>
       {/snippet}
     </SampleGrid>
+  {:else if ahead.length}
+    <EmptyState title="This page is done">
+      {#snippet actions()}<Button onclick={review.next}>Go on</Button>{/snippet}
+    </EmptyState>
   {:else}
-    <EmptyState icon={CircleCheck} title="Nothing more to confirm here">
-      {dealt.length > size
-        ? "Go on to the next page."
-        : "No other unlabelled sample is predicted to be of this class."}
-      {#snippet actions()}<Button shortcut="N" onclick={() => onturn(1)}>
-          Next class
-        </Button>{/snippet}
+    <EmptyState
+      icon={CircleCheck}
+      title={passed.length ? "That was the last page" : "Nothing to confirm here"}
+    >
+      {passed.length
+        ? `You passed over ${plural(passed.length, "sample")} on the way.`
+        : "No unlabelled sample is predicted to be of this class."}
+      {#snippet actions()}
+        {#if passed.length}<Button onclick={review.restart}>Start again</Button>{/if}
+        <Button shortcut="N" onclick={() => onturn(1)}>Next class</Button>
+      {/snippet}
     </EmptyState>
   {/if}
 </div>
 <div class="toolbar foot">
-  <Button shortcut="A" onclick={toggleAll}>
+  <Button shortcut="A" disabled={!rows.length} onclick={review.toggleAll}>
     {ticked.length === rows.length ? "Untick all" : "Tick all"}
   </Button>
   <span class="muted grow truncate">
-    {count(Math.max(0, dealt.length - size))} more after this page
+    {count(ahead.length)} more after this page{passed.length
+      ? `, ${count(passed.length)} passed over`
+      : ""}
   </span>
-  <Button shortcut="S" onclick={() => moveOn()}>Next page</Button>
+  <Button shortcut="B" disabled={!passed.length} onclick={review.back}>Back</Button>
+  <Button shortcut="S" disabled={!rows.length && !ahead.length} onclick={review.next}>
+    Next page
+  </Button>
   <ClassMenu
     label="Label as…"
     tip="Give the ticked samples another class"
@@ -162,7 +177,7 @@
   <Button
     kind="primary"
     shortcut="Enter"
-    disabled={!ticked.length || saving}
+    disabled={!ticked.length || review.saving}
     onclick={() => confirm()}
   >
     Confirm {count(ticked.length)}
@@ -173,6 +188,17 @@
   .page {
     display: flex;
     flex-direction: column;
+  }
+  .page :global(.card) {
+    position: relative;
+  }
+  .page :global(.chip) {
+    margin-right: 18px;
+  }
+  .open {
+    position: absolute;
+    right: 0;
+    bottom: -2px;
   }
   .foot {
     border-top: 1px solid var(--border);

@@ -1,9 +1,7 @@
 <!-- @component The queue: one sample, one key. -->
 <script lang="ts">
   import CircleCheck from "@lucide/svelte/icons/circle-check";
-  import { api } from "../api/client";
   import type { Sample } from "../api/schema";
-  import { edit, label, setAside, undo } from "../state/edits";
   import { navigation } from "../state/navigation.svelte";
   import { project } from "../state/project.svelte";
   import { useShortcuts } from "../state/shortcuts.svelte";
@@ -13,36 +11,22 @@
   import EmptyState from "../ui/EmptyState.svelte";
   import SampleContent from "../ui/SampleContent.svelte";
   import Choices from "./Choices.svelte";
-  import { Queue } from "./queue.svelte";
+  import { Queue, ranked } from "./queue.svelte";
   import QueueStrip from "./QueueStrip.svelte";
 
   const queue = new Queue();
-  let picker = $state<ClassPicker>();
   /** Stays on screen, dimmed, until the next one is known. */
   const sample: Sample | undefined = $derived(queue.current ?? queue.decisions.at(0)?.sample);
 
-  // Otherwise a newcomer who just types a name would set off the shortcuts.
-  $effect(() => {
-    if (queue.current && !project.classes.length) picker?.focus();
-  });
-
-  export function give(name: string) {
-    // With the focus on a control, the next key would go to that control.
-    (document.activeElement as HTMLElement).blur();
-    return queue.decide({ label: name }, (rows) => label(rows, name));
-  }
-  const skip = () =>
-    queue.decide({ instead: "Skipped" }, (rows) =>
-      edit(() => api.POST("/api/skip", { body: { rows } }), { teaches: false }),
-    );
-  const junk = () => queue.decide({ instead: "Junk" }, setAside);
+  export const give = (label: string) => queue.decide({ label });
+  const skip = () => queue.decide({ instead: "Skipped" });
+  const junk = () => queue.decide({ instead: "Junk" });
   const explain = () => (navigation.sample = queue.current?.row);
 
   useShortcuts("Labelling one by one", [
-    { keys: ["/", "N"], label: "Find a class, or name a new one", run: () => picker?.focus() },
-    { keys: ["S"], label: "Skip", run: skip },
-    { keys: ["J"], label: "Set aside as junk", run: junk },
-    { keys: ["U", "Backspace"], label: "Undo", run: undo },
+    { keys: ["ArrowRight", "S"], label: "Skip", run: skip },
+    { keys: ["Delete", "J"], label: "Set aside as junk", run: junk },
+    { keys: ["Backspace", "U", "Ctrl+Z"], label: "Undo", run: queue.undo },
     { keys: ["W"], label: "See why the model thinks so", run: explain },
   ]);
 </script>
@@ -71,40 +55,45 @@
         </Button>
       </figcaption>
     </figure>
-    <div class="answers stack">
+    <div class="answers stack" data-repeats="slow">
       <div class="row">
         <ClassPicker
-          bind:this={picker}
-          placeholder={project.classes.length ? undefined : "Name the class of this sample"}
-          first={sample.likeliest
-            .map((vote) => vote.label)
-            .filter((name) => project.classNumber(name) >= 0)}
+          everywhere
+          placeholder={project.classes.length
+            ? "Type a class’s name, or a new one"
+            : "Name the class of this sample"}
+          first={ranked(sample)}
           onpick={give}
         />
-        <kbd class="muted" aria-hidden="true">/</kbd>
       </div>
-      <Choices {sample} votes={queue.updated(sample).likeliest} onpick={give} />
+      <Choices {sample} {queue} />
       {#if project.classes.length < 2}
         <p class="muted">
           The queue begins with samples that are typical of your data. Type a name for this one’s
-          class and press <kbd>Enter</kbd>. Each class gets a number key, and <kbd>/</kbd> returns to
-          the field.
+          class and press <kbd>Enter</kbd>. Each class gets a number key.
         </p>
       {/if}
       <span class="grow"></span>
       <div class="row">
-        <Button shortcut="S" tip="Leave it unlabelled, and stop suggesting it" onclick={skip}>
+        <Button shortcut="→" tip="Leave it unlabelled, and stop suggesting it" onclick={skip}>
           Skip
         </Button>
         <Button
-          shortcut="J"
+          shortcut="Delete"
           tip="It belongs to no class: it teaches nothing and gets no label"
           onclick={junk}
         >
           Junk
         </Button>
         <span class="grow"></span>
-        <Button shortcut="U" disabled={!project.overview.undo} onclick={undo}>Undo last</Button>
+        <Button
+          shortcut="Backspace"
+          data-repeats="fast"
+          disabled={!project.overview.undo}
+          onclick={queue.undo}
+        >
+          Undo
+        </Button>
       </div>
     </div>
   </div>

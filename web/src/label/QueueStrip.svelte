@@ -16,15 +16,15 @@
     <h3 class="small muted">Just decided</h3>
     <div class="cards">
       {#each queue.decisions.slice(0, SHOWN) as decision (decision)}
-        {const { sample, verdict, outcome } = $derived(decision)}
+        {const { sample, verdict, saved } = $derived(decision)}
         <SampleCard {sample}>
           {#snippet caption()}
             {#if "label" in verdict}<ClassChip
-                name={verdict.label}
+                name={project.presentName(verdict.label) ?? verdict.label}
                 brief
               />{:else}{verdict.instead}{/if}
             <span class="muted truncate" data-tip="How many predictions this changed">
-              {outcome ? `${count(outcome.effect.changed)} changed` : "Saving…"}
+              {saved ? `${count(saved.changed)} changed` : "Saving…"}
             </span>
           {/snippet}
         </SampleCard>
@@ -41,7 +41,7 @@
       Up next
     </h3>
     <div class="cards">
-      {#each queue.upcoming as sample (sample.row)}
+      {#each queue.upcoming as sample (sample.id)}
         <SampleCard {sample} onclick={() => (queue.current = sample)} />
       {/each}
     </div>

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { api } from "../api/client";
   import { project } from "../state/project.svelte";
-  import { query } from "../state/query.svelte";
+  import { query, rowless } from "../state/query.svelte";
   import Button from "../ui/Button.svelte";
   import ClassChip from "../ui/ClassChip.svelte";
   import { decimal } from "../ui/format";
@@ -17,7 +17,7 @@
   const ENDS = { low: "From", high: "To" };
   const ends = Object.keys(ENDS) as (keyof typeof ENDS)[];
 
-  const columns = query(() => api.GET("/api/columns"), { everyRevision: false });
+  const columns = query(() => api.GET("/api/columns"), { everyRevision: false, renumber: rowless });
 
   function set(name: string, change: (typeof filter.columns)[string]) {
     filter.columns[name] = { ...filter.columns[name], ...change };

@@ -7,6 +7,7 @@
   import { navigation } from "../state/navigation.svelte";
   import { project } from "../state/project.svelte";
   import { query } from "../state/query.svelte";
+  import { moveSamples } from "../state/rows";
   import { selection } from "../state/selection.svelte";
   import Busy from "../ui/Busy.svelte";
   import Button from "../ui/Button.svelte";
@@ -17,21 +18,33 @@
   import Meter from "../ui/Meter.svelte";
   import SampleCard from "../ui/SampleCard.svelte";
   import SampleContent from "../ui/SampleContent.svelte";
+  import { filter } from "./filter.svelte";
   import SampleActions from "./SampleActions.svelte";
 
   let { row }: { row: number } = $props();
 
   let accounting = $state(false);
-  const evidence = query(() =>
-    api.GET("/api/samples/{row}/evidence", { params: { path: { row } } }),
+  const evidence = query(
+    () => api.GET("/api/samples/{row}/evidence", { params: { path: { row } } }),
+    {
+      renumber(answer, move) {
+        const [sample] = moveSamples([answer.sample], move);
+        return sample && { ...answer, sample, nearest_shots: [] };
+      },
+    },
   );
   const sample = $derived(evidence.current?.sample);
   const onclose = () => (navigation.sample = undefined);
 
   function findSimilar() {
     const { row, id } = sample!;
-    const finding = attempt(api.GET("/api/samples/{row}/similar", { params: { path: { row } } }));
-    void selection.setOnceFound(finding, { label: `most like sample ${id}` });
+    const within = filter.request;
+    const params = { path: { row }, query: within?.params.query };
+    const finding = attempt(
+      api.POST("/api/samples/{row}/similar", { params, body: within?.body ?? {} }),
+    );
+    const label = `most like sample ${id}${within ? ", within the filter" : ""}`;
+    void selection.setOnceFound(finding, { label });
     navigation.go("samples");
     onclose();
   }

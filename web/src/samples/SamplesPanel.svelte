@@ -35,9 +35,9 @@
   const layout = query(() => (void version, api.GET("/api/map", RAW)), { everyRevision: false });
   const points = $derived(layout.current && new Float32Array(layout.current));
 
-  const keyOf = (name: string) => `class ${name}`;
+  const keyOf = (number: number) => `class ${project.classes[number].id}`;
   const active = $derived(
-    project.classes.find(({ name }) => keyOf(name) === selection.origin?.key)?.name,
+    project.classes.find((_, number) => keyOf(number) === selection.origin?.key)?.name,
   );
 
   function selectClass(name: string) {
@@ -48,7 +48,7 @@
       (row) => classes[row] === number && (lens.admitted?.[row] ?? 1),
     );
     rows.sort((a, b) => confidence[a] - confidence[b]);
-    selection.set(rows, { label: `of ${name}, least sure first`, key: keyOf(name) });
+    selection.set(rows, { label: `of ${name}, least sure first`, key: keyOf(number) });
   }
 </script>
 
@@ -61,7 +61,7 @@
       tip="Which samples to label and which shots to drop, in the selection if there is one"
       onclick={() => navigation.ask("recommend_shots")}
     >
-      Recommend shots
+      Suggest shots
     </Button>
     <span class="icons row">
       <Button

@@ -4,48 +4,71 @@
   import Sparkles from "@lucide/svelte/icons/sparkles";
   import { untrack } from "svelte";
   import { api, RAW } from "../api/client";
-  import { project } from "../state/project.svelte";
+  import { project, whenRenumbered } from "../state/project.svelte";
   import { query } from "../state/query.svelte";
+  import { moveRows } from "../state/rows";
   import { selection } from "../state/selection.svelte";
   import { useShortcuts } from "../state/shortcuts.svelte";
   import { toasts } from "../state/toasts.svelte";
   import Busy from "../ui/Busy.svelte";
   import Button from "../ui/Button.svelte";
   import Menu from "../ui/Menu.svelte";
-  import { filter } from "./filter.svelte";
+  import { filter, FOUND } from "./filter.svelte";
   import FilterForm from "./FilterForm.svelte";
   import type { Lens } from "./lens.svelte";
 
   let { lens }: { lens: Lens } = $props();
 
-  const KEY = "filter";
   const id = $props.id();
   const { has_words, has_texts } = $derived(project.overview);
   const placeholder = $derived(
     filter.byMeaning ? "Describe what to find" : `Search ids${has_texts ? " and texts" : ""}`,
   );
   let input: HTMLInputElement;
-  let answered = filter.request;
 
   $effect.pre(() => {
-    const known = filter.classes.filter((name) => project.classNumber(name) >= 0);
-    if (known.length < filter.classes.length) filter.classes = known;
+    const present = filter.classes.flatMap((name) => project.presentName(name) ?? []);
+    if (present.join("\n") !== filter.classes.join("\n")) filter.classes = present;
   });
 
   const found = query(() => filter.request && api.POST("/api/find", { ...filter.request, ...RAW }));
+  /** The request that was last answered, and what passed it. */
+  let last = { request: filter.request, rows: undefined as number[] | undefined };
+
+  whenRenumbered((move) => {
+    last.rows &&= moveRows(last.rows, move);
+    lens.admitted = last.rows && maskOf(last.rows);
+  });
+
+  function maskOf(rows: number[]) {
+    const mask = new Uint8Array(project.overview.encoded);
+    for (const row of rows) mask[row] = 1;
+    return mask;
+  }
+
+  function show(rows: number[] | undefined) {
+    const [before, admitted] = [lens.admitted, rows && maskOf(rows)];
+    const owned = selection.origin?.key === FOUND;
+    if (!rows) {
+      if (owned) selection.clear();
+    } else if (last.request !== filter.request) {
+      const label = filter.request?.params.query.words ? "that best fit the words" : "found";
+      selection.set(rows, { label, key: FOUND });
+    } else if (owned) {
+      // The filter is run again after an edit, which keeps the order and what was left out by hand.
+      const stayed = selection.rows.filter((row) => admitted![row]);
+      selection.rows = [...stayed, ...rows.filter((row) => before && !before[row])];
+    }
+    lens.admitted = admitted;
+    last = { request: filter.request, rows };
+  }
 
   $effect(() => {
-    const rows = found.current && new Int32Array(found.current);
+    const { current, error, loading } = found;
+    // A search that fails has found nothing, whatever the one before it did.
+    const rows = error ? [] : current && [...new Int32Array(current)];
     untrack(() => {
-      const admitted = rows && new Uint8Array(project.overview.encoded);
-      for (const row of rows ?? []) admitted![row] = 1;
-      lens.admitted = admitted;
-      // After an edit the filter is run again, which must not undo a lasso made within it.
-      const owned = selection.origin?.key === KEY;
-      const label = filter.request?.params.query.words ? "that best fit the words" : "found";
-      if (rows && (owned || answered !== filter.request)) selection.set(rows, { label, key: KEY });
-      else if (!rows && owned && !filter.request) selection.clear();
-      answered = filter.request;
+      if (!filter.request || (rows && !loading)) show(filter.request && rows);
     });
   });
 

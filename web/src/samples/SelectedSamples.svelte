@@ -3,6 +3,7 @@
   import Check from "@lucide/svelte/icons/check";
   import Ellipsis from "@lucide/svelte/icons/ellipsis";
   import X from "@lucide/svelte/icons/x";
+  import { untrack } from "svelte";
   import { label, setAside } from "../state/edits";
   import { JUNK, project, SHOT } from "../state/project.svelte";
   import { selection } from "../state/selection.svelte";
@@ -14,33 +15,43 @@
   import Menu from "../ui/Menu.svelte";
   import MenuItem from "../ui/MenuItem.svelte";
   import SampleGrid from "../ui/SampleGrid.svelte";
+  import { ShownPredictions } from "./shown.svelte";
   import type { StripProps } from "./Strip.svelte";
   import StripCard from "./StripCard.svelte";
+  import UpdateCards from "./UpdateCards.svelte";
 
   let { lens, tall, header }: StripProps = $props();
 
   const id = $props.id();
-  const { rows, origin } = $derived(selection);
+  const rows = $derived(selection.rows);
+  const origin = $derived(selection.origin);
   const { classes, confidence, flags } = $derived(project.predictions);
   const shots = $derived(rows.filter((row) => flags[row] & SHOT));
   const junk = $derived(rows.filter((row) => flags[row] & JUNK));
   const predicted = $derived(rows.filter((row) => !flags[row] && classes[row] >= 0));
 
+  const shown = new ShownPredictions();
+  let sorted = $state(0);
+  const listing = $derived([origin, sorted]);
+
+  $effect.pre(() => {
+    void origin;
+    untrack(shown.forget);
+  });
+
   const confirm = () =>
     label(
       predicted,
-      predicted.map((row) => project.classes[classes[row]].name),
+      predicted.map((row) => shown.classOf(row)!),
     );
-  const sort = (by: (row: number) => number) =>
-    selection.set(
-      rows.toSorted((a, b) => by(a) - by(b)),
-      origin!,
-    );
-  const drop = (row: number) =>
-    selection.set(
-      rows.filter((other) => other !== row),
-      { label: origin!.label },
-    );
+
+  function sort(by: (row: number) => number) {
+    selection.rows = rows.toSorted((a, b) => by(a) - by(b));
+    shown.forget();
+    sorted++;
+  }
+
+  const drop = (row: number) => (selection.rows = rows.filter((other) => other !== row));
 
   useShortcuts("Selected samples", [
     { keys: ["L"], label: "Label them", run: () => document.getElementById(id)?.click() },
@@ -62,11 +73,12 @@
     >
       {origin?.label}
     </span>
+    <UpdateCards {shown} {rows} />
     <Button
       icon={Check}
       small
       disabled={!predicted.length}
-      tip="Make each unlabelled one a shot of its predicted class"
+      tip="Make each unlabelled one a shot of the class that its card shows"
       onclick={confirm}
     >
       Confirm all
@@ -91,10 +103,10 @@
 
 {@render header(tools)}
 {#if rows.length}
-  <SampleGrid {rows} strip={!tall}>
+  <SampleGrid {rows} {listing} strip={!tall}>
     {#snippet card(sample)}
       <StripCard
-        {sample}
+        sample={shown.keep(sample)}
         {lens}
         dismiss={{ tip: "Leave it out of the selection", onclick: () => drop(sample.row) }}
       />

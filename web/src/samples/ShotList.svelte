@@ -63,7 +63,7 @@
 
 {@render header(tools)}
 {#if project.overview.shots}
-  <SampleGrid {rows} strip={!tall}>
+  <SampleGrid {rows} listing={order} strip={!tall}>
     {#snippet card(sample)}
       <StripCard {sample} {lens} onclick={() => choose(sample.row)}>
         {#snippet caption()}

@@ -1,4 +1,4 @@
-<!-- @component Below the map: the selected samples, the shots, or recommended shots. -->
+<!-- @component Below the map: the selected samples, the shots, or suggested shots. -->
 <script lang="ts" module>
   import type { Snippet } from "svelte";
   import type { Lens } from "./lens.svelte";
@@ -22,13 +22,14 @@
   import Button from "../ui/Button.svelte";
   import { count } from "../ui/format";
   import Segmented from "../ui/Segmented.svelte";
-  import Recommendation from "./Recommendation.svelte";
+  import { FOUND } from "./filter.svelte";
   import SelectedSamples from "./SelectedSamples.svelte";
   import ShotList from "./ShotList.svelte";
+  import Suggestions from "./Suggestions.svelte";
 
   let { lens }: { lens: Lens } = $props();
 
-  const LISTS = { selected: SelectedSamples, shots: ShotList, recommended: Recommendation };
+  const LISTS = { selected: SelectedSamples, shots: ShotList, suggested: Suggestions };
   let list = $state<keyof typeof LISTS>("shots");
   let tall = $state(false);
   let asked = $state(0);
@@ -36,19 +37,19 @@
   const options = $derived([
     { value: "selected", label: `${count(selection.rows.length)} selected` },
     { value: "shots", label: "Shots" },
-    { value: "recommended", label: "Recommended" },
+    { value: "suggested", label: "Suggested" },
   ] as const);
 
   $effect(() => {
     const { origin } = selection;
     untrack(() => {
-      const quiet = origin?.key === "shots" || (origin?.key === "filter" && list === "recommended");
+      const quiet = origin?.key === "shots" || (origin?.key === FOUND && list === "suggested");
       if (origin && !quiet) list = "selected";
       else if (!origin && list === "selected") list = "shots";
     });
   });
 
-  whenAsked("recommend_shots", () => ([list, asked] = ["recommended", asked + 1]));
+  whenAsked("recommend_shots", () => ([list, asked] = ["suggested", asked + 1]));
   useShortcuts("Strip", [{ keys: ["G"], label: "One line, or a grid", run: () => (tall = !tall) }]);
 </script>
 

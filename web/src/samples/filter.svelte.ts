@@ -1,5 +1,8 @@
 import type { ColumnFilter, Criteria } from "../api/schema";
 
+/** The key of a selection that the search or the filter made. */
+export const FOUND = "filter";
+
 /** The search and the filter, which last while other tabs are open. */
 class Filter {
   text = $state("");

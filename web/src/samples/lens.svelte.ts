@@ -14,7 +14,7 @@ export class Lens {
   /** The class, and the sample, that the pointer rests on outside the map. */
   pointedClass = $state<string>();
   pointed = $state<number>();
-  /** Recommended additions (1) and removals (-1). */
+  /** Suggested additions (1) and removals (-1). */
   proposed = $state.raw<{ row: number; sign: number }[]>([]);
 
   /** A learner can vanish, as class names do with the last class. */

@@ -1,9 +1,13 @@
-import { api, body, type Answer, type ApiError } from "../api/client";
+import { api, ApiError, body, type Answer } from "../api/client";
 import type { Outcome } from "../api/schema";
-import { download } from "../ui/download";
 import { plural } from "../ui/format";
+import { bulk } from "./bulk.svelte";
+import { noteEdit } from "./clicks";
 import { project } from "./project.svelte";
+import { moveBetween, moveRows } from "./rows";
 import { toasts } from "./toasts.svelte";
+
+const RENUMBERED = "The project’s samples have changed since. Please try that again.";
 
 let last: Promise<unknown> = Promise.resolve();
 let waiting = 0;
@@ -20,12 +24,6 @@ export async function attempt<T>(answer: Answer<T>): Promise<T | undefined> {
   }
 }
 
-/** Save the file that a route answers with; request it with `FILE`. */
-export async function save(answer: Answer<Blob>, name: string) {
-  const file = await attempt(answer);
-  if (file) download(file, name);
-}
-
 /** Bring every view up to date with an edit that the server has saved, and say what it changed. */
 export async function announce({ summary, saved, effect, revision }: Outcome, teaches = true) {
   await project.reach(revision);
@@ -34,15 +32,26 @@ export async function announce({ summary, saved, effect, revision }: Outcome, te
   toasts.show({ text: summary, detail });
 }
 
-/** Run `work` once the edits before it are done. Gives undefined, and says why, if it fails. */
-export function inTurn<T>(work: () => Promise<T>): Promise<T | undefined> {
+function enqueue<T>(work: () => Promise<T>): Promise<T | undefined> {
   const refuse = (error: ApiError) =>
     void toasts.show({ text: "Not saved.", detail: error.message, error: true });
   waiting++;
-  return (last = last
+  const done = last
     .then(work)
     .catch(refuse)
-    .finally(() => waiting--));
+    .finally(() => waiting--);
+  noteEdit(done);
+  return (last = done);
+}
+
+/** Run `work` once the edits before it are done. Gives undefined, and says why, if it fails. */
+export function inTurn<T>(work: () => Promise<T>): Promise<T | undefined> {
+  const { samples } = project;
+  return enqueue(() => {
+    // Any rows that it holds would mean other samples by now.
+    if (samples !== project.samples) throw new ApiError(RENUMBERED, 409);
+    return work();
+  });
 }
 
 /**
@@ -57,14 +66,55 @@ export function edit(request: () => Answer<Outcome>, { teaches = true } = {}) {
   });
 }
 
-/** Give rows one class, or one each; null returns a shot to the pool. A new name makes a class. */
+/** Like `edit`, but it follows its samples if the rows are numbered anew before it is saved. */
+export function editRows(
+  rows: number[],
+  request: (rows: number[]) => Answer<Outcome>,
+  { teaches = true } = {},
+) {
+  const counted = project.sourceRows;
+
+  async function send(): Promise<Outcome> {
+    const { samples, sourceRows } = project;
+    const moved = moveRows(rows, moveBetween(counted, sourceRows));
+    if (moved.length < rows.length) throw new ApiError(RENUMBERED, 409);
+    try {
+      return await body(request(moved));
+    } catch (error) {
+      await project.sync();
+      if (samples === project.samples) throw error;
+      return send();
+    }
+  }
+
+  return enqueue(async () => {
+    const outcome = await send();
+    await announce(outcome, teaches);
+    return outcome;
+  });
+}
+
+/**
+ * Give rows one class, or one each; null returns a shot to the pool. A new name makes a class.
+ * Before one class replaces the labels of several samples, the user is asked.
+ */
 export function label(rows: number[], labels: string | null | (string | null)[]) {
-  return edit(() => api.POST("/api/labels", { body: { rows, labels } }));
+  const save = (some: number[]) =>
+    editRows(some, (rows) => api.POST("/api/labels", { body: { rows, labels } }));
+  return typeof labels === "string" ? bulk.guard(rows, labels, save) : save(rows);
 }
 
 export function setAside(rows: number[], junk = true) {
-  return edit(() => api.POST("/api/junk", { body: { rows, junk } }));
+  const save = (some: number[]) =>
+    editRows(some, (rows) => api.POST("/api/junk", { body: { rows, junk } }));
+  return junk ? bulk.guard(rows, undefined, save) : save(rows);
 }
 
-export const undo = () => edit(() => api.POST("/api/undo"));
-export const redo = () => edit(() => api.POST("/api/redo"));
+export function skip(rows: number[]) {
+  return editRows(rows, (rows) => api.POST("/api/skip", { body: { rows } }), { teaches: false });
+}
+
+export const undo = () => editRows([], () => api.POST("/api/undo"));
+export const redo = () => editRows([], () => api.POST("/api/redo"));
+
+export { save } from "./downloads.svelte";

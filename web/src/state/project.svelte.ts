@@ -1,13 +1,14 @@
 import { group } from "d3-array";
 import { api, ApiError, body, numbering, RAW } from "../api/client";
-import type { Overview, Status } from "../api/schema";
+import type { ClassSummary, Overview, Status } from "../api/schema";
+import { moveBetween, type Move, type SourceRows } from "./rows";
 import { selection } from "./selection.svelte";
 
 /** The bits of `Predictions.flags`. */
 export const SHOT = 1;
 export const JUNK = 2;
 
-/** One entry for each sample. A shot's class is its label. */
+/** One entry for each sample. A shot's class is its label, and junk has none. */
 export interface Predictions {
   /** Places in `project.classes`, or -1. */
   classes: Int32Array;
@@ -15,22 +16,36 @@ export interface Predictions {
   flags: Uint8Array;
 }
 
+interface Loaded {
+  samples: string;
+  sourceRows: SourceRows;
+  overview: Overview;
+  predictions: Predictions;
+}
+
 const POLL_MS = { idle: 700, working: 300 };
+
+/* eslint-disable svelte/prefer-svelte-reactivity -- these change only together with `#loaded` */
+const holdersOfRows = new Set<(move: Move) => unknown>();
+/** For each class name that is gone, the name that took its place. */
+const successors = new Map<string, string | undefined>();
+/* eslint-enable svelte/prefer-svelte-reactivity */
 
 /** The server's state, as of one revision, kept up to date by polling. */
 class Project {
   status = $state.raw<Status>();
   /** Why the server is out of reach, while it is. */
   lost = $state.raw<ApiError>();
-  #loaded = $state.raw<{ samples: string; overview: Overview; predictions: Predictions }>();
+  #loaded = $state.raw<Loaded>();
   /** The latest revision that is known of. Queries ask for it while the rest is still loading. */
   newest = $state(0);
   #syncing = Promise.resolve();
 
   /** Views are mounted only while this holds, so they can rely on everything below. */
   ready = $derived(this.#loaded !== undefined);
-  /** Changes when rows come to mean other samples. The views are then mounted afresh. */
+  /** Changes when the rows are numbered anew, as they are when more samples have been encoded. */
   samples = $derived(this.#loaded?.samples);
+  sourceRows = $derived(this.#loaded?.sourceRows as SourceRows);
   overview = $derived(this.#loaded?.overview as Overview);
   predictions = $derived(this.#loaded?.predictions as Predictions);
   revision = $derived(this.overview?.revision);
@@ -50,6 +65,12 @@ class Project {
     return this.#numbers.get(name) ?? -1;
   }
 
+  /** What a class is called after any renames and merges; undefined if it was deleted. */
+  presentName = (name: string | undefined): string | undefined => {
+    while (name !== undefined && !this.#numbers.has(name)) name = successors.get(name);
+    return name;
+  };
+
   /** The CSS colour of a class, by name or number; grey for anything else. */
   colour(label: string | number | null | undefined): string {
     const found = this.classes[typeof label === "string" ? this.classNumber(label) : (label ?? -1)];
@@ -68,20 +89,19 @@ class Project {
   sync(): Promise<void> {
     return this.#inTurn(async () => {
       const { samples, revision } = (this.status = await body(api.GET("/api/status")));
-      // New samples rebuild the views, and the rest of a half-typed name would hit shortcuts.
-      const typing = document.querySelector<HTMLInputElement>("[role=combobox]:focus")?.value;
-      if (samples && (samples === this.samples ? revision > this.revision : !typing)) {
+      if (samples && (samples !== this.samples || revision > this.revision)) {
         await this.#load(samples);
       }
     });
   }
 
   /** Catch up with the revision that an edit made. */
-  reach(revision: number): Promise<void> {
+  async reach(revision: number): Promise<void> {
     this.newest = Math.max(this.newest, revision);
-    return this.#inTurn(async () => {
+    await this.#inTurn(async () => {
       if (revision > this.revision) await this.#load(this.samples!);
     });
+    if (revision > this.revision) await this.sync();
   }
 
   /** Resolves once the overview and the predictions are of the newest revision, or cannot be. */
@@ -98,10 +118,12 @@ class Project {
   }
 
   async #load(samples: string): Promise<void> {
+    const before = this.#loaded;
     const headers = { "X-Anyshot-Samples": samples };
-    const [overview, { data, response }] = await Promise.all([
+    const [overview, { data, response }, sourceRows] = await Promise.all([
       body(api.GET("/api/overview", { headers })),
       api.GET("/api/predictions", { headers, ...RAW }),
+      before?.samples === samples ? before.sourceRows : fetchSourceRows(headers),
     ]);
     if (Number(response.headers.get("X-Anyshot-Revision")) !== overview.revision) {
       return this.#load(samples);
@@ -112,11 +134,41 @@ class Project {
       confidence: new Float32Array(data!, 4 * n, n),
       flags: new Uint8Array(data!, 8 * n, n),
     };
-    if (samples !== numbering.samples) selection.clear();
+    noteSuccessors(this.classes, overview.classes);
     numbering.samples = samples;
-    this.#loaded = { samples, overview, predictions };
+    this.#loaded = { samples, sourceRows, overview, predictions };
     this.newest = Math.max(this.newest, overview.revision);
+    if (before && before.samples !== samples) {
+      const move = moveBetween(before.sourceRows, sourceRows);
+      selection.renumber(move);
+      for (const holder of holdersOfRows) holder(move);
+    }
+  }
+}
+
+async function fetchSourceRows(headers: Record<string, string>): Promise<SourceRows> {
+  const { data, response } = await api.GET("/api/source-rows", { headers, ...RAW });
+  return { source: response.headers.get("X-Anyshot-Source")!, rows: new Int32Array(data!) };
+}
+
+function noteSuccessors(before: ClassSummary[], after: ClassSummary[]) {
+  const names = group(after, ({ name }) => name);
+  for (const { name, id } of before.filter(({ name }) => !names.has(name))) {
+    const heir =
+      after.find((other) => other.id === id) ?? after.find(({ aliases }) => aliases.includes(name));
+    successors.set(name, heir?.name);
   }
 }
 
 export const project = new Project();
+
+/**
+ * Have `update` translate the rows that a view holds, before anything is drawn with new numbers.
+ * Call this while a component is being set up.
+ */
+export function whenRenumbered(update: (move: Move) => unknown) {
+  $effect(() => {
+    holdersOfRows.add(update);
+    return () => void holdersOfRows.delete(update);
+  });
+}

@@ -1,6 +1,7 @@
 import { untrack } from "svelte";
-import { api, type Answer } from "../api/client";
-import { project } from "./project.svelte";
+import { api, type Answer, type ApiError } from "../api/client";
+import { project, whenRenumbered } from "./project.svelte";
+import { moveSamples, type Move } from "./rows";
 
 export interface Query<T> {
   /** The latest answer, which stays while a newer one is on its way. */
@@ -13,16 +14,28 @@ export interface Query<T> {
   refresh(): void;
 }
 
+interface Options<T> {
+  /** False for an answer that edits do not change. */
+  everyRevision?: boolean;
+  /** True to keep the renumbered answer, and not fetch one that knows of the new samples. */
+  lasting?: boolean;
+  /** Carries the answer over when the rows are numbered anew. Without it, the answer is dropped. */
+  renumber?: NoInfer<(answer: T, move: Move) => T | undefined>;
+}
+
+/** The `renumber` of an answer that holds no rows of samples. */
+export const rowless = <T>(answer: T) => answer;
+
 /**
- * An answer that is fetched again when state that `request` reads changes, and after every edit
- * unless `everyRevision` is false. `request` may return nothing, to ask for nothing.
+ * An answer that is fetched again when state that `request` reads changes, after every edit, and
+ * when more samples have been encoded. `request` may return nothing, to ask for nothing.
  *
  * One request is out at a time: the server cannot drop work that it has begun.
  * Call this while a component is being set up.
  */
 export function query<T>(
   request: () => Answer<T> | undefined | false,
-  { everyRevision = true } = {},
+  { everyRevision = true, lasting, renumber }: Options<T> = {},
 ): Query<T> {
   let current = $state.raw<T>();
   let revision = $state(0);
@@ -33,8 +46,10 @@ export function query<T>(
   let outdated = false;
   const connected = $derived(!project.lost);
 
+  whenRenumbered((move) => (current = current && renumber?.(current, move)));
+
   $effect(() => {
-    void [turn, everyRevision && project.newest];
+    void [turn, lasting || project.samples, everyRevision && project.newest];
     if (!connected) return;
     if (busy) return void (outdated = true);
     const answer = request();
@@ -44,20 +59,22 @@ export function query<T>(
   });
 
   async function receive(answer: Answer<T>) {
-    const asked = untrack(() => project.newest);
+    const [asked, samples] = untrack(() => [project.newest, project.samples] as const);
     const [data, failure] = await answer.then(
       ({ data }) => [data, undefined] as const,
-      (reason: Error) => [undefined, reason.message] as const,
+      (reason: ApiError) => [undefined, reason] as const,
     );
+    // A conflict can mean that the rows were numbered anew, and then this is asked again.
+    if (failure?.status === 409) await project.sync();
     // The answer may name a class that the overview is still to bring, and that may outdate it.
     await project.caughtUp();
     busy = false;
-    if (outdated) {
+    if (outdated || samples !== project.samples) {
       outdated = false;
       turn++;
       return;
     }
-    [error, loading] = [failure, false];
+    [error, loading] = [failure?.message, false];
     if (!failure) [current, revision] = [data, asked];
   }
 
@@ -83,6 +100,6 @@ export function querySamples(rows: () => number[], options?: { everyRevision: bo
   const key = $derived(JSON.stringify(rows()));
   return query(
     () => key !== "[]" && api.POST("/api/samples", { body: { rows: JSON.parse(key) } }),
-    options,
+    { ...options, renumber: moveSamples },
   );
 }

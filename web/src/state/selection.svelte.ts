@@ -1,4 +1,5 @@
 /** What the linked views share: the selected samples, and the learner in focus. */
+import { moveRows, type Move } from "./rows";
 
 export interface Origin {
   /** What was selected, in words that follow a count: "in the lasso", "only hog calls 7". */
@@ -37,6 +38,11 @@ class Selection {
     const turn = ++this.#turn;
     const rows = await finding;
     if (rows && turn === this.#turn) this.set(rows, origin);
+  }
+
+  renumber(move: Move) {
+    this.#turn++;
+    this.rows = moveRows(this.rows, move);
   }
 
   toggle(row: number) {

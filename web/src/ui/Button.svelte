@@ -16,6 +16,8 @@
 </script>
 
 <script lang="ts">
+  import { asPressed } from "../state/shortcuts.svelte";
+
   let {
     icon: Icon,
     tip,
@@ -38,7 +40,7 @@
 >
   {#if Icon}<Icon size={small ? 13 : 15} aria-hidden="true" />{/if}
   {@render children?.()}
-  {#if shortcut}<kbd aria-hidden="true">{shortcut}</kbd>{/if}
+  {#if shortcut}<kbd aria-hidden="true">{asPressed(shortcut)}</kbd>{/if}
 </button>
 
 <style>

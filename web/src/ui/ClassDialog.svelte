@@ -22,6 +22,9 @@
     onclose();
   }
 
+  const merge = (to: string) =>
+    finish(() => api.POST("/api/classes/merge", { body: { name, to } }));
+
   function submit(event: SubmitEvent) {
     event.preventDefault();
     const add = () => api.POST("/api/classes/add", { body: { name: typed, description } });
@@ -57,12 +60,14 @@
         Delete
       </Button>
       <Menu label="Merge into…" placement="bottom-start" disabled={project.classes.length < 2}>
-        <ClassPicker
-          inline
-          create={false}
-          except={[name]}
-          onpick={(to) => finish(() => api.POST("/api/classes/merge", { body: { name, to } }))}
-        />
+        {#snippet children(close)}
+          <ClassPicker
+            inline
+            create={false}
+            except={[name]}
+            onpick={(to) => (close(), merge(to))}
+          />
+        {/snippet}
       </Menu>
       <span class="grow"></span>
     {/if}

@@ -41,7 +41,7 @@
     </span>
     <Button icon={Plus} data-unsaved small tip="Add a class" onclick={() => (editing = "")} />
   </div>
-  <ul class="scroll" onpointerleave={() => onhover?.()}>
+  <ul class="scroll" data-repeats="slow" onpointerleave={() => onhover?.()}>
     {#each listed as { name, shots, predicted, taught_by, description } (name)}
       <li class={["row", { active: name === active }]} onpointerenter={() => onhover?.(name)}>
         <button

@@ -2,6 +2,7 @@
 <script lang="ts">
   import Plus from "@lucide/svelte/icons/plus";
   import { project } from "../state/project.svelte";
+  import { takeTyping, useShortcuts } from "../state/shortcuts.svelte";
   import { floatBeside } from "./anchor";
   import ClassChip from "./ClassChip.svelte";
 
@@ -15,8 +16,18 @@
     except?: string[];
     /** Whether the list is always shown below the field, as in a menu, or floats while typing. */
     inline?: boolean;
+    /** Whether it takes what is typed anywhere in the view, so that a name sets off no shortcut. */
+    everywhere?: boolean;
   }
-  let { onpick, create = true, first = [], except = [], inline, ...rest }: Props = $props();
+  let {
+    onpick,
+    create = true,
+    first = [],
+    except = [],
+    inline,
+    everywhere,
+    ...rest
+  }: Props = $props();
 
   const LISTED = 100;
   const id = $props.id();
@@ -35,36 +46,62 @@
     const wanted = plain(typed);
     const words = wanted.split(" ");
     const all = [...new Set([...first, ...project.classes.map(({ name }) => name)])];
+    const begun = (name: string) =>
+      words.every((word) => ` ${plain(name)} ${plain(project.spoken(name))}`.includes(` ${word}`));
     const rank = (name: string) =>
-      plain(name) === wanted ? 0 : plain(name).startsWith(wanted) ? 1 : 2;
+      [plain(name), plain(project.spoken(name))].includes(wanted)
+        ? 0
+        : plain(name).startsWith(wanted)
+          ? 1
+          : begun(name)
+            ? 2
+            : 3;
     const found = all
-      .filter((name) => !except.includes(name) && words.every((word) => plain(name).includes(word)))
+      .filter((name) => !except.includes(name))
+      .filter((name) => begun(name) || words.every((word) => plain(name).includes(word)))
       .sort((a, b) => rank(a) - rank(b))
       .slice(0, LISTED)
       .map((name) => ({ name, fresh: false }));
-    const fresh = create && wanted && !all.some((name) => plain(name) === wanted);
-    return fresh ? [...found, { name: typed.trim(), fresh: true }] : found;
+    if (!create || !wanted || all.some((name) => rank(name) === 0)) return found;
+    const fresh = { name: typed.trim(), fresh: true };
+    return found.some(({ name }) => begun(name)) ? [...found, fresh] : [fresh, ...found];
   });
-  let active = $derived((void typed, 0));
+  /** The start of a class's name may be short for it, or a new name, as "cat" beside "cattle". */
+  const ambiguous = $derived(!options[0]?.fresh && options.some(({ fresh }) => fresh));
+  /** The option that Enter takes. Where there is doubt, none is until the user has chosen. */
+  let active = $derived((void typed, ambiguous ? -1 : 0));
   const open = $derived(options.length > 0 && Boolean(inline || typed || browsing));
 
   export function focus() {
     input?.focus();
   }
 
+  // svelte-ignore state_referenced_locally (it is fixed for the life of the field)
+  if (everywhere) {
+    useShortcuts("Choosing a class", [
+      { keys: ["a to z"], label: "Type a class’s name, or a new one" },
+      { keys: ["/"], label: "Type a name that begins with a digit", run: focus },
+    ]);
+  }
+
   function pick(name: string) {
     [typed, browsing] = ["", false];
+    if (everywhere) input?.blur();
     onpick(name);
   }
 
   function onkeydown(event: KeyboardEvent) {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (step) {
-      if (open) active = (active + step + options.length) % options.length;
+      if (open)
+        active = (Math.max(active, step > 0 ? -1 : 0) + step + options.length) % options.length;
       browsing = true;
       document.getElementById(`${id}-${active}`)?.scrollIntoView({ block: "nearest" });
-    } else if (event.key === "Enter" && open && !event.isComposing) pick(options[active].name);
-    else if (event.key === "Escape" && !inline) input?.blur();
+    } else if (event.key === "Enter" && open && !event.isComposing) {
+      const chosen = (event.shiftKey && options.find(({ fresh }) => fresh)) || options[active];
+      if (!chosen) active = 0;
+      else if (!event.repeat) pick(chosen.name);
+    } else if (event.key === "Escape" && !inline) input?.blur();
     // The key that leads here is no part of a name.
     else if (event.key !== "/" || typed) return;
     event.preventDefault();
@@ -78,13 +115,14 @@
   aria-label={placeholder}
   aria-expanded={open}
   aria-controls={open ? id : undefined}
-  aria-activedescendant={open ? `${id}-${active}` : undefined}
+  aria-activedescendant={open && active >= 0 ? `${id}-${active}` : undefined}
   autocomplete="off"
   spellcheck="false"
   {placeholder}
   {onkeydown}
   onclick={() => (browsing = true)}
   onblur={() => inline || ([typed, browsing] = ["", false])}
+  {@attach everywhere && takeTyping}
 />
 {#if open}
   <div
@@ -110,8 +148,12 @@
       >
         {#if fresh}
           <Plus size={13} aria-hidden="true" /><span class="truncate">New class “{name}”</span>
+          {#if ambiguous}<kbd aria-hidden="true">Shift+Enter</kbd>{/if}
         {:else}
           <ClassChip {name} />
+          {#if ambiguous && i === Math.max(active, 0)}
+            <kbd aria-hidden="true">{active < 0 ? "↓ Enter" : "Enter"}</kbd>
+          {/if}
         {/if}
       </button>
     {/each}
@@ -136,6 +178,10 @@
     width: 100%;
     padding: 5px 8px;
     border-radius: var(--radius);
+  }
+  kbd {
+    margin-left: auto;
+    color: var(--muted);
   }
   [aria-selected="true"] {
     background: var(--hover);

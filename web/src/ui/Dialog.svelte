@@ -2,6 +2,7 @@
 <script lang="ts">
   import X from "@lucide/svelte/icons/x";
   import type { Snippet } from "svelte";
+  import { toasts } from "../state/toasts.svelte";
   import Button from "./Button.svelte";
 
   interface Props {
@@ -12,6 +13,10 @@
     footer?: Snippet;
   }
   let { title, width = 480, onclose, children, footer }: Props = $props();
+
+  /** The status bar is behind the backdrop, so what fails while this is open is told here. */
+  const earlier = toasts.current;
+  const failure = $derived(toasts.current !== earlier && toasts.current?.error && toasts.current);
 
   function show(dialog: HTMLDialogElement) {
     const opener = document.activeElement as HTMLElement | null;
@@ -40,6 +45,7 @@
     <Button icon={X} aria-label="Close" onclick={onclose} />
   </div>
   <div class="content stack scroll">{@render children()}</div>
+  {#if failure}<p role="alert"><strong>{failure.text}</strong> {failure.detail}</p>{/if}
   {#if footer}<div class="footer row">{@render footer()}</div>{/if}
 </dialog>
 
@@ -68,6 +74,14 @@
   .content {
     gap: 12px;
     padding: 16px;
+  }
+  p {
+    flex: none;
+    padding: 8px 16px;
+    background: var(--bad);
+    color: var(--panel);
+    overflow-wrap: anywhere;
+    white-space: pre-line;
   }
   .footer {
     justify-content: flex-end;

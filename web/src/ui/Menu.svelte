@@ -25,7 +25,9 @@
     const [first] = controls();
     first?.setAttribute("autofocus", "");
     first?.focus({ preventScroll: true });
-    return anchor(panel.previousElementSibling!, panel, placement);
+    // A card's menu goes beside the card, which the user still has to read.
+    const card = panel.closest(".card");
+    return anchor(card ?? panel.previousElementSibling!, panel, card ? "right-end" : placement);
   });
 
   function step(event: KeyboardEvent) {

@@ -14,11 +14,12 @@
   let { sample, large, lines = 3 }: Props = $props();
 
   const LONG_TEXT = 400;
+  const WIDEST_LINE = 150;
   const text = $derived(sample.text ?? `Sample ${sample.id}`);
 </script>
 
 {#if project.overview.has_images}
-  {#key sample.row}
+  {#key sample.id}
     <img
       src={imageUrl(sample.row, large ? 1024 : undefined)}
       alt="Sample {sample.id}"
@@ -29,7 +30,7 @@
   <!-- svelte-ignore a11y_no_noninteractive_tabindex (a keyboard must be able to scroll it) -->
   <div class={["whole scroll", { long: text.length > LONG_TEXT }]} tabindex="0"><p>{text}</p></div>
 {:else}
-  <span class="excerpt" style:-webkit-line-clamp={lines}>{text.slice(0, LONG_TEXT)}</span>
+  <span class="excerpt" style:-webkit-line-clamp={lines}>{text.slice(0, lines * WIDEST_LINE)}</span>
 {/if}
 
 <style>

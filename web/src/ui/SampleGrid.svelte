@@ -11,19 +11,21 @@
     rows: number[];
     /** One line that scrolls sideways. */
     strip?: boolean;
+    /** The grid scrolls back to its start when this changes; by default, when its first row does. */
+    listing?: unknown;
     /** Draws each sample, where a plain `SampleCard` will not do. */
     card?: Snippet<[Sample]>;
   }
-  let { rows, strip, card }: Props = $props();
+  let { rows, strip, listing, card }: Props = $props();
 
   /** Cards are costly to mount, and a strip shows few. */
   const size = $derived(strip ? 14 : 48);
   let grid = $state<HTMLElement>();
-  const first = $derived(rows[0]);
-  let pages = $derived((void first, 1));
+  const subject = $derived(listing ?? rows[0]);
+  let pages = $derived((void subject, 1));
 
   $effect(() => {
-    void first;
+    void subject;
     grid?.scrollTo(0, 0);
   });
 

@@ -9,7 +9,7 @@
   const samples = querySamples(() => rows);
 </script>
 
-{#each samples.current ?? [] as sample (sample.row)}
+{#each samples.current ?? [] as sample (sample.id)}
   {@render card(sample)}
 {:else}
   {#each rows as row (row)}<div></div>{/each}

@@ -1,27 +1,52 @@
+import { project } from "../state/project.svelte";
 import { useShortcuts } from "../state/shortcuts.svelte";
 
 const DIGITS = [..."1234567890"];
+const WORDS = "zero one two three four five six seven eight nine".split(" ");
+
+export interface Keyed {
+  name: string;
+  key?: string;
+}
+
+/** The digit that a class is named after, as "7" and "seven" are. */
+function ownDigit(name: string): string | undefined {
+  return DIGITS.find((digit) => digit === name || WORDS[+digit] === name.toLowerCase());
+}
+
+/**
+ * The first ten classes, with their number keys. A class that is named after a digit has that key.
+ * A digit that begins a longer name is left free, so that the name can be typed.
+ */
+export function withKeys(names: string[]): Keyed[] {
+  const spoken = names.map((name) => project.spoken(name));
+  const typed = new Set(spoken.filter((words) => words.length > 1).map((words) => words[0]));
+  const owners = new Map(names.toReversed().map((name) => [ownDigit(name), name]));
+  const free = DIGITS.filter((digit) => !typed.has(digit) && !owners.has(digit));
+  return names.slice(0, DIGITS.length).map((name) => {
+    const own = ownDigit(name);
+    return { name, key: own && owners.get(own) === name && !typed.has(own) ? own : free.shift() };
+  });
+}
 
 /**
  * Puts the first of some classes on the number keys, and gives them with their keys.
  * Call this while a component is being set up.
  */
-export function useClassKeys(names: () => string[], onpick: (name: string) => unknown) {
-  const keyed = $derived.by(() => {
-    // Where the classes are digits, the key 7 can only mean the class 7.
-    const keys = names().every((name) => DIGITS.includes(name)) ? names() : DIGITS;
-    return names()
-      .slice(0, DIGITS.length)
-      .map((name, place) => ({ name, key: keys[place] }));
-  });
-
-  function run(pressed: string) {
-    const chosen = keyed.find(({ key }) => key === pressed);
-    if (chosen) onpick(chosen.name);
-  }
+export function useClassKeys(
+  names: () => string[],
+  onpick: (name: string, key: string) => unknown,
+) {
+  const keyed = $derived(withKeys(names()));
+  const find = (pressed: string) => keyed.find(({ key }) => key === pressed);
 
   useShortcuts("Choosing a class", [
-    { keys: DIGITS.toSorted(), label: "Give the class with that number", run },
+    {
+      keys: DIGITS.toSorted(),
+      label: "Give the class with that number",
+      applies: (key) => Boolean(find(key)),
+      run: (key) => onpick(find(key)!.name, key),
+    },
   ]);
   return () => keyed;
 }

@@ -5,7 +5,8 @@ from typing import Annotated
 import numpy as np
 from fastapi import APIRouter, Body, Query, Response
 
-from anyshot.methods.contracts import UNLABELLED
+from anyshot.api.project import Project
+from anyshot.numerics.arrays import IntArray
 from anyshot.project.samples.dataset import Rows
 from anyshot.server.fields import Count, Row, Text
 from anyshot.server.responses import ArraysResponse, packed
@@ -23,17 +24,20 @@ BEST_FITS = 100
 @router.get("/predictions", response_class=ArraysResponse)
 def predictions(project: ProjectDep) -> ArraysResponse:
     """Each sample's class (int32, -1 for none), confidence (float32) and flags (uint8)."""
-    snapshot = project.workspace.snapshot()
-    supervision, best = snapshot.supervision, snapshot.model.predictions
-    flags = SHOT * (supervision.labels != UNLABELLED).astype(np.uint8)
-    if supervision.junk is not None:
-        flags[supervision.junk] = JUNK
+    states = project.samples.states()
     return packed(
-        best.predicted.astype("<i4"),
-        best.confidence.astype("<f4"),
-        flags,
-        revision=snapshot.decisions.revision,
+        states.classes.astype("<i4"),
+        states.confidence.astype("<f4"),
+        (SHOT * states.shot + JUNK * states.junk).astype(np.uint8),
+        revision=states.revision,
     )
+
+
+@router.get("/source-rows", response_class=ArraysResponse)
+def source_rows(project: ProjectDep) -> ArraysResponse:
+    """Each sample's row in the source (int32), by which the page follows it during encoding."""
+    rows, source = project.samples.source_rows()
+    return packed(rows.astype("<i4"), source=source)
 
 
 @router.get("/map", response_class=ArraysResponse)
@@ -73,9 +77,13 @@ def sample_evidence(project: ProjectDep, row: Row) -> SampleEvidence:
     return project.samples.evidence(Rows([row]))
 
 
-@router.get("/samples/{row}/similar")
-def similar_samples(project: ProjectDep, row: Row) -> list[int]:
-    return project.samples.similar(Rows([row]))["row"].to_list()
+@router.post("/samples/{row}/similar")
+def similar_samples(
+    project: ProjectDep, row: Row, criteria: Criteria, words: Text = ""
+) -> list[int]:
+    """The sample itself, then those most like it among what /find would give."""
+    among = Rows(_find(project, criteria, words))
+    return [row, *project.samples.similar(Rows([row]), among=among)["row"]]
 
 
 @router.get("/columns")
@@ -86,8 +94,12 @@ def source_columns(project: ProjectDep) -> list[SourceColumn]:
 @router.post("/find", response_class=ArraysResponse)
 def find_samples(project: ProjectDep, criteria: Criteria, words: Text = "") -> ArraysResponse:
     """The rows (int32) that meet the criteria; with `words`, those that fit them best."""
+    return packed(_find(project, criteria, words).astype("<i4"))
+
+
+def _find(project: Project, criteria: Criteria, words: str) -> IntArray:
     found = project.samples.find(words=words, n=BEST_FITS if words else None, **vars(criteria))
-    return packed(found["row"].to_numpy().astype("<i4"))
+    return found["row"].to_numpy()
 
 
 @router.get("/shots", response_class=ArraysResponse)
@@ -106,10 +118,11 @@ def shot_coverage(project: ProjectDep, row: Row) -> ArraysResponse:
     )
 
 
-@router.post("/shots/recommend")
-def recommend_shots(
+@router.post("/shots/suggest")
+def suggest_shots(
     project: ProjectDep,
     n: Annotated[Count, Body()],
     region: Annotated[list[Row] | None, Body()] = None,
+    exclude: Annotated[tuple[Text, ...], Body(description="Sample ids.")] = (),
 ) -> ShotRecommendation:
-    return project.shots.recommend(n, None if region is None else Rows(region))
+    return project.shots.recommend(n, None if region is None else Rows(region), exclude)

@@ -15,8 +15,8 @@
   const STEP = 1.6;
 
   useShortcuts("Map", [
-    { keys: ["+", "="], label: "Zoom in", run: () => zoomBy(STEP) },
-    { keys: ["-"], label: "Zoom out", run: () => zoomBy(1 / STEP) },
+    { keys: ["+", "="], label: "Zoom in", held: true, run: () => zoomBy(STEP) },
+    { keys: ["-"], label: "Zoom out", held: true, run: () => zoomBy(1 / STEP) },
     { keys: ["0"], label: "Show the whole map", run: () => fit() },
     {
       keys: ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"],

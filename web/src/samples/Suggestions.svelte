@@ -1,54 +1,74 @@
 <!-- @component Shots to add and to remove, each with its reason, to accept singly or together. -->
 <script lang="ts" module>
+  import { SvelteSet } from "svelte/reactivity";
+
   let n = $state(10);
+  /** By id, which lasts when the rows are numbered anew. */
+  const dismissed = new SvelteSet<string>();
 </script>
 
 <script lang="ts">
   import Check from "@lucide/svelte/icons/check";
   import RefreshCw from "@lucide/svelte/icons/refresh-cw";
   import { untrack } from "svelte";
-  import { SvelteSet } from "svelte/reactivity";
   import { api } from "../api/client";
   import { label } from "../state/edits";
   import { project, SHOT } from "../state/project.svelte";
   import { query } from "../state/query.svelte";
+  import { moveSamples } from "../state/rows";
   import { selection } from "../state/selection.svelte";
   import Busy from "../ui/Busy.svelte";
   import Button from "../ui/Button.svelte";
   import EmptyState from "../ui/EmptyState.svelte";
-  import { plural } from "../ui/format";
+  import { count, plural } from "../ui/format";
   import SampleGrid from "../ui/SampleGrid.svelte";
+  import { FOUND } from "./filter.svelte";
+  import { ShownPredictions } from "./shown.svelte";
   import type { StripProps } from "./Strip.svelte";
   import StripCard from "./StripCard.svelte";
+  import UpdateCards from "./UpdateCards.svelte";
 
   let { lens, tall, header }: StripProps = $props();
 
   const MOST = 1000;
-  const dismissed = new SvelteSet<number>();
-  const selected = $derived(selection.rows.length > 1);
+  const shown = new ShownPredictions();
+  const selected = $derived(selection.rows.length > 1 || selection.origin?.key === FOUND);
   let everywhere = $state(false);
   const regional = $derived(selected && !everywhere);
 
+  /** What the suggestions are for. A new selection or filter asks for new ones. */
+  const subject = $derived(regional && selection.origin);
+
   // Accepting one must not deal the others afresh, so an edit does not fetch them again.
-  const advice = query(
-    () =>
-      api.POST("/api/shots/recommend", {
-        body: { n, region: regional ? untrack(() => selection.rows) : null },
+  const suggested = query(
+    () => {
+      const region = subject ? untrack(() => selection.rows) : null;
+      const exclude = untrack(() => [...dismissed]);
+      untrack(shown.forget);
+      return api.POST("/api/shots/suggest", {
+        body: { n, region, exclude },
+      });
+    },
+    {
+      everyRevision: false,
+      lasting: true,
+      renumber: ({ add, remove }, move) => ({
+        add: moveSamples(add, move),
+        remove: moveSamples(remove, move),
       }),
-    { everyRevision: false },
+    },
   );
 
   const { flags, classes } = $derived(project.predictions);
-  const changes = $derived(
-    [
-      ...(advice.current?.add ?? [])
-        .filter(({ row }) => !flags[row])
-        .map((change) => ({ ...change, sign: 1 })),
-      ...(advice.current?.remove ?? [])
-        .filter(({ row }) => flags[row] & SHOT)
-        .map((change) => ({ ...change, sign: -1 })),
-    ].filter(({ row }) => !dismissed.has(row)),
-  );
+  const changes = $derived.by(() => {
+    const { add = [], remove = [] } =
+      (!suggested.loading && !suggested.error && suggested.current) || {};
+    return [
+      ...add.filter(({ row }) => !flags[row]).map((change) => ({ ...change, sign: 1 })),
+      ...remove.filter(({ row }) => flags[row] & SHOT).map((change) => ({ ...change, sign: -1 })),
+    ].filter(({ id }) => !dismissed.has(id));
+  });
+  const rows = $derived(changes.map(({ row }) => row));
   const acceptable = $derived(changes.filter(({ row }) => classes[row] >= 0));
   const added = $derived(acceptable.filter(({ sign }) => sign > 0).length);
 
@@ -57,15 +77,11 @@
     return () => (lens.proposed = []);
   });
 
-  function acceptAll() {
-    const names = acceptable.map(({ row, sign }) =>
-      sign > 0 ? project.classes[classes[row]].name : null,
-    );
-    return label(
+  const acceptAll = () =>
+    label(
       acceptable.map(({ row }) => row),
-      names,
+      acceptable.map(({ row, sign }) => (sign > 0 ? shown.classOf(row)! : null)),
     );
-  }
 
   function ask({ currentTarget: field }: { currentTarget: HTMLInputElement }) {
     if (field.reportValidity()) n = field.valueAsNumber;
@@ -74,7 +90,8 @@
 
 {#snippet tools()}
   <span class="grow"></span>
-  {#if advice.loading}<Busy />{/if}
+  {#if suggested.loading}<Busy />{/if}
+  <UpdateCards {shown} {rows} />
   <input
     class="small"
     type="number"
@@ -88,13 +105,13 @@
   />
   <select
     class="small"
-    aria-label="Where to recommend"
+    aria-label="Where to suggest"
     bind:value={() => regional, (value) => (everywhere = !value)}
   >
     <option value={false}>overall</option>
     <option value={true} disabled={!selected}>in selection</option>
   </select>
-  <Button icon={RefreshCw} small tip="Recommend again" onclick={advice.refresh} />
+  <Button icon={RefreshCw} small tip="Suggest again" onclick={suggested.refresh} />
   <Button
     icon={Check}
     small
@@ -110,16 +127,16 @@
 {@render header(tools)}
 {#if changes.length}
   <div class="cards grow" style:--card-width="{project.overview.has_images ? 223 : 315}px">
-    <SampleGrid rows={changes.map(({ row }) => row)} strip={!tall}>
+    <SampleGrid {rows} listing={subject} strip={!tall}>
       {#snippet card(sample)}
         {const change = $derived(changes.find(({ row }) => row === sample.row))}
         {#if change}
           <StripCard
-            {sample}
+            sample={shown.keep(sample)}
             {lens}
             dismiss={{
-              tip: "Dismiss this recommendation",
-              onclick: () => dismissed.add(sample.row),
+              tip: "Dismiss this suggestion",
+              onclick: () => dismissed.add(sample.id),
             }}
           >
             <p class="small">
@@ -134,19 +151,22 @@
       {/snippet}
     </SampleGrid>
   </div>
-{:else if advice.error}
-  <EmptyState title="No recommendation">{advice.error}</EmptyState>
-{:else if advice.loading}
+{:else if suggested.error}
+  <EmptyState title="No suggestions">{suggested.error}</EmptyState>
+{:else if suggested.loading}
   <EmptyState title="Choosing shots" />
-{:else if advice.current?.add.length}
-  <EmptyState title="All dealt with">
-    {#snippet actions()}<Button onclick={() => (dismissed.clear(), advice.refresh())}>
-        Recommend more
-      </Button>{/snippet}
-  </EmptyState>
 {:else}
-  <EmptyState title="Nothing to add">
-    Every sample here is labelled, skipped or a copy of a shot.
+  {const dealtWith = $derived(Boolean(suggested.current?.add.length))}
+  <EmptyState title={dealtWith ? "All dealt with" : "Nothing to add"}>
+    {dealtWith ? "" : "No sample here is left to label."}
+    {#snippet actions()}
+      {#if dealtWith}<Button onclick={suggested.refresh}>Suggest more</Button>{/if}
+      {#if dismissed.size}
+        <Button kind="quiet" onclick={() => (dismissed.clear(), suggested.refresh())}>
+          Bring back {count(dismissed.size)} dismissed
+        </Button>
+      {/if}
+    {/snippet}
   </EmptyState>
 {/if}
 

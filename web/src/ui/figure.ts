@@ -3,7 +3,7 @@ import { create, select, type Selection } from "d3-selection";
 
 type Group = Selection<SVGGElement, undefined, null, undefined>;
 
-const FONT = "Inter, system-ui, sans-serif";
+const FONT = '"Inter Variable", Inter, system-ui, sans-serif';
 const PNG_SCALE = 2;
 const SVG_STYLES = `color fill fill-opacity stroke stroke-width stroke-opacity stroke-dasharray
   stroke-linecap stroke-linejoin paint-order opacity font-size font-weight text-anchor
@@ -104,14 +104,35 @@ function draw(element: Element, parent: Group, ids: { next: number }) {
   }
 }
 
+/** The fonts that the page has loaded, as CSS that holds them: an image can fetch nothing. */
+async function embeddedFonts(): Promise<string> {
+  const loaded = [...document.fonts].filter(({ status }) => status === "loaded");
+  const faces = [...document.styleSheets]
+    .flatMap((sheet) => [...sheet.cssRules])
+    .filter((rule) => rule instanceof CSSFontFaceRule)
+    .filter(({ style }) =>
+      loaded.some(({ unicodeRange }) => unicodeRange === style.getPropertyValue("unicode-range")),
+    );
+  const embed = async ({ cssText, parentStyleSheet }: CSSFontFaceRule) => {
+    const [source, path] = /url\("(.*?)"\)/.exec(cssText)!;
+    const file = await fetch(new URL(path, parentStyleSheet!.href ?? location.href));
+    const bytes = Array.from(new Uint8Array(await file.arrayBuffer()), (byte) =>
+      String.fromCharCode(byte),
+    );
+    return cssText.replace(source, `url("data:font/woff2;base64,${btoa(bytes.join(""))}")`);
+  };
+  return (await Promise.all(faces.map(embed))).join("\n");
+}
+
 /** What `view` shows, less anything marked `data-unsaved`, as an image file. */
-export async function picture(view: Element, format: "svg" | "png"): Promise<Blob> {
+export async function figure(view: Element, format: "svg" | "png"): Promise<Blob> {
   const box = view.getBoundingClientRect();
   const svg = create("svg")
     .attr("viewBox", [box.x, box.y, box.width, box.height].join(" "))
     .attr("width", box.width)
     .attr("height", box.height)
     .attr("font-family", FONT);
+  svg.append("style").text(await embeddedFonts());
   const background = getComputedStyle(document.body).getPropertyValue("--panel");
   place(svg.append("rect"), box).attr("fill", background);
   draw(view, svg.append("g"), { next: 0 });

@@ -1,0 +1,37 @@
+"""Working the Label tab as a user would."""
+
+import re
+
+import polars as pl
+from playwright.sync_api import expect
+
+from tests.page.waiting import settle
+
+
+def in_view(page):
+    """The row of the sample to label, once there is one."""
+    figure = page.get_by_role("figure", name="Sample to label")
+    expect(figure).to_have_attribute("data-row", re.compile(r"\d"))
+    return int(figure.get_attribute("data-row"))
+
+
+def shots(project):
+    """Each shot's class, by row."""
+    given = (
+        project.predictions()
+        .with_row_index()
+        .filter(pl.col("label").is_not_null(), labelled_by="person")
+    )
+    return dict(given.select("index", "label").iter_rows())
+
+
+def card_rows(page):
+    settle(page)
+    return page.locator(".card").evaluate_all("all => all.map(card => Number(card.dataset.row))")
+
+
+def rename(page, name, new_name):
+    page.get_by_role("button", name=f"Edit {name}").click()
+    page.get_by_label("Name", exact=True).fill(new_name)
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("dialog")).to_have_count(0)
