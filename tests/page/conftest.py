@@ -79,7 +79,7 @@ def visit(browser, serve):
 
     yield open_page
     context.close()
-    assert not errors
+    assert not errors, "\n".join(errors)
 
 
 @pytest.fixture

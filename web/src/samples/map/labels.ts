@@ -46,7 +46,8 @@ export function placeLabels(
 
   const { unsure_below } = project.overview;
   const sure = marks.filter(
-    ({ row, layer }) => layer !== "filtered" && layer !== "junk" && confidence[row] >= unsure_below,
+    ({ row, layer }) =>
+      layer !== "filtered" && classes[row] >= 0 && confidence[row] >= unsure_below,
   );
   const regions = [...group(sure, ({ row }) => classes[row]).values()].sort(
     (a, b) => b.length - a.length,
