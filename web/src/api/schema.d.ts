@@ -2278,51 +2278,24 @@ export interface components {
              * @enum {string}
              */
             outcome: "better" | "worse" | "no measurable change" | "cannot be judged";
-            /**
-             * Change
-             * @default 0
-             */
-            change?: number;
-            /**
-             * Low
-             * @default 0
-             */
-            low?: number;
-            /**
-             * High
-             * @default 0
-             */
-            high?: number;
-            /**
-             * Level
-             * @default 0.9
-             */
-            level?: number;
-            /**
-             * Stand Ins
-             * @default 0
-             */
-            stand_ins?: number;
-            /**
-             * Gained
-             * @default []
-             */
-            gained?: components["schemas"]["ClassChange"][];
-            /**
-             * Lost
-             * @default []
-             */
-            lost?: components["schemas"]["ClassChange"][];
-            /**
-             * Unjudged
-             * @default []
-             */
-            unjudged?: string[];
-            /**
-             * Moved
-             * @default []
-             */
-            moved?: components["schemas"]["Movement"][];
+            /** Change */
+            change: number;
+            /** Low */
+            low: number;
+            /** High */
+            high: number;
+            /** Level */
+            level: number;
+            /** Stand Ins */
+            stand_ins: number;
+            /** Gained */
+            gained: components["schemas"]["ClassChange"][];
+            /** Lost */
+            lost: components["schemas"]["ClassChange"][];
+            /** Unjudged */
+            unjudged: string[];
+            /** Moved */
+            moved: components["schemas"]["Movement"][];
         };
         /** Suspect */
         Suspect: {

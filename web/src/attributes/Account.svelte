@@ -3,7 +3,7 @@
   import { max, sum } from "d3-array";
   import { api } from "../api/client";
   import { project } from "../state/project.svelte";
-  import { query } from "../state/query.svelte";
+  import { query, rowless } from "../state/query.svelte";
   import { plural } from "../ui/format";
   import { sideColour } from "./colours";
   import { signed } from "./words";
@@ -17,8 +17,9 @@
   let { row, label, against }: Props = $props();
 
   const LISTED = 10;
-  const account = query(() =>
-    api.POST("/api/attributes/account", { body: { row, label, against } }),
+  const account = query(
+    () => api.POST("/api/attributes/account", { body: { row, label, against } }),
+    { renumber: rowless },
   );
 
   const lines = $derived.by(() => {

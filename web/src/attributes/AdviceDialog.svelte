@@ -1,7 +1,7 @@
 <!-- @component Attributes to turn down, offered only with evidence that it helps. -->
 <script lang="ts">
   import { api } from "../api/client";
-  import { query } from "../state/query.svelte";
+  import { query, rowless } from "../state/query.svelte";
   import Busy from "../ui/Busy.svelte";
   import Button from "../ui/Button.svelte";
   import Dialog from "../ui/Dialog.svelte";
@@ -12,8 +12,9 @@
   let { onclose }: { onclose: () => void } = $props();
 
   const sheet = getSheet();
-  const advice = query(() =>
-    api.POST("/api/attributes/suggestion", { body: { focus: sheet.picked } }),
+  const advice = query(
+    () => api.POST("/api/attributes/suggestion", { body: { focus: sheet.picked } }),
+    { renumber: rowless },
   );
   const weights = $derived(new Map(Object.entries(advice.current?.weights ?? {})));
 

@@ -3,8 +3,9 @@
   import Pin from "@lucide/svelte/icons/pin";
   import { api } from "../api/client";
   import type { Sample, WrongShot } from "../api/schema";
-  import { project } from "../state/project.svelte";
+  import { project, whenRenumbered } from "../state/project.svelte";
   import { query } from "../state/query.svelte";
+  import { moveSamples } from "../state/rows";
   import Button from "../ui/Button.svelte";
   import { count, listed, plural } from "../ui/format";
   import Meter from "../ui/Meter.svelte";
@@ -31,12 +32,16 @@
   let predicted = $derived<string | undefined>((void bar, undefined));
   let explained = $state.raw<WrongShot>();
 
-  const breakdown = query(() => {
-    if (!bar) return;
-    const samples = pinned ? MOST_SAMPLES : 0;
-    const body = { attributes: bar.attributes, classes, over: bar.over, predicted, samples };
-    return api.POST("/api/attributes/breakdown", { body });
-  });
+  const breakdown = query(
+    () => {
+      if (!bar) return;
+      const samples = pinned ? MOST_SAMPLES : 0;
+      const body = { attributes: bar.attributes, classes, over: bar.over, predicted, samples };
+      return api.POST("/api/attributes/breakdown", { body });
+    },
+    { renumber: (answer, move) => ({ ...answer, samples: moveSamples(answer.samples, move) }) },
+  );
+  whenRenumbered((move) => (explained = explained && moveSamples([explained], move)[0]));
   const wrong = $derived(breakdown.current?.predicted ?? []);
   const shots = $derived(new Map(breakdown.current?.samples.map((shot) => [shot.row, shot])));
   const bare = $derived(!project.overview.has_images && !project.overview.has_texts);

@@ -5,7 +5,7 @@
   import { pointer, select } from "d3-selection";
   import { zoom, zoomIdentity } from "d3-zoom";
   import { api } from "../api/client";
-  import { query } from "../state/query.svelte";
+  import { query, rowless } from "../state/query.svelte";
   import Busy from "../ui/Busy.svelte";
   import Button from "../ui/Button.svelte";
   import { percent, plural } from "../ui/format";
@@ -20,6 +20,7 @@
   const sheet = getSheet();
   const layout = query(() => !!sheet.version && api.GET("/api/attributes/map"), {
     everyRevision: false,
+    renumber: rowless,
   });
   let svg: SVGSVGElement;
   let width = $state(0);

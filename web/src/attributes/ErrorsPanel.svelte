@@ -6,7 +6,7 @@
   import Table from "@lucide/svelte/icons/table-2";
   import { untrack } from "svelte";
   import { api } from "../api/client";
-  import { query } from "../state/query.svelte";
+  import { query, rowless } from "../state/query.svelte";
   import Busy from "../ui/Busy.svelte";
   import Button from "../ui/Button.svelte";
   import EmptyState from "../ui/EmptyState.svelte";
@@ -24,10 +24,12 @@
 
   const sheet = getSheet();
   const brushed = $derived(JSON.stringify(sheet.brushed));
-  const errors = query(() =>
-    api.POST("/api/attributes/errors", {
-      body: { classes: JSON.parse(brushed), segments: SEGMENTS },
-    }),
+  const errors = query(
+    () =>
+      api.POST("/api/attributes/errors", {
+        body: { classes: JSON.parse(brushed), segments: SEGMENTS },
+      }),
+    { renumber: rowless },
   );
   const bars = $derived(errors.current);
   let view = $state<HTMLElement>();

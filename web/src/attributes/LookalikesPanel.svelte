@@ -3,7 +3,7 @@
   import { api } from "../api/client";
   import type { Lookalike } from "../api/schema";
   import { project } from "../state/project.svelte";
-  import { query } from "../state/query.svelte";
+  import { query, rowless } from "../state/query.svelte";
   import Button from "../ui/Button.svelte";
   import { percent } from "../ui/format";
   import { choices } from "./choices.svelte";
@@ -14,6 +14,7 @@
   const name = $derived(sheet.picked.at(-1));
   const lookalikes = query(
     () => !!name && api.GET("/api/attributes/lookalikes", { params: { query: { name } } }),
+    { renumber: rowless },
   );
   const alike = $derived(
     lookalikes.current?.filter((c, place) => !place || c.similarity > 0) ?? [],

@@ -22,8 +22,8 @@
 {#each moved.slice(0, LISTED) as { name, before, after, attracted, lost } (name)}
   <div class="small">
     <p>
-      <strong>{project.spoken(name)}</strong> is predicted for {plural(after, "sample")}, from
-      {count(before)}.
+      <strong>{project.spoken(name)}</strong> is predicted for {plural(after, "sample")} (was
+      {count(before)}).
     </p>
     <dl>
       {@render side("Attracts", "from", attracted)}

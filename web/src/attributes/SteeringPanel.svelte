@@ -3,7 +3,7 @@
   import Sparkles from "@lucide/svelte/icons/sparkles";
   import { untrack } from "svelte";
   import { api } from "../api/client";
-  import { query } from "../state/query.svelte";
+  import { query, rowless } from "../state/query.svelte";
   import Busy from "../ui/Busy.svelte";
   import Button from "../ui/Button.svelte";
   import Segmented from "../ui/Segmented.svelte";
@@ -26,12 +26,16 @@
   const steered = $derived(sheet.summary.weights.some((weight) => weight !== 1));
   const since = $derived(steered ? span : "last");
   // Judging may take long, so picking other classes does not start it again.
-  const verdict = query(() => {
-    const body = { since, focus: untrack(() => sheet.picked) };
-    return api.POST("/api/attributes/verdict", { body });
-  });
-  const real = query(() =>
-    api.GET("/api/attributes/real-change", { params: { query: { since } } }),
+  const verdict = query(
+    () => {
+      const body = { since, focus: untrack(() => sheet.picked) };
+      return api.POST("/api/attributes/verdict", { body });
+    },
+    { renumber: rowless },
+  );
+  const real = query(
+    () => api.GET("/api/attributes/real-change", { params: { query: { since } } }),
+    { renumber: rowless },
   );
 </script>
 

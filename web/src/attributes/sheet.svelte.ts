@@ -1,7 +1,7 @@
 import { extent, index, range } from "d3-array";
 import { createContext } from "svelte";
 import { api } from "../api/client";
-import { query } from "../state/query.svelte";
+import { query, rowless } from "../state/query.svelte";
 import { choices } from "./choices.svelte";
 import { Weights } from "./weights.svelte";
 
@@ -9,13 +9,14 @@ const places = (names: string[]) => index(range(names.length), (place) => names[
 
 /** The attribute table as the server has it, and which of its classes are chosen. */
 export class Sheet {
-  #summary = query(() => api.GET("/api/attributes"));
+  #summary = query(() => api.GET("/api/attributes"), { renumber: rowless });
   summary = $derived(this.#summary.current!);
   error = $derived(this.#summary.error);
   /** Changes with the table's names and values, but not with labels or weights. */
   version = $derived(this.summary?.table);
   #values = query(() => !!this.version && api.GET("/api/attributes/values"), {
     everyRevision: false,
+    renumber: rowless,
   });
   table = $derived(this.#values.current!);
   ready = $derived(Boolean(this.summary && this.table));

@@ -6,7 +6,7 @@
   import type { Outcome } from "../api/schema";
   import { announce } from "../state/edits";
   import { project } from "../state/project.svelte";
-  import { query } from "../state/query.svelte";
+  import { query, rowless } from "../state/query.svelte";
   import { toasts } from "../state/toasts.svelte";
   import Busy from "../ui/Busy.svelte";
   import Button from "../ui/Button.svelte";
@@ -17,7 +17,7 @@
 
   let { onclose }: { onclose: () => void } = $props();
 
-  const usual = query(() => api.GET("/api/learners/encoders"));
+  const usual = query(() => api.GET("/api/learners/encoders"), { renumber: rowless });
   let encoder = $state("");
   let busy = $state(false);
   let failure = $state<string>();

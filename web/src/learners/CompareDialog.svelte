@@ -4,7 +4,7 @@
   import { untrack } from "svelte";
   import { api } from "../api/client";
   import type { LearnerMatrix } from "../api/schema";
-  import { query } from "../state/query.svelte";
+  import { query, rowless } from "../state/query.svelte";
   import ClassChip from "../ui/ClassChip.svelte";
   import Dialog from "../ui/Dialog.svelte";
   import { count, percent, plural } from "../ui/format";
@@ -22,9 +22,11 @@
     untrack(() => [...new Set([view.comparing || ordered[0], ...ordered])].slice(0, 2)),
   );
 
-  const differences = query(() => api.GET("/api/learners/disagreements"));
-  const compared = query(() =>
-    api.GET("/api/learners/compare", { params: { query: { first: pair[0], second: pair[1] } } }),
+  const differences = query(() => api.GET("/api/learners/disagreements"), { renumber: rowless });
+  const compared = query(
+    () =>
+      api.GET("/api/learners/compare", { params: { query: { first: pair[0], second: pair[1] } } }),
+    { renumber: rowless },
   );
   const classes = $derived.by(() => {
     const found = compared.current;

@@ -7,7 +7,7 @@
   import { api } from "../api/client";
   import { navigation, whenAsked } from "../state/navigation.svelte";
   import { project } from "../state/project.svelte";
-  import { query } from "../state/query.svelte";
+  import { query, rowless } from "../state/query.svelte";
   import { selection } from "../state/selection.svelte";
   import { useShortcuts } from "../state/shortcuts.svelte";
   import Busy from "../ui/Busy.svelte";
@@ -28,11 +28,12 @@
   let dialog = $state<"recommend" | "add">();
   let shown = $state<HTMLElement>();
 
-  const loaded = query(() => api.GET("/api/learners"));
+  const loaded = query(() => api.GET("/api/learners"), { renumber: rowless });
   const selected = query(
     () =>
       selection.rows.length > 0 &&
       api.POST("/api/learners/tally", { body: { rows: selection.rows } }),
+    { renumber: rowless },
   );
   const matrix = $derived(loaded.current);
   const counts = $derived(matrix && new Counts(matrix, selected.current));

@@ -3,7 +3,7 @@
   import { api } from "../api/client";
   import { edit } from "../state/edits";
   import { project } from "../state/project.svelte";
-  import { query } from "../state/query.svelte";
+  import { query, rowless } from "../state/query.svelte";
   import Busy from "../ui/Busy.svelte";
   import Button from "../ui/Button.svelte";
   import Dialog from "../ui/Dialog.svelte";
@@ -24,7 +24,7 @@
     ],
   ] as const;
 
-  const advice = query(() => api.GET("/api/learners/recommend"));
+  const advice = query(() => api.GET("/api/learners/recommend"), { renumber: rowless });
   const proposed = $derived(advice.current?.proposed.names ?? []);
   const present = $derived(advice.current?.present.names ?? []);
   const added = $derived(proposed.filter((name) => !present.includes(name)));

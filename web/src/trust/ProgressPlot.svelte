@@ -5,7 +5,7 @@
   import { line } from "d3-shape";
   import { api } from "../api/client";
   import type { Audit, Effect } from "../api/schema";
-  import { query } from "../state/query.svelte";
+  import { query, rowless } from "../state/query.svelte";
   import { count, percent, plural } from "../ui/format";
   import Legend from "../ui/Legend.svelte";
 
@@ -14,7 +14,7 @@
   const [LEFT, RIGHT, ACCURACY, GAP, CHANGES, AXIS] = [40, 12, 140, 46, 56, 34];
   let width = $state(0);
 
-  const history = query(() => api.GET("/api/history"));
+  const history = query(() => api.GET("/api/history"), { renumber: rowless });
   /** The steps that changed the number of shots, with the predictions changed for each label. */
   const steps = $derived.by(() => {
     const effects = (history.current ?? []).flatMap(({ undone, effect }) =>

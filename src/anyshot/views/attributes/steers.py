@@ -60,8 +60,8 @@ class Movement:
             return f"{verb} {sum(count.samples for count in counts):,}{whose}"
 
         return (
-            f"{quoted(self.name)} is predicted for {counted(self.after, 'sample')}, from "
-            f"{self.before:,}: it {side('attracts', 'from', self.attracted)} and "
+            f"{quoted(self.name)} is predicted for {counted(self.after, 'sample')} (was "
+            f"{self.before:,}): it {side('attracts', 'from', self.attracted)} and "
             f"{side('loses', 'to', self.lost)}."
         )
 
@@ -76,17 +76,17 @@ class SteerVerdict:
 
     steer: str
     outcome: Literal["better", "worse", "no measurable change", "cannot be judged"]
-    change: float = 0
-    low: float = 0
-    high: float = 0
-    level: float = LEVEL
+    change: float
+    low: float
+    high: float
+    level: float
     """How often such an interval, from `low` to `high`, holds the true change."""
-    stand_ins: int = 0
-    gained: tuple[ClassChange, ...] = ()
-    lost: tuple[ClassChange, ...] = ()
-    unjudged: tuple[str, ...] = ()
+    stand_ins: int
+    gained: tuple[ClassChange, ...]
+    lost: tuple[ClassChange, ...]
+    unjudged: tuple[str, ...]
     """Unseen classes whose own row was edited, which no stand-in can speak for."""
-    moved: tuple[Movement, ...] = ()
+    moved: tuple[Movement, ...]
     """What each of those now attracts and loses, the largest movement first."""
 
     def __str__(self) -> str:
@@ -161,7 +161,9 @@ def judge(workspace: Workspace, snapshot: Snapshot, steer: Steer, focus: IntArra
     moved = _movements(workspace, snapshot, steer, np.flatnonzero(unseen)) if unjudged else ()
     same_columns = before.names == now.names and np.array_equal(before.weights, now.weights)
     if unjudged and same_columns and (edited == unseen).all():
-        return SteerVerdict(steer.summary, "cannot be judged", unjudged=unjudged, moved=moved)
+        return SteerVerdict(
+            steer.summary, "cannot be judged", 0, 0, 0, LEVEL, 0, (), (), unjudged, moved
+        )
     verdict = snapshot.model.recent(
         ("verdict", before.values.tobytes(), before.weights.tobytes(), focus.tobytes()),
         lambda: learner.model.verdict(
@@ -254,9 +256,12 @@ def _named(snapshot: Snapshot, steer: str, verdict: Verdict) -> SteerVerdict:
         change=verdict.change,
         low=verdict.low,
         high=verdict.high,
+        level=LEVEL,
         stand_ins=int(np.count_nonzero(~np.isnan(verdict.by_class))),
         gained=gained,
         lost=lost,
+        unjudged=(),
+        moved=(),
     )
 
 

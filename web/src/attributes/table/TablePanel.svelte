@@ -4,7 +4,7 @@
   import Download from "@lucide/svelte/icons/download";
   import Plus from "@lucide/svelte/icons/plus";
   import { api, FILE } from "../../api/client";
-  import { save } from "../../state/edits";
+  import { save } from "../../state/downloads.svelte";
   import Button from "../../ui/Button.svelte";
   import Menu from "../../ui/Menu.svelte";
   import MenuItem from "../../ui/MenuItem.svelte";
