@@ -1,7 +1,7 @@
 """Set up this checkout in `.venv`, then run the demo, the tests, the linters or any command.
 
 python3 dev.py demo [OPTIONS]    the core alone
-python3 dev.py test [OPTIONS]    with PyTorch and a browser; the options go to pytest
+python3 dev.py test [OPTIONS]    the page's unit tests and pytest; with options, pytest alone
 python3 dev.py lint              the linters, the type checkers and the manual's build
 python3 dev.py bench NAMES       the benchmarks, with their peers
 """
@@ -61,6 +61,8 @@ def main(task: str = "", *arguments: str) -> None:
             run("playwright", "install", "chromium")
         # Two workers whose arithmetic each takes every core only get in each other's way.
         os.environ.setdefault("OMP_NUM_THREADS", "1")
+        if not arguments:
+            run("npm", "test", cwd=ROOT / "web")
         run("pytest", *(arguments or ["--numprocesses=2", "--dist=loadfile"]))
     elif task == "lint":
         install("[models,dask]", "test", "lint")

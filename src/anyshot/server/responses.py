@@ -1,16 +1,18 @@
 """The answers that are not JSON: arrays and downloads."""
 
-import shutil
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from fastapi import Response
 from fastapi.responses import FileResponse
 from numpy.typing import NDArray
 from starlette.background import BackgroundTask
+
+from anyshot.progress import Progress
 
 
 class ArraysResponse(Response):
@@ -25,12 +27,16 @@ def packed(*arrays: NDArray[Any], **headers: object) -> ArraysResponse:
     return ArraysResponse(b"".join(array.tobytes() for array in arrays), headers=named)
 
 
-def zipped(write: Callable[[Path], object], name: str) -> Response:
+def zipped(write: Callable[[Path], object], name: str, progress: Progress) -> Response:
     """The folder that `write` makes, as a zip that is kept on disk until it has been sent."""
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
         write(scratch / name)
-        archive = shutil.make_archive(str(scratch / name), "zip", scratch, name)
+        paths, archive = sorted(scratch.rglob("*")), scratch / f"{name}.zip"
+        with ZipFile(archive, "w", ZIP_DEFLATED) as members:
+            for done, path in enumerate(paths):
+                progress("Zipping", done, len(paths))
+                members.write(path, path.relative_to(scratch))
         remove = BackgroundTask(stack.pop_all().close)
         return FileResponse(archive, filename=f"{name}.zip", background=remove)
 

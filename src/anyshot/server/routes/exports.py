@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Response
 
 from anyshot.exchange import ExportFormat
 from anyshot.server.responses import download, zipped
-from anyshot.server.workbench import ProjectDep
+from anyshot.server.workbench import ProjectDep, WorkbenchDep
 from anyshot.sources import table_bytes
 
 router = APIRouter(prefix="/export")
@@ -28,10 +28,13 @@ def export_predictions(
 
 @router.get("/folder", response_class=Response)
 def export_folder(
-    project: ProjectDep, format: ExportFormat, min_probability: Probability = 0
+    project: ProjectDep,
+    workbench: WorkbenchDep,
+    format: ExportFormat,
+    min_probability: Probability = 0,
 ) -> Response:
     write = partial(project.export, format=format, min_probability=min_probability)
-    return zipped(write, format)
+    return zipped(write, format, workbench.jobs.report)
 
 
 @router.get("/report", response_class=Response)
