@@ -8,6 +8,7 @@ import numpy as np
 
 from anyshot.numerics.arrays import FloatArray
 from benchmarks.data import FEW_SHOT_SETS, Dataset, load
+from benchmarks.fewshot.paper_tasks import READINGS
 from benchmarks.fewshot.peer import best_in_hindsight, peer_errors
 from benchmarks.fewshot.protocol import (
     POOLS,
@@ -35,6 +36,8 @@ class Result:
     """By method, percent wrong outside the pool after the last round."""
     calibration: FloatArray
     """`auto`'s, with 3 random shots a class, then 3 and 6 as suggested, on all draws together."""
+    readings: dict[str, float]
+    """`paper`'s score under each reading of Eq. 3. Its other figures are those of the stronger."""
 
     def ratio_to(self, method: str) -> float:
         return float(ratio(score(self.errors["auto"]), score(self.errors[method])))
@@ -47,11 +50,12 @@ class Result:
 
 
 def measure(draws: Iterable[Draw]) -> Result:
-    errors: dict[str, list] = {method: [] for method in METHODS}
-    outside: dict[str, list] = {"auto": [], "paper": []}
+    errors: dict[str, list] = {method: [] for method in ("auto", "peer", *READINGS)}
+    outside: dict[str, list] = {method: [] for method in ("auto", *READINGS)}
     claims = []
     for draw in draws:
-        fits = {method: list(draw.rounds(method)) for method in outside}
+        fits = {reading: list(draw.rounds("paper", reading)) for reading in READINGS}
+        fits["auto"] = list(draw.rounds("auto"))
         for method, rounds in fits.items():
             errors[method].append([draw.left_wrong(fit) for fit in rounds])
             outside[method].append(draw.wrong_outside(rounds[-1]))
@@ -61,15 +65,19 @@ def measure(draws: Iterable[Draw]) -> Result:
             [(f.distributions(f.supervision.pool), draw.truth[f.supervision.pool]) for f in judged]
         )
     means = {method: np.mean(errors[method], axis=0) for method in outside}
+    readings = {reading: float(score(means[reading])) for reading in READINGS}
+    reported = {"auto": "auto", "paper": min(readings, key=readings.__getitem__)}
     return Result(
-        {**means, "peer": best_in_hindsight(np.array(errors["peer"]))},
-        {method: float(np.mean(values)) for method, values in outside.items()},
+        {method: means[name] for method, name in reported.items()}
+        | {"peer": best_in_hindsight(np.array(errors["peer"]))},
+        {method: float(np.mean(outside[name])) for method, name in reported.items()},
         np.array(
             [
                 calibration_error(*map(np.concatenate, zip(*stage, strict=True)))
                 for stage in zip(*claims, strict=True)
             ]
         ),
+        readings,
     )
 
 
@@ -92,12 +100,14 @@ def publish_errors(name: str, results: dict[tuple[str, str], Result]) -> None:
 def publish_details(name: str, results: dict[tuple[str, str], Result]) -> None:
     header = ["Set", "Pool", "Labels a class", "Outside: auto", "Outside: paper"]
     header += ["ECE, 3 random", "ECE, 3 suggested", "ECE, 6 suggested"]
+    header += [f"paper's score, {reading}" for reading in READINGS]
     rows = [
         [
             *case,
             f"{result.labels_needed:.1f}",
             *(f"{wrong:.1f}" for wrong in result.outside.values()),
             *(f"{error:.3f}" for error in result.calibration),
+            *(f"{value:.1f}" for value in result.readings.values()),
         ]
         for case, result in results.items()
     ]

@@ -5,9 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from anyshot.methods.contracts import UNLABELLED, Supervision
-from anyshot.methods.fewshot.paper import PaperMethod
+from anyshot.methods.fewshot.paper import PaperFit, PaperMethod
+from anyshot.methods.fewshot.paper.search import best_subset
 from anyshot.methods.fewshot.paper.shot_selection import select_shots
-from anyshot.numerics.arrays import FloatArray, IntArray
+from anyshot.methods.fewshot.paper.subset import Problem, lambda_max, soften
+from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 
 SETS = ("mnist", "cifar-fs")
 TRIALS = 100
@@ -23,6 +25,24 @@ def with_shots(supervision: Supervision, shots: IntArray, truth: IntArray) -> Su
 
 def with_recommended_learners(method: PaperMethod, supervision: Supervision) -> Supervision:
     return replace(supervision, weights=method.fit(supervision).recommend_learners().astype(float))
+
+
+def learners_by_lambda_max(fit: PaperFit) -> BoolArray:
+    """Another reading of Eq. 3: alpha_max is Elhamifar's lambda_max, and the losses are softened.
+
+    That often keeps one learner, so both alphas are halved until two are kept.
+    """
+    comparison, losses = fit.learner_terms()
+    distances = 1 - comparison.confidences
+    for alpha in lambda_max(distances) / 2.0 ** np.arange(1, 13):
+        problem = Problem(distances, alpha * soften(losses), alpha * comparison.divergences)
+        if len(chosen := best_subset(problem)) > 1:
+            break
+    return np.isin(np.arange(len(losses)), chosen)
+
+
+READINGS = {"printed": PaperFit.recommend_learners, "lambda_max": learners_by_lambda_max}
+"""Of alpha_max in Eq. 3. A baseline is worth most in its stronger form."""
 
 
 def with_recommended_shots(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -13,6 +13,7 @@ from anyshot.methods.fewshot.auto import AutoFit, AutoMethod
 from anyshot.methods.fewshot.paper import PaperMethod
 from anyshot.numerics.arrays import FloatArray, IntArray
 from benchmarks.data import Dataset
+from benchmarks.fewshot.paper_tasks import READINGS
 
 POOL = 1_000
 OUTSIDE = 500
@@ -81,15 +82,15 @@ class Draw:
     def auto(self, shots: IntArray, priors: tuple[Prior, ...] = ()) -> AutoFit:
         return self.method.fit(self.supervision(shots, priors))
 
-    def paper(self, shots: IntArray) -> Fit:
-        """With the learners that Eq. 3 selects."""
+    def paper(self, shots: IntArray, reading: str = "printed") -> Fit:
+        """With the learners that Eq. 3 selects, under one of its `READINGS`."""
         method, supervision = PaperMethod(self.features), self.supervision(shots)
-        kept = method.fit(supervision).recommend_learners()
+        kept = READINGS[reading](method.fit(supervision))
         return method.fit(replace(supervision, weights=kept.astype(float)))
 
-    def rounds(self, method: str) -> Iterator[Fit]:
+    def rounds(self, method: str, reading: str = "printed") -> Iterator[Fit]:
         """A fit for each round: one random shot a class, then as many suggestions as classes."""
-        fit_with = {"auto": self.auto, "paper": self.paper}[method]
+        fit_with = {"auto": self.auto, "paper": partial(self.paper, reading=reading)}[method]
         fit = fit_with(self.random_shots(1))
         yield fit
         for _ in range(ROUNDS - 1):

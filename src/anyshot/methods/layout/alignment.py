@@ -8,7 +8,7 @@ from anyshot.numerics.arrays import FloatArray
 def align(points: FloatArray, previous: FloatArray | None = None) -> FloatArray:
     """`points` centred, fitted in the unit circle, and turned or mirrored to match `previous`.
 
-    This is the orthogonal Procrustes problem. Rows that are NaN in `previous` have no say.
+    This is the orthogonal Procrustes problem. Rows that are NaN in `previous` are ignored.
     """
     points = points - points.mean(axis=0, dtype=np.float64)
     known = np.zeros(1, dtype=bool) if previous is None else ~np.isnan(previous[:, 0])

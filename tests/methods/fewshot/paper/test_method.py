@@ -134,8 +134,8 @@ def test_good_learners_are_recommended_even_when_off(four_blobs, solver):
 
 
 def test_a_shot_does_not_vouch_for_itself(fit):
-    assert fit().learner_evidence()[1][3] > np.log(4)
-    assert not fit(shots=range(4)).learner_evidence()[1].any()
+    assert fit().learner_terms()[1][3] > np.log(4)
+    assert not fit(shots=range(4)).learner_terms()[1].any()
 
 
 @pytest.mark.parametrize("shots", [range(12), [0, 1, 2]])

@@ -11,7 +11,7 @@ from anyshot.methods.fewshot.paper import PaperMethod, admm, shot_selection
 from anyshot.methods.fewshot.paper.learner_selection import learner_problem, select_learners
 from anyshot.methods.fewshot.paper.search import best_subset
 from anyshot.methods.fewshot.paper.shot_selection import Candidates, select_shots
-from anyshot.methods.fewshot.paper.subset import Problem, alpha_max
+from anyshot.methods.fewshot.paper.subset import Problem, lambda_max
 from anyshot.numerics.features import Features, unit
 from benchmarks.data import FEW_SHOT_SETS, load
 
@@ -81,9 +81,9 @@ def test_admm_rounds_to_near_the_optimum(conflicts):
     assert np.mean(gaps) < 1.1
 
 
-def test_above_alpha_max_one_candidate_is_enough():
+def test_above_lambda_max_one_candidate_is_enough():
     distances = clustered(0, 9, 0).distances()
-    alpha = alpha_max(distances)
+    alpha = lambda_max(distances)
     assert len(best_subset(Problem(distances, np.full(9, 1.01 * alpha)))) == 1
     assert len(best_subset(Problem(distances, np.full(9, alpha / 4)))) > 1
 
@@ -108,10 +108,25 @@ def test_a_refined_draft_costs_little_more_than_a_search_of_all_pairs(monkeypatc
 
 
 @pytest.mark.parametrize("solver", ["fast", "admm"])
-def test_two_learners_are_kept_even_where_one_is_surest_throughout(solver):
+def test_one_learner_is_kept_where_it_is_the_most_confident_throughout(solver):
     confidences = np.tile([0.2, 0.9, 0.5], (10, 1))
     chosen = select_learners(confidences, np.array([3, 1, 2]), np.zeros((3, 3)), solver)
-    assert sorted(chosen) == [1, 2]
+    assert list(chosen) == [1]
+
+
+@given(st.integers(0, 1000))
+def test_learner_selection_minimises_equation_3_as_printed(seed):
+    rng = np.random.default_rng(seed)
+    m, fitness, mu = rng.random((15, 5)), rng.random(5) * 3, np.triu(rng.random((5, 5)), 1)
+    alpha = 0.5 * (1 - m).max()
+
+    def objective(chosen):
+        representation = sum(min(1 - m[i, k] for k in chosen) for i in range(len(m)))
+        cooperation = sum(mu[pair] for pair in combinations(chosen, 2))
+        return representation + alpha * fitness[chosen].sum() + alpha * cooperation
+
+    best = min(subsets(range(5), range(1, 6)), key=objective)
+    assert select_learners(m, fitness, mu + mu.T, "fast").tolist() == best
 
 
 @pytest.mark.parametrize("name", FEW_SHOT_SETS)
@@ -121,11 +136,10 @@ def test_the_fast_solver_is_no_worse_than_admm_on_real_data(data, name):
     method = PaperMethod(Features(list(dataset.features.values())), sampling_ratio=0.1)
     fit = method.fit(supervision)
 
-    comparison, losses = fit.learner_evidence()
-    for scale in (1, 1 / 16):
-        problem = learner_problem(comparison.confidences, losses, comparison.divergences, scale)
-        relaxed = admm.chosen(admm.relax(problem))
-        assert problem.cost(best_subset(problem)) <= problem.cost(relaxed) + 1e-4
+    comparison, losses = fit.learner_terms()
+    problem = learner_problem(comparison.confidences, losses, comparison.divergences)
+    relaxed = admm.chosen(admm.relax(problem))
+    assert problem.cost(best_subset(problem)) <= problem.cost(relaxed) + 1e-4
 
     shots, pool = supervision.shots[:20], method.sample(supervision.pool, 200)
     candidates = fit.candidates(np.union1d(shots, pool), pool, shots, shots[:0])

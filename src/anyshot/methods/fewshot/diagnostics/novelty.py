@@ -51,9 +51,9 @@ def _scores(fit: AutoFit, references: IntArray) -> FloatArray:
     k = 1 + min(NEIGHBOURS, len(references) // 10)
     coefficients = ensemble.process.smoother.coefficients(lesson.targets) * ensemble.plain.boosts
 
-    def support(vectors: FloatArray, hints: FloatArray) -> tuple[FloatArray, IntArray]:
-        # Hints always favour some class, so they speak only for those that have no shot.
-        scores = ensemble.process.reach(vectors) @ coefficients + hints * (lesson.counts == 0)
+    def support(vectors: FloatArray, priors: FloatArray) -> tuple[FloatArray, IntArray]:
+        # Priors always favour some class, so they count only for those that have no shot.
+        scores = ensemble.process.reach(vectors) @ coefficients + priors * (lesson.counts == 0)
         neighbours, cosines = nearest(vectors, known.vectors, k)
         # Where samples are spread thin, a class's own members are far from its shots too.
         spread = ensemble.process.sharpness * (1 - cosines.mean(axis=1))
@@ -61,8 +61,8 @@ def _scores(fit: AutoFit, references: IntArray) -> FloatArray:
 
     around = support(known.vectors, known.hints)[0]
 
-    def smoothed(vectors: FloatArray, hints: FloatArray) -> FloatArray:
-        own, neighbours = support(vectors, hints)
+    def smoothed(vectors: FloatArray, priors: FloatArray) -> FloatArray:
+        own, neighbours = support(vectors, priors)
         return (own + 2 * around[neighbours].mean(axis=1)) / 3
 
     return (1 - ensemble.map(smoothed) / FULL_SUPPORT).clip(0, 1)

@@ -10,7 +10,7 @@ from anyshot.methods.fewshot.auto.gaussian_process import Process
 from anyshot.numerics.arrays import FloatArray, IntArray
 from anyshot.numerics.softmax import softmax
 
-SLIP_RATE = 0.05
+ERROR_RATE = 0.05
 """How often a label is taken to be wrong before looking."""
 LABEL_NOISE = 0.5
 """The process is smoothed more than for prediction, so that one wrong shot sways little."""
@@ -37,7 +37,7 @@ class Suspects:
 
 
 def suspect_shots(fit: AutoFit) -> Suspects:
-    """Judge each shot by the others, the hints and the pool. A twin of it has no say.
+    """Judge each shot by the others, the priors and the pool, leaving out its near-duplicates.
 
     A class's only shot is what defines the class, so it is not suspected.
     """
@@ -47,9 +47,9 @@ def suspect_shots(fit: AutoFit) -> Suspects:
     if np.count_nonzero(lesson.counts) > 1:
         likely, suspicion = _judge(fit)
     _, first, group = np.unique(fit.shot_groups, return_index=True, return_inverse=True)
-    teacher = np.searchsorted(lesson.shots, shots[first[group]])
-    order = np.argsort(-suspicion[teacher], kind="stable")
-    return Suspects(shots[order], likely[teacher[order]], suspicion[teacher[order]])
+    representative = np.searchsorted(lesson.shots, shots[first[group]])
+    order = np.argsort(-suspicion[representative], kind="stable")
+    return Suspects(shots[order], likely[representative[order]], suspicion[representative[order]])
 
 
 def _judge(fit: AutoFit) -> tuple[IntArray, FloatArray]:
@@ -58,14 +58,14 @@ def _judge(fit: AutoFit) -> tuple[IntArray, FloatArray]:
     known = ensemble.plain.known | (lesson.counts > 0)
     smoother = Process.fit(vectors, lesson.labels, lesson.seed, noise=LABEL_NOISE).smoother
     mean = ensemble.classifier.mean(vectors, ensemble.shots.hints) * MEAN_SHARE
-    believed = targets
+    discounted = targets
     for _ in range(PASSES):
-        residuals = believed - mean
+        residuals = discounted - mean
         scores = mean + smoother.left_out(residuals, smoother.coefficients(residuals))
         chances = softmax(logits(scores * ensemble.plain.boosts, known), known)
         own = chances[targets > 0].astype(np.float64)
-        slipped = (1 - own).clip(0) * SLIP_RATE / (known.sum() - 1)
-        suspicion = lesson.judged * slipped / (slipped + own * (1 - SLIP_RATE))
+        mislabelled = (1 - own).clip(0) * ERROR_RATE / (known.sum() - 1)
+        suspicion = lesson.judged * mislabelled / (mislabelled + own * (1 - ERROR_RATE))
         # A wrong shot makes its neighbours look wrong too, until it is discounted.
-        believed = targets * (1 - suspicion[:, None]).astype(np.float32)
+        discounted = targets * (1 - suspicion[:, None]).astype(np.float32)
     return np.where((targets > 0) | ~known, -1, chances).argmax(axis=1), suspicion

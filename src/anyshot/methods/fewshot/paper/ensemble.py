@@ -16,16 +16,16 @@ def combine(votes: FloatArray, has_shots: BoolArray, priors: Sequence[PriorVote]
     """Eq. 1, from the weighted sum of the shots' `votes` and from the priors that are on.
 
     Shots say nothing of a class that has none. Such a class keeps the probability that the priors
-    give it, and the shots share out the rest. If no learner has a say, all classes are as likely.
+    give it, and the shots share out the rest. With no learner at all, the result is uniform.
     """
     priors = [prior for prior in priors if prior.taught.any()]
     if priors:
-        believed = belief(priors, has_shots)
+        prior_mean = belief(priors, has_shots)
         shot_weight = votes.sum(axis=1, keepdims=True)
         votes = (
-            votes * believed[:, has_shots].sum(axis=1, keepdims=True)
-            + believed * shot_weight * ~has_shots
-            + believed * sum(prior.weight for prior in priors)
+            votes * prior_mean[:, has_shots].sum(axis=1, keepdims=True)
+            + prior_mean * shot_weight * ~has_shots
+            + prior_mean * sum(prior.weight for prior in priors)
         )
     if not votes[:1].any():
         votes = np.ones_like(votes)

@@ -113,18 +113,18 @@ class PaperFit:
         """The terms of Eq. 4 for `rows`, beside `fixed` shots that stay whatever is chosen."""
         weights = self.supervision.weights
         vectors = self._features.joined(weights, rows)
-        sureness = np.zeros(len(rows))
+        confidences = np.zeros(len(rows))
         for k in np.flatnonzero(weights):
-            sureness += confidence(self.learner_distributions(int(k), rows))
+            confidences += confidence(self.learner_distributions(int(k), rows))
         ceiling = np.full(len(rows), 2, dtype=np.float32)
         if len(fixed):
             ceiling = 1 - nearest(vectors, self._features.joined(weights, fixed), 1)[1][:, 0]
-        factors = soften(sureness) * np.where(np.isin(rows, self._shot_rows), STABILITY, 1)
+        factors = soften(confidences) * np.where(np.isin(rows, self._shot_rows), STABILITY, 1)
         return Candidates(
             vectors, factors, np.isin(rows, allowed), np.isin(rows, removable), ceiling
         )
 
-    def learner_evidence(self) -> tuple[LearnerComparison, FloatArray]:
+    def learner_terms(self) -> tuple[LearnerComparison, FloatArray]:
         """The terms of Eq. 3: the learners compared on the classes with shots, and their losses."""
         pool = self.supervision.pool
         rows = self._method.sample(pool if len(pool) else self._shot_rows, LEARNER_ROWS)
@@ -141,7 +141,7 @@ class PaperFit:
         keep = np.ones(len(self.supervision.weights), dtype=bool)
         if self._has_shots.sum() < 2:
             return keep
-        comparison, losses = self.learner_evidence()
+        comparison, losses = self.learner_terms()
         chosen = select_learners(
             comparison.confidences, losses, comparison.divergences, self._method.solver
         )

@@ -71,13 +71,13 @@ class Selection:
             before = self.chosen.copy()
             for k in np.flatnonzero(before & allowed | optional):
                 if self.chosen[k]:
-                    self._challenge(k, allowed)
+                    self._swap_or_drop(k, allowed)
                 elif self._savings[k] > WORTHWHILE:
                     self._add(k)
             if (before == self.chosen).all():
                 break
 
-    def _challenge(self, k: np.intp, allowed: BoolArray) -> None:
+    def _swap_or_drop(self, k: np.intp, allowed: BoolArray) -> None:
         """Drop `k` if that pays: for the best other if it is `allowed`, else for none."""
         others = self.chosen.copy()
         others[k] = False
@@ -86,15 +86,15 @@ class Selection:
         samples = np.flatnonzero(served)
         fallback = self._closest(samples, others)
         savings = self._savings + self._saved(samples, fallback, self._nearest[samples])
-        rival = self._best(savings, allowed)
+        other = self._best(savings, allowed)
         if allowed[k]:
-            pays = allowed[rival] and not others[rival] and savings[rival] > savings[k] + WORTHWHILE
+            pays = allowed[other] and not others[other] and savings[other] > savings[k] + WORTHWHILE
         else:
             pays = others.any() and savings[k] <= 0
         if pays:
             self.chosen, self._savings, self._nearest[samples] = others, savings, fallback
             if allowed[k]:
-                self._add(rival)
+                self._add(other)
 
     def _best(self, savings: FloatArray, allowed: BoolArray) -> np.intp:
         return np.where(allowed & ~self.chosen, savings, -np.inf).argmax()

@@ -6,7 +6,7 @@ import numpy as np
 
 from anyshot.methods.fewshot.paper import admm
 from anyshot.methods.fewshot.paper.search import Selection
-from anyshot.methods.fewshot.paper.subset import Problem, SolverName, alpha_max
+from anyshot.methods.fewshot.paper.subset import Problem, SolverName, lambda_max
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.numerics.features import at_most
 from anyshot.numerics.nearest import group_sums
@@ -16,8 +16,8 @@ STABILITY = 0.1
 DENSE_ROWS = 2_000
 """Up to this many samples, every pair's distance is computed."""
 DRAFT_ROWS = 1_000
-RIVALS = 7
-"""How many samples challenge each of the draft's additions."""
+SWAPS = 7
+"""How many other samples are tried in place of each of the draft's additions."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Candidates:
     def problem(self, n_shots: int) -> tuple[Problem, float]:
         """Eq. 4 for about `n_shots` in all, and its alpha."""
         distances = self.distances()
-        alpha = alpha_max(distances) / n_shots
+        alpha = lambda_max(distances) / n_shots
         return Problem(np.minimum(distances, self.ceiling[:, None]), alpha * self.factors), alpha
 
 
@@ -76,8 +76,8 @@ def select_shots(
     columns = np.union1d(chosen, np.flatnonzero(candidates.shots))
     problem, kept = candidates.among(columns, alpha), np.isin(columns, chosen)
     if len(rows) < total:
-        rivals = _rivals(candidates, columns[kept], problem.distances[:, kept], alpha)
-        columns = np.union1d(columns, rivals)
+        swaps = _swap_candidates(candidates, columns[kept], problem.distances[:, kept], alpha)
+        columns = np.union1d(columns, swaps)
         problem = candidates.among(columns, alpha)
         selection = Selection(problem, np.isin(columns, chosen))
         selection.improve(candidates.allowed[columns], optional=candidates.shots[columns])
@@ -109,7 +109,7 @@ def _by_admm(problem: Problem, n: int, allowed: BoolArray, shots: BoolArray) -> 
 _SOLVERS = {"fast": _by_search, "admm": _by_admm}
 
 
-def _rivals(
+def _swap_candidates(
     candidates: Candidates, chosen: IntArray, distances: FloatArray, alpha: float
 ) -> IntArray:
     """For each addition among `chosen`, the samples that would best represent its group instead.
@@ -120,9 +120,9 @@ def _rivals(
     owner = distances.argmin(axis=1)
     owner[distances.min(axis=1) >= candidates.ceiling] = len(chosen)
     sums = group_sums(candidates.vectors, owner, len(chosen) + 1)
-    rivals = [chosen]
+    swaps = [chosen]
     for k in np.flatnonzero(candidates.allowed[chosen]):
         rows = np.flatnonzero((owner == k) & candidates.allowed)
         merit = candidates.vectors[rows] @ sums[k] - alpha * candidates.factors[rows]
-        rivals.append(rows[np.argsort(-merit)[:RIVALS]])
-    return np.concatenate(rivals)
+        swaps.append(rows[np.argsort(-merit)[:SWAPS]])
+    return np.concatenate(swaps)

@@ -1,4 +1,4 @@
-"""Sparse subset selection (Eq. 2): the problem, and what the paper derives its penalties from."""
+"""Sparse subset selection (Eq. 2): the problem, and the scale of Eq. 4's penalties."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -27,8 +27,8 @@ class Problem:
         return float(nearest.sum(dtype=np.float64) + self.penalties[chosen].sum() + pairs)
 
 
-def alpha_max(distances: FloatArray) -> float:
-    """The penalty above which one candidate is enough: lambda_max of Elhamifar et al. (2016)."""
+def lambda_max(distances: FloatArray) -> float:
+    """The penalty above which one candidate is enough (Elhamifar et al. 2016)."""
     central = distances[:, [distances.sum(axis=0).argmin()]]
     return float(np.abs(distances - central).sum(axis=0).max() / 2)
 
