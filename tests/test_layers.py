@@ -1,4 +1,5 @@
 import ast
+import re
 import subprocess
 import sys
 from collections import defaultdict
@@ -79,3 +80,9 @@ def test_heavy_libraries_load_only_when_needed(module, heavy):
     code = f"import sys, {module}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not heavy & set(loaded)
+
+
+def test_the_python_reference_shows_public_names_and_all_of_them_load():
+    page = (Path(__file__).parents[1] / "docs/reference/python.md").read_text(encoding="utf-8")
+    assert set(re.findall(r"^::: anyshot\.(.+)$", page, re.MULTILINE)) <= set(anyshot.__all__)
+    assert [getattr(anyshot, name).__name__ for name in anyshot.__all__] == anyshot.__all__

@@ -5,21 +5,35 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from anyshot.api import Project, create, open
+    from anyshot.api.attributes import Attributes
+    from anyshot.api.audits import Audits
     from anyshot.classifier.classifier import Classifier
     from anyshot.classifier.folder import load_classifier
     from anyshot.errors import AnyshotError, AnyshotWarning
     from anyshot.methods.fewshot.estimator import FewShotEnsemble
     from anyshot.methods.zeroshot.estimator import AttributeClassifier
+    from anyshot.views.learners import LearnersView
+    from anyshot.views.map import MapView
+    from anyshot.views.samples import SamplesView
     from anyshot.views.search import ColumnFilter
+    from anyshot.views.shots import ShotsView
+    from anyshot.views.trust import DoubtsView
 
 __all__ = [
     "AnyshotError",
     "AnyshotWarning",
     "AttributeClassifier",
+    "Attributes",
+    "Audits",
     "Classifier",
     "ColumnFilter",
+    "DoubtsView",
     "FewShotEnsemble",
+    "LearnersView",
+    "MapView",
     "Project",
+    "SamplesView",
+    "ShotsView",
     "create",
     "load_classifier",
     "open",
@@ -30,10 +44,17 @@ _MODULES = {
     "AnyshotError": "errors",
     "AnyshotWarning": "errors",
     "AttributeClassifier": "methods.zeroshot.estimator",
+    "Attributes": "api.attributes",
+    "Audits": "api.audits",
     "Classifier": "classifier.classifier",
     "ColumnFilter": "views.search",
+    "DoubtsView": "views.trust",
     "FewShotEnsemble": "methods.fewshot.estimator",
+    "LearnersView": "views.learners",
+    "MapView": "views.map",
     "Project": "api",
+    "SamplesView": "views.samples",
+    "ShotsView": "views.shots",
     "create": "api",
     "load_classifier": "classifier.folder",
     "open": "api",

@@ -1,7 +1,8 @@
 """Inverting positive definite matrices by matrix products, in the precision that they come in.
 
-NumPy's `inv` ignores symmetry and works in double precision. SciPy's Cholesky is as quick as this,
-but it brings a second BLAS, whose idle threads spin against NumPy's and slow everything after it.
+NumPy's `inv` ignores symmetry and works in double precision. LAPACK's `potrf` and `trtri`, through
+SciPy, are a third quicker on one thread. But SciPy's wheels bring a second BLAS, whose idle threads
+spin against NumPy's: on two threads, inversions between matrix products take seven times as long.
 """
 
 import numpy as np

@@ -12,9 +12,9 @@ from anyshot.errors import AnyshotError
 from anyshot.numerics.arrays import Arrays, IntArray
 from anyshot.progress import Progress
 from anyshot.sources.arrays.features import from_arrays
-from anyshot.sources.arrays.matlab import read_matlab
 from anyshot.sources.cache import Cache
 from anyshot.sources.classes.published import XLSA_FEATURES, XLSA_SPLITS, read_published
+from anyshot.sources.matlab import read_matlab
 from anyshot.sources.samples import Source
 
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from anyshot.errors import AnyshotError
 from anyshot.numerics.arrays import FloatArray
-from anyshot.sources.arrays.matlab import read_matlab
 from anyshot.sources.classes.attribute_values import attribute_table
 from anyshot.sources.classes.lists import read_names
+from anyshot.sources.matlab import read_matlab
 from anyshot.sources.samples import AttributeTable
 from anyshot.sources.tables.grids import read_text
 
