@@ -26,6 +26,8 @@ int (0 or more), or int<dimension for positions along that dimension.
 TRANSFORM: Schema = {
     "mean{k}": "float[raw{k}]",
     "axes{k}": "float[raw{k}, width{k}]",
+    "spreads{k}": "float[raw{k}]",
+    "max_angle{k}": "float[]",
 }
 AUTO: Schema = {
     **TRANSFORM,

@@ -20,14 +20,22 @@ _FLOATS = [np.float32, np.float64, np.float16]
 class PoolClassifier(ClassifierMixin, BaseEstimator):
     """A classifier whose y may leave samples unlabelled. It has `classes_` once fitted."""
 
+    def _set_classes(self, classes: NDArray[Any]) -> None:
+        """The methods number classes in the user's order, but results are in sorted order.
+
+        scikit-learn's scorers take the columns of probabilities to be sorted, whatever `classes_`.
+        """
+        self._classes, self._sorting = classes, np.argsort(classes)
+        self.classes_ = classes[self._sorting]
+
     def score(self, X: Any, y: Any, sample_weight: Any = None, **predict_params: Any) -> float:
         """Accuracy on the labelled samples: the others have no answer to compare with."""
         predicted = self.predict(X, **predict_params)
         values, labelled = _labelled(y, len(predicted))
         if not labelled.any():
             raise AnyshotError("y labels no sample, so there is nothing to score.")
-        if _are_positions(values, self.classes_):
-            values = self.classes_[values]
+        if _are_positions(values, self._classes):
+            values = self._classes[values]
         weights = None if sample_weight is None else np.asarray(sample_weight)[labelled]
         return float(accuracy_score(values, predicted[labelled], sample_weight=weights))
 

@@ -1,7 +1,7 @@
 """The learners' features as both methods use them: centred, of unit length, side by side."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Self
@@ -10,6 +10,7 @@ import numpy as np
 
 from anyshot.errors import AnyshotError
 from anyshot.numerics.arrays import Arrays, FloatArray, IntArray, Memo, no_memo
+from anyshot.numerics.measurements import Angles, are_measurements
 
 CHUNK_VALUES = 1 << 22
 """How many values a step of chunked work holds: 16 MB of float32."""
@@ -66,9 +67,15 @@ class Transform:
 
     mean: FloatArray
     axes: FloatArray | None = None
+    """For an embedding that is too wide."""
+    angles: Angles | None = None
+    """For measurements."""
 
     @classmethod
-    def fit(cls, raw: FloatArray, rows: IntArray, max_width: int, seed: int) -> Self:
+    def fit(
+        cls, raw: FloatArray, rows: IntArray, max_width: int, seed: int, given: bool = False
+    ) -> Self:
+        """Features that the user has `given` may be measurements. An encoder's never are."""
         sample = raw[at_most(rows, MEAN_ROWS, seed)]
         mean = sample.sum(axis=0, dtype=np.float64) / max(1, len(sample))
         if raw.dtype == np.float64 and len(sample):
@@ -76,8 +83,12 @@ class Transform:
             mean = mean.clip(sample.min(axis=0), sample.max(axis=0))
         else:
             mean = mean.astype(np.float32)
+        if not np.isfinite(mean).all():
+            return cls(mean)
+        if given and are_measurements(sample):
+            return cls(mean, angles=Angles.fit(sample))
         # Too few rows span too few axes to describe new samples.
-        if min(raw.shape[1], len(rows)) <= max_width or not np.isfinite(mean).all():
+        if min(raw.shape[1], len(rows)) <= max_width:
             return cls(mean)
         centred = _centred(raw[at_most(rows, PCA_ROWS, seed)], mean)
         centred /= max(centred.max(), -centred.min()) or 1
@@ -85,6 +96,8 @@ class Transform:
 
     @property
     def width(self) -> int:
+        if self.angles is not None:
+            return 2 * len(self.mean)
         return len(self.mean) if self.axes is None else self.axes.shape[1]
 
     def __call__(self, raw: FloatArray) -> FloatArray:
@@ -94,15 +107,25 @@ class Transform:
             raise AnyshotError(
                 "The features hold NaN, infinity or a value past 1e38. Fill or drop those samples."
             )
+        if self.angles is not None:
+            return unit(self.angles(centred))
         return unit(centred if self.axes is None else centred @ self.axes)
 
     def to_arrays(self, learner: int) -> Arrays:
-        axes = {} if self.axes is None else {f"axes{learner}": self.axes}
-        return {f"mean{learner}": self.mean, **axes}
+        arrays = {f"mean{learner}": self.mean}
+        if self.axes is not None:
+            arrays[f"axes{learner}"] = self.axes
+        if self.angles is not None:
+            arrays[f"spreads{learner}"] = self.angles.spreads
+            arrays[f"max_angle{learner}"] = np.array(self.angles.max_angle)
+        return arrays
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, learner: int) -> Self:
-        return cls(arrays[f"mean{learner}"], arrays.get(f"axes{learner}"))
+        angles = None
+        if f"spreads{learner}" in arrays:
+            angles = Angles(arrays[f"spreads{learner}"], arrays[f"max_angle{learner}"].item())
+        return cls(arrays[f"mean{learner}"], arrays.get(f"axes{learner}"), angles)
 
 
 class Features:
@@ -110,6 +133,7 @@ class Features:
 
     `arrays` holds one (n_samples, width) array a learner, of any float type, perhaps memory-mapped.
     Means and axes come from `fit_rows`, by default all. `memo` must be particular to `arrays`.
+    `given` are the learners that came from the user and not an encoder, so may be measurements.
     """
 
     def __init__(
@@ -118,12 +142,13 @@ class Features:
         seed: int = 0,
         memo: Memo = no_memo,
         fit_rows: IntArray | None = None,
+        given: Collection[int] = (),
     ) -> None:
         self.key = f"features-{seed}"
         """Differs wherever the matrix does, for the same arrays: a prefix for other memo keys."""
         if fit_rows is not None:
             self.key += "-" + hashlib.sha256(fit_rows.astype(np.int64).tobytes()).hexdigest()[:16]
-        kept = memo(self.key, lambda: _join(arrays, fit_rows, seed))
+        kept = memo(self.key, lambda: _join(arrays, fit_rows, seed, given))
         self.matrix: FloatArray = np.asarray(kept["matrix"])
         self.transforms = tuple(Transform.from_arrays(kept, k) for k in range(len(arrays)))
         self.slices = _slices(self.transforms)
@@ -171,12 +196,16 @@ def _slices(transforms: Sequence[Transform]) -> tuple[slice, ...]:
     return tuple(slice(*pair) for pair in pairwise(edges))
 
 
-def _join(arrays: Sequence[FloatArray], fit_rows: IntArray | None, seed: int) -> Arrays:
+def _join(
+    arrays: Sequence[FloatArray], fit_rows: IntArray | None, seed: int, given: Collection[int]
+) -> Arrays:
     n_samples = len(arrays[0])
     rows = np.arange(n_samples) if fit_rows is None else fit_rows
     affordable = MAX_VALUES // max(1, n_samples * len(arrays))
     max_width = min(MAX_WIDTH, max(MIN_WIDTH, affordable))
-    transforms = [Transform.fit(raw, rows, max_width, seed) for raw in arrays]
+    transforms = [
+        Transform.fit(raw, rows, max_width, seed, k in given) for k, raw in enumerate(arrays)
+    ]
     slices = _slices(transforms)
     matrix = np.empty((n_samples, slices[-1].stop), dtype=np.float32)
     kept = {"matrix": matrix}

@@ -22,15 +22,18 @@ LINKS = 4
 def near_duplicates(features: Features, seed: int = 0, memo: Memo = no_memo) -> IntArray:
     """(n_samples,) the first row of each sample's group: its own row if it has no twin."""
     key = f"{features.key}-duplicates-{seed}"
-    return np.asarray(memo(key, lambda: {"first": first_twins(features.matrix, seed)})["first"])
+    # Each measurement takes two columns of the matrix, but counts as one.
+    width = sum(min(len(transform.mean), transform.width) for transform in features.transforms)
+    kept = memo(key, lambda: {"first": first_twins(features.matrix, seed, width)})
+    return np.asarray(kept["first"])
 
 
-def first_twins(vectors: FloatArray, seed: int) -> IntArray:
+def first_twins(vectors: FloatArray, seed: int, width: int | None = None) -> IntArray:
     """`near_duplicates` among the rows of any (n, width) array."""
     rows = np.arange(len(vectors))
     if len(rows) < 2:
         return rows
-    limit = _limit(vectors, seed)
+    limit = EXACT if (width or vectors.shape[1]) < MIN_WIDTH else _limit(vectors, seed)
     shape = (vectors.shape[1], SKETCH_WIDTH)
     sketch = unit(vectors @ np.random.default_rng(seed).standard_normal(shape, dtype=np.float32))
     others, cosines = nearby(sketch, sketch, LINKS, skip=rows, seed=seed)
@@ -60,8 +63,6 @@ def one_of_each(rows: IntArray, groups: IntArray) -> IntArray:
 
 def _limit(vectors: FloatArray, seed: int) -> float:
     """The cosine distance within which two samples are twins."""
-    if vectors.shape[1] < MIN_WIDTH:
-        return EXACT
     sample = unit(vectors[at_most(np.arange(len(vectors)), 1000, seed)])
     cosines = np.sort(sample[:300] @ sample.T, axis=1)
     rank = min(len(sample) // 2, max(20, int(ALIKE * len(sample))))

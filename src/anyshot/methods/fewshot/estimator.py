@@ -30,7 +30,8 @@ class FewShotEnsemble(PoolClassifier):
     method : "auto" or "paper"
         Anyshot's own method, or FSLDiagnotor as published.
     classes : sequence, optional
-        Every class, with or without a shot, in the order of all results. By default those in y.
+        Every class, with or without a shot, in the order of a prior's columns. By default those
+        in y, sorted.
     learners : mapping, optional
         Splits one array into learners: `{name: slice, column numbers or column names}`.
     random_state : int, RandomState or None
@@ -44,6 +45,7 @@ class FewShotEnsemble(PoolClassifier):
     Attributes
     ----------
     classes_ : (n_classes,) array
+        Sorted. The columns of every result are in this order.
     transduction_ : (n_samples,) array
         Each fitted sample's class: its label if it has one, else the prediction.
     label_distributions_ : (n_samples, n_classes) array
@@ -77,7 +79,8 @@ class FewShotEnsemble(PoolClassifier):
         """Learn from the shots and the pool.
 
         `prior` is (n_samples, n_classes) scores from class names or attributes, higher for
-        likelier, with a column of NaN for each class that it says nothing of.
+        likelier, with a column of NaN for each class that it says nothing of. Its columns are in
+        the order of `classes`, here and in `predict`.
         """
         arrays = read_features(self, X, self.learners, reset=True)
         n_samples = len(next(iter(arrays.values())))
@@ -90,27 +93,27 @@ class FewShotEnsemble(PoolClassifier):
         seed = read_seed(self.random_state)
         self._method = build_method(
             self.method,
-            Features(list(arrays.values()), seed),
+            Features(list(arrays.values()), seed, given=range(len(arrays))),
             seed=seed,
             solver=self.solver,
             sampling_ratio=self.sampling_ratio,
         )
-        return self._teach(classes, Supervision(labels, len(classes), weights, priors))
+        return self._refit(classes, Supervision(labels, len(classes), weights, priors))
 
     def update(self, y: Any) -> Self:
         """Take new labels for the same samples, reusing all the work that labels do not change."""
         check_is_fitted(self)
         supervision = self._fit.supervision
         # A prior's columns are the classes, so with one they cannot change.
-        known = self.classes_ if supervision.priors else self.classes
+        known = self._classes if supervision.priors else self.classes
         classes, labels = read_labels(y, len(supervision.labels), known)
-        return self._teach(classes, replace(supervision, labels=labels, n_classes=len(classes)))
+        return self._refit(classes, replace(supervision, labels=labels, n_classes=len(classes)))
 
     def set_weights(self, weights: Any) -> Self:
         """Change your weights in the fitted model: all of them in order, or `{learner: weight}`."""
         check_is_fitted(self)
         weights = self._read_weights(weights, self.user_weights_)
-        return self._teach(self.classes_, replace(self._fit.supervision, weights=weights))
+        return self._refit(self._classes, replace(self._fit.supervision, weights=weights))
 
     def predict_proba(self, X: Any, prior: Any = None) -> FloatArray:
         """(n_new, n_classes) probabilities. A model that was fitted with a prior needs one here."""
@@ -127,7 +130,7 @@ class FewShotEnsemble(PoolClassifier):
             raise AnyshotError(
                 "This model was fitted with a prior. Give one for these samples too."
             )
-        return _as_float64(predictor.distributions(inputs))
+        return _as_float64(predictor.distributions(inputs))[:, self._sorting]
 
     def predict(self, X: Any, prior: Any = None) -> NDArray[Any]:
         """The likeliest class of each new sample."""
@@ -137,8 +140,8 @@ class FewShotEnsemble(PoolClassifier):
     def recommend_shots(self, n: int = 10, region: Any = None, exclude: Any = None) -> ShotAdvice:
         """`n` unlabelled rows to label, most useful first, and the shots that are redundant.
 
-        `region` confines the advice to some rows, and `exclude` bars some from being added; each is
-        row numbers or a mask. If fewer than `n` rows are left, all of them are given.
+        `region` confines both to some rows, and `exclude` bars some from being added; each is row
+        numbers or a mask. If fewer than `n` rows are left, all of them are given.
         """
         check_is_fitted(self)
         if not isinstance(n, Integral) or n < 0:
@@ -170,18 +173,18 @@ class FewShotEnsemble(PoolClassifier):
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_fit")
 
-    def _teach(self, classes: NDArray[Any], supervision: Supervision) -> Self:
+    def _refit(self, classes: NDArray[Any], supervision: Supervision) -> Self:
         self._fit = self._method.fit(supervision)
-        self.classes_ = classes
+        self._set_classes(classes)
         self.user_weights_ = supervision.weights.copy()
         self.learner_weights_ = self._fit.weights
         distributions = _as_float64(self._fit.distributions())
         shots = supervision.shots
         distributions[shots] = 0
         distributions[shots, supervision.labels[shots]] = 1
-        self.label_distributions_ = distributions
+        self.label_distributions_ = distributions[:, self._sorting]
         if len(classes):
-            self.transduction_ = classes[distributions.argmax(axis=1)]
+            self.transduction_ = self.classes_[self.label_distributions_.argmax(axis=1)]
         else:
             self.transduction_ = np.full(len(distributions), UNLABELLED)
         return self

@@ -47,7 +47,8 @@ class AttributeClassifier(PoolClassifier):
     Attributes
     ----------
     classes_, unseen_classes_ : arrays
-        Every class, and those with attributes but no labelled sample.
+        Every class, and those with attributes but no labelled sample. Both are sorted, and the
+        columns of `predict_proba` follow `classes_`.
     transduction_ : (n_samples,) array
         Each fitted sample's class: its label if it has one, else the prediction.
     """
@@ -90,7 +91,8 @@ class AttributeClassifier(PoolClassifier):
         features = Features(arrays, seed, fit_rows=None if use_pool else supervision.shots)
         self._model = AttributeModel(features, self.method, seed=seed, use_pool=use_pool)
         self._fit = self._model.fit(supervision, out_of_fold=False)
-        self.classes_, self.unseen_classes_ = classes, classes[supervision.unseen]
+        self._set_classes(classes)
+        self.unseen_classes_ = np.sort(classes[supervision.unseen])
         labels = labels.copy()
         labels[supervision.pool] = np.nanargmax(
             self._fit.log_probabilities(supervision.pool), axis=1
@@ -104,7 +106,8 @@ class AttributeClassifier(PoolClassifier):
         among: BoolArray | None = None
         if classes is not None:
             among = np.isin(np.arange(len(self.classes_)), self._positions(classes))
-        return np.nan_to_num(np.exp(self._fit.predictor.log_probabilities(arrays, among)))
+        scores = self._fit.predictor.log_probabilities(arrays, among)
+        return np.nan_to_num(np.exp(scores[:, self._sorting]))
 
     def predict(self, X: Any, classes: Any = None) -> NDArray[Any]:
         """The likeliest of `classes` for each new sample: by default of all, seen and unseen."""
@@ -128,7 +131,7 @@ class AttributeClassifier(PoolClassifier):
         if weights is not None:
             after = replace(after, weights=_read_weights(weights))
         if hasattr(attributes, "loc") and set(attributes.index) == set(self.classes_):
-            attributes = attributes.loc[self.classes_]
+            attributes = attributes.loc[self._classes]
         if attributes is not None:
             after = replace(after, table=_read_table(attributes))
         if len(after.table) != len(before.table):
@@ -153,7 +156,7 @@ class AttributeClassifier(PoolClassifier):
         names = list(
             np.atleast_1d(untensor(list(classes) if isinstance(classes, set) else classes))
         )
-        positions = read_labels(names, len(names), self.classes_)[1]
+        positions = read_labels(names, len(names), self._classes)[1]
         if (positions < 0).any():
             raise AnyshotError("None and -1 mean unlabelled. Name a class in their place.")
         return positions
