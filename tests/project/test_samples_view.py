@@ -55,6 +55,13 @@ def test_find_agrees_with_the_table_of_predictions(project):
         project.samples.find(words="a fox")
 
 
+def test_junk_is_of_no_class(project):
+    project.set_aside(["S.40"])
+    in_a_class = found(project, classes=project.classes)
+    project.undo()
+    assert in_a_class == [row for row in range(N) if row != 40]
+
+
 def test_columns_are_filtered_by_their_kind(project):
     summaries = {column.name: column for column in project.samples.columns()}
     assert [summaries[name] for name in ("site", "depth", "time", "note")] == [
@@ -75,6 +82,8 @@ def test_columns_are_filtered_by_their_kind(project):
 def test_similar_samples_and_evidence(project):
     cosines = similarities(project)[50]
     assert project.samples.similar("S.50", 5)["row"].to_list() == np.argsort(-cosines)[1:6].tolist()
+    alike = project.samples.similar("S.50", among=["S.50", "S.3", "S.9"])["row"].to_list()
+    assert alike == sorted([3, 9], key=lambda row: -cosines[row])
     evidence = project.samples.evidence("S.50")
     order = np.argsort(-cosines[:SHOTS])
     assert [near.sample.row for near in evidence.nearest_shots] == order.tolist()

@@ -111,8 +111,8 @@ class SamplesView:
     def queue(self, n: int, exclude: Samples = ()) -> list[Sample]:
         """What to label next, most useful first."""
         snapshot = self._workspace.snapshot()
-        advice = suggestions.advise(snapshot, n, exclude=snapshot.dataset.rows(exclude))
-        return describe(snapshot, advice.add)
+        suggested = suggestions.advise(snapshot, n, exclude=snapshot.dataset.rows(exclude))
+        return describe(snapshot, suggested.add)
 
     def find(self, *, words: str = "", n: int | None = None, **criteria: Any) -> pl.DataFrame:
         """The first `n` samples that meet the `search.Criteria`: row, id.

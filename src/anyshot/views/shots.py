@@ -66,15 +66,15 @@ class ShotsView:
         """
         snapshot = self._workspace.snapshot()
         rows = None if region is None else snapshot.dataset.rows(region)
-        advice = suggestions.advise(snapshot, n, rows, snapshot.dataset.rows(exclude))
-        changed = np.concatenate([advice.add, advice.remove]).astype(np.int64)
-        covers, unsure, exact = _prospects(snapshot, advice.add)
+        suggested = suggestions.advise(snapshot, n, rows, snapshot.dataset.rows(exclude))
+        changed = np.concatenate([suggested.add, suggested.remove]).astype(np.int64)
+        covers, unsure, exact = _prospects(snapshot, suggested.add)
         changes = []
         for row in changed.tolist():
             figures = int(covers[row]), int(unsure[row])
             reason = _reason(snapshot, row, *figures, exact)
             changes.append(ShotChange(row, snapshot.dataset.ids[row], *figures, reason))
-        added = len(advice.add)
+        added = len(suggested.add)
         return ShotRecommendation(tuple(changes[:added]), tuple(changes[added:]))
 
 

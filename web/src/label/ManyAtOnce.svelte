@@ -34,7 +34,7 @@
   const cell = $derived.by(() => {
     const { has_images, text_length } = project.overview;
     if (has_images) return { width: 120, content: 112, lines: undefined };
-    const [width, letters] = text_length > 110 ? [440, 62] : [220, 28];
+    const [width, letters] = text_length > 170 ? [440, 62] : [220, 28];
     const lines = Math.min(12, Math.max(3, Math.ceil(text_length / letters)));
     return { width, content: lines * LINE + 9, lines };
   });

@@ -101,7 +101,7 @@
 {:else if queue.error}
   <EmptyState title="No suggestions">{queue.error}</EmptyState>
 {:else}
-  <EmptyState title="Choosing what to label">{#snippet actions()}<Busy />{/snippet}</EmptyState>
+  <EmptyState title="Finding samples to suggest">{#snippet actions()}<Busy />{/snippet}</EmptyState>
 {/if}
 
 <style>

@@ -41,7 +41,7 @@
 
   function choose(row: number) {
     if (lens.shot === row) navigation.sample = row;
-    else selection.set([row], { label: "picked from the shots", key: "shots" });
+    else selection.set([row], { label: "from the list of shots", key: "shots" });
   }
 </script>
 

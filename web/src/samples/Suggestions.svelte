@@ -154,7 +154,7 @@
 {:else if suggested.error}
   <EmptyState title="No suggestions">{suggested.error}</EmptyState>
 {:else if suggested.loading}
-  <EmptyState title="Choosing shots" />
+  <EmptyState title="Finding shots to suggest" />
 {:else}
   {const dealtWith = $derived(Boolean(suggested.current?.add.length))}
   <EmptyState title={dealtWith ? "All dealt with" : "Nothing to add"}>

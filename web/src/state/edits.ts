@@ -116,5 +116,3 @@ export function skip(rows: number[]) {
 
 export const undo = () => editRows([], () => api.POST("/api/undo"));
 export const redo = () => editRows([], () => api.POST("/api/redo"));
-
-export { save } from "./downloads.svelte";

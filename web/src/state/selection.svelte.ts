@@ -47,7 +47,7 @@ class Selection {
 
   toggle(row: number) {
     const rows = this.mask[row] ? this.rows.filter((other) => other !== row) : [...this.rows, row];
-    this.set(rows, { label: "picked by hand" });
+    this.set(rows, { label: "selected by hand" });
   }
 
   clear = () => {

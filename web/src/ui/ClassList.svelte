@@ -6,6 +6,7 @@
   import Button from "./Button.svelte";
   import ClassChip from "./ClassChip.svelte";
   import ClassDialog from "./ClassDialog.svelte";
+  import { findClasses } from "./findClasses";
   import { count } from "./format";
 
   interface Props {
@@ -20,14 +21,20 @@
   /** The name of the class being edited, or "" for a new one. */
   let editing = $state<string>();
   const listed = $derived(
-    project.classes.filter(({ name }) => name.toLowerCase().includes(typed.trim().toLowerCase())),
+    findClasses(
+      project.classes.map(({ name }) => name),
+      typed,
+    ).map(({ name }) => project.classes[project.classNumber(name)]),
   );
+
+  const reveal = (line: Element) => line.scrollIntoView({ block: "nearest" });
 </script>
 
 <section class="grow" aria-label="Classes">
   {#if project.classes.length > SEARCHABLE || typed}
     <input
       type="search"
+      data-unsaved
       aria-label="Find in the classes"
       placeholder="Find a class"
       bind:value={typed}
@@ -43,7 +50,11 @@
   </div>
   <ul class="scroll" data-repeats="slow" onpointerleave={() => onhover?.()}>
     {#each listed as { name, shots, predicted, taught_by, description } (name)}
-      <li class={["row", { active: name === active }]} onpointerenter={() => onhover?.(name)}>
+      <li
+        class={["row", { active: name === active }]}
+        onpointerenter={() => onhover?.(name)}
+        {@attach name === active && reveal}
+      >
         <button
           class="row grow"
           aria-pressed={name === active}

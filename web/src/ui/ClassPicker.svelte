@@ -5,6 +5,7 @@
   import { takeTyping, useShortcuts } from "../state/shortcuts.svelte";
   import { floatBeside } from "./anchor";
   import ClassChip from "./ClassChip.svelte";
+  import { findClasses, Fit } from "./findClasses";
 
   interface Props {
     onpick: (name: string) => unknown;
@@ -36,35 +37,14 @@
   let typed = $state("");
   let browsing = $state(false);
 
-  const plain = (name: string) =>
-    name
-      .toLowerCase()
-      .replace(/[\s_]+/g, " ")
-      .trim();
-
   const options = $derived.by(() => {
-    const wanted = plain(typed);
-    const words = wanted.split(" ");
     const all = [...new Set([...first, ...project.classes.map(({ name }) => name)])];
-    const begun = (name: string) =>
-      words.every((word) => ` ${plain(name)} ${plain(project.spoken(name))}`.includes(` ${word}`));
-    const rank = (name: string) =>
-      [plain(name), plain(project.spoken(name))].includes(wanted)
-        ? 0
-        : plain(name).startsWith(wanted)
-          ? 1
-          : begun(name)
-            ? 2
-            : 3;
-    const found = all
-      .filter((name) => !except.includes(name))
-      .filter((name) => begun(name) || words.every((word) => plain(name).includes(word)))
-      .sort((a, b) => rank(a) - rank(b))
-      .slice(0, LISTED)
-      .map((name) => ({ name, fresh: false }));
-    if (!create || !wanted || all.some((name) => rank(name) === 0)) return found;
+    const fitting = findClasses(all, typed).filter(({ name }) => !except.includes(name));
+    const found = fitting.slice(0, LISTED).map(({ name }) => ({ name, fresh: false }));
+    const best = fitting.at(0)?.fit ?? Fit.inside;
+    if (!create || !typed.trim() || best <= Fit.otherName) return found;
     const fresh = { name: typed.trim(), fresh: true };
-    return found.some(({ name }) => begun(name)) ? [...found, fresh] : [fresh, ...found];
+    return best === Fit.inside ? [fresh, ...found] : [...found, fresh];
   });
   /** The start of a class's name may be short for it, or a new name, as "cat" beside "cattle". */
   const ambiguous = $derived(!options[0]?.fresh && options.some(({ fresh }) => fresh));
@@ -139,7 +119,7 @@
         id="{id}-{i}"
         type="button"
         role="option"
-        class="row"
+        class={["row", { fresh }]}
         tabindex="-1"
         aria-selected={i === active}
         onpointermove={() => (active = i)}
@@ -172,12 +152,19 @@
   .inline {
     max-width: 420px;
     max-height: 240px;
-    padding: 4px 0 0;
+    padding: 4px 0;
   }
   button {
     width: 100%;
     padding: 5px 8px;
+    scroll-margin-bottom: 32px;
     border-radius: var(--radius);
+  }
+  /* It stays in sight below any number of matches. */
+  .fresh {
+    position: sticky;
+    bottom: -4px;
+    background: var(--raised);
   }
   kbd {
     margin-left: auto;

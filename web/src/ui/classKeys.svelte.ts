@@ -25,7 +25,9 @@ export function withKeys(names: string[]): Keyed[] {
   const free = DIGITS.filter((digit) => !typed.has(digit) && !owners.has(digit));
   return names.slice(0, DIGITS.length).map((name) => {
     const own = ownDigit(name);
-    return { name, key: own && owners.get(own) === name && !typed.has(own) ? own : free.shift() };
+    if (own && owners.get(own) === name && !typed.has(own)) return { name, key: own };
+    // The key 3 beside the class "12" would only mislead.
+    return { name, key: /^\d+$/.test(name) ? undefined : free.shift() };
   });
 }
 

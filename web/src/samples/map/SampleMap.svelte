@@ -100,7 +100,7 @@
     const row = (clicked = pressed);
     if (row === undefined) selection.clear();
     else if (event.shiftKey || event.ctrlKey || event.metaKey) selection.toggle(row);
-    else selection.set([row], { label: "picked on the map" });
+    else selection.set([row], { label: "clicked on the map" });
   }
 
   function onkeydown(event: KeyboardEvent) {
