@@ -28,10 +28,3 @@ def shots(project):
 def card_rows(page):
     settle(page)
     return page.locator(".card").evaluate_all("all => all.map(card => Number(card.dataset.row))")
-
-
-def rename(page, name, new_name):
-    page.get_by_role("button", name=f"Edit {name}").click()
-    page.get_by_label("Name", exact=True).fill(new_name)
-    page.get_by_role("button", name="Save").click()
-    expect(page.get_by_role("dialog")).to_have_count(0)

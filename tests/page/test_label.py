@@ -5,9 +5,9 @@ import polars as pl
 from playwright.sync_api import expect
 
 import anyshot
-from tests.page.label_page import card_rows, in_view, rename, shots
+from tests.page.label_page import card_rows, in_view, shots
 from tests.page.samples_page import last_edit
-from tests.page.waiting import settle
+from tests.page.waiting import settle, until
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -136,7 +136,17 @@ def test_many_at_once_counts_truly_keeps_still_and_goes_back(blobs, show):
     expect(footer).to_contain_text(f"{bees - len(first)} more after this page")
     page.get_by_role("checkbox").first.click()
 
-    rename(page, "bee", "wasp")
+    # The rename waits behind another edit until after its dialog has been closed.
+    held = []
+    page.route("**/api/method", lambda route: held.append(route), times=1)
+    page.get_by_role("button", name="Auto").click()
+    page.get_by_role("button", name="Edit bee").click()
+    page.get_by_label("Name", exact=True).fill("wasp")
+    page.keyboard.press("Enter")
+    page.keyboard.press("Escape")
+    until(page, lambda: held)
+    held[0].continue_()
+    expect(last_edit(page)).to_contain_text("Renamed bee to wasp")
     assert card_rows(page) == first
     expect(page.get_by_role("checkbox", checked=False)).to_have_count(1)
 

@@ -83,7 +83,8 @@
     border-top: 1px solid var(--border);
   }
   .tall {
-    height: 64%;
+    /* The map keeps room for its tools. */
+    height: min(64%, 100% - 256px);
   }
   .bar {
     flex: none;

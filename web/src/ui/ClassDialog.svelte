@@ -1,5 +1,6 @@
 <!-- @component Adds a class, or renames, describes, merges or deletes the one that is named. -->
 <script lang="ts">
+  import { onDestroy } from "svelte";
   import { api } from "../api/client";
   import { edit } from "../state/edits";
   import { project } from "../state/project.svelte";
@@ -9,17 +10,20 @@
   import { plural } from "./format";
   import Menu from "./Menu.svelte";
 
-  let { name, onclose }: { name: string; onclose: () => void } = $props();
+  let { name: opened, onclose }: { name: string; onclose: () => void } = $props();
 
   const id = $props.id();
-  /** The class as it was on opening. */
-  const before = project.classes.find((summary) => summary.name === name);
-  let typed = $state(before?.name ?? "");
+  /** The class as it was on opening. An edit can wait for its turn until after this has closed. */
+  const before = project.classes.find((summary) => summary.name === opened);
+  const name = before?.name ?? "";
+  let typed = $state(name);
   let description = $state(before?.description ?? "");
+  let closed = false;
+  onDestroy(() => (closed = true));
 
   async function finish(...requests: Parameters<typeof edit>[0][]) {
     for (const request of requests) if (!(await edit(request))) return;
-    onclose();
+    if (!closed) onclose();
   }
 
   const merge = (to: string) =>
@@ -27,13 +31,14 @@
 
   function submit(event: SubmitEvent) {
     event.preventDefault();
-    const add = () => api.POST("/api/classes/add", { body: { name: typed, description } });
-    const describe = () => api.POST("/api/classes/describe", { body: { name, description } });
-    const rename = () => api.POST("/api/classes/rename", { body: { name, to: typed } });
+    const [to, words] = [typed, { description }];
+    const add = () => api.POST("/api/classes/add", { body: { name: to, ...words } });
+    const describe = () => api.POST("/api/classes/describe", { body: { name, ...words } });
+    const rename = () => api.POST("/api/classes/rename", { body: { name, to } });
     if (!before) return finish(add);
     return finish(
       ...(description === before.description ? [] : [describe]),
-      ...(typed === name ? [] : [rename]),
+      ...(to === name ? [] : [rename]),
     );
   }
 </script>
