@@ -66,12 +66,30 @@ def models(tmp_path_factory):
         "bert": [hf.BertModel(hf.BertConfig(**text)), tokenizer],
         "dino": [hf.Dinov2Model(hf.Dinov2Config(**vision | {"patch_size": 4})), cropping],
         "vit": [hf.ViTForImageClassification(hf.ViTConfig(**vision)), cropping],
+        "clip": [
+            hf.CLIPModel(
+                hf.CLIPConfig(text_config=text | {"eos_token_id": 3}, vision_config=vision)
+            ),
+            cropping,
+            tokenizer,
+        ],
         "siglip": [
             hf.SiglipModel(hf.SiglipConfig(text_config=text, vision_config=vision)),
             hf.SiglipImageProcessor(size=square),
             tokenizer,
         ],
     }
+    pieces = ["<pad>", "</s>", "<unk>", "▁", *string.ascii_letters, *"?:-"]
+    sizes = {"d_model": 32, "d_kv": 8, "d_ff": 64, "num_layers": 2, "num_decoder_layers": 6}
+    t5 = hf.T5Config(
+        vocab_size=len(pieces),
+        num_heads=2,
+        feed_forward_proj="gated-gelu",
+        decoder_start_token_id=0,
+        **sizes,
+    )
+    letters = hf.T5Tokenizer([(piece, -1.0) for piece in pieces], extra_ids=0, model_max_length=160)
+    families["flan"] = [hf.T5ForConditionalGeneration(t5), letters]
     for name, parts in families.items():
         for part in parts:
             part.save_pretrained(root / name)

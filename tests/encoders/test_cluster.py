@@ -57,6 +57,14 @@ def test_the_work_is_not_sent_with_each_shard(client, monkeypatch):
     assert sum(sizes) < 2 * weights.nbytes
 
 
+def test_a_cluster_object_is_connected_to_and_left_running(client):
+    with executor(client.cluster) as workers:
+        assert list(workers.run(lambda shard: [shard], range(2))) == [0, 1]
+    assert client.submit(abs, -1).result() == 1
+    with pytest.raises(AnyshotError, match="No Dask scheduler"), executor(8786):
+        pass
+
+
 def test_a_workers_error_reaches_the_user_as_it_is(client, texts):
     with pytest.raises(AnyshotError, match="must return an array"):
         encode(texts(["a b"]), pin(lambda batch: 1, "texts"), folder=None, cluster=client)

@@ -1,8 +1,11 @@
+import errno
 import json
 import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -11,9 +14,10 @@ import torch
 import transformers as hf
 from safetensors.torch import load_file, save_file
 
-from anyshot.encoders import embed_words, encode, extras, pin
-from anyshot.encoders.pretrained import towers
+from anyshot.encoders import embed_words, encode, extras, pin, word_scores
+from anyshot.encoders.pretrained.model_files import folder_revision
 from anyshot.encoders.pretrained.shortcuts import take_shortcuts
+from anyshot.encoders.pretrained.texts import TextTower
 from anyshot.encoders.words import caption
 from anyshot.errors import AnyshotError, CancelledError
 from anyshot.numerics.features import unit
@@ -51,10 +55,11 @@ def test_exact_image_features_are_the_models_own(models, images, name):
     source = images(3, SIZES)
     model = hf.AutoModel.from_pretrained(models / name)
     processor = hf.AutoImageProcessor.from_pretrained(models / name)
-    inputs = processor([source.images.load(row) for row in range(3)], return_tensors="pt")
+    whole = {"size": {"height": 32, "width": 32}, "do_center_crop": False} if name == "dino" else {}
+    inputs = processor([source.images.load(row) for row in range(3)], return_tensors="pt", **whole)
     result = getattr(model, "vision_model", model)(**inputs, output_hidden_states=True)
     features = features_of(source, f"{models / name}:exact")
-    assert list(features) == [name, f"{name}@block1", f"{name}@block2", f"{name}@block3"]
+    assert list(features)[:4] == [name, f"{name}@block1", f"{name}@block2", f"{name}@block3"]
     # A classifier's checkpoint has no weights for the pooler.
     output = result.last_hidden_state[:, 0] if name == "vit" else result.pooler_output
     assert_close(features[name], output)
@@ -128,6 +133,74 @@ def test_a_sentence_encoders_pooling_and_prompt_are_used(bert, texts):
     assert_close(features_of(texts(["a b"]), f"{bert}:exact")["bert"], states[:, 0])
 
 
+def test_a_sentence_encoders_poolings_and_dense_layers_are_all_used(bert, texts):
+    def write(name, content):
+        (bert / name).parent.mkdir(exist_ok=True)
+        (bert / name).write_text(json.dumps(content))
+
+    modes = ["cls", "max", "mean", "mean_sqrt_len_tokens", "weightedmean", "lasttoken"]
+    kinds = ["Transformer", "Pooling", "Normalize", "Dense"]
+    modules = [{"type": f"models.{kind}", "path": f"{n}_{kind}"} for n, kind in enumerate(kinds)]
+    write("modules.json", modules)
+    write("1_Pooling/config.json", {"pooling_mode": modes, "include_prompt": False})
+    write("3_Dense/config.json", {"in_features": 192, "out_features": 5, "bias": False})
+    prompts = {"prompts": {"q": "query: "}, "default_prompt_name": "q"}
+    write("config_sentence_transformers.json", prompts)
+    weight = torch.randn(5, 192, generator=torch.Generator().manual_seed(0))
+    save_file({"linear.weight": weight}, bert / "3_Dense" / "model.safetensors")
+    inputs = hf.AutoTokenizer.from_pretrained(bert)("query: a b c", return_tensors="pt")
+    states = hf.AutoModel.from_pretrained(bert)(**inputs).last_hidden_state[0]
+    own, places = states[3:], torch.arange(4.0, 8)
+    pooled = [own[0], own.amax(0), own.mean(0), own.sum(0) / 2, places @ own / 22, own[-1]]
+    expected = (weight @ torch.cat(pooled) / torch.cat(pooled).norm()).tanh()
+    source, spec = texts(["a b c"]), pin(f"{bert}:exact", "texts")
+    assert_close(features_of(source, f"{bert}:exact")["bert"][0], expected)
+
+    first = replace(spec, version=1, revision=folder_revision(bert, 1))
+    assert_close(encode(source, first, folder=None).features["bert"][0], states[0])
+    write("modules.json", [*modules, {"type": "own.Module", "path": "4_Own"}])
+    with pytest.raises(AnyshotError, match="its Module module"):
+        pin(bert, "texts")
+
+
+def test_a_failed_download_names_its_cause(monkeypatch):
+    import huggingface_hub
+    from huggingface_hub import errors
+
+    def answer(kind, status):
+        return kind("", response=Mock(status_code=status, headers={}))
+
+    unreachable = errors.LocalEntryNotFoundError("")
+    unreachable.__cause__ = ConnectionError("Name or service not known")
+    for error, message in [
+        (OSError(errno.ENOSPC, "full"), "disk of .* is full"),
+        (RuntimeError("Data processing error: No space left on device"), "is full"),
+        (PermissionError(errno.EACCES, "denied"), "not writable"),
+        (answer(errors.GatedRepoError, 403), "it is gated"),
+        (answer(errors.RevisionNotFoundError, 404), "no such branch"),
+        (answer(errors.RepositoryNotFoundError, 404), "Cannot find the encoder"),
+        (answer(errors.HfHubHTTPError, 503), "status 503"),
+        (unreachable, "service not known"),
+        (errors.LocalEntryNotFoundError(""), "HF_HUB_OFFLINE"),
+    ]:
+        monkeypatch.setattr(huggingface_hub, "snapshot_download", Mock(side_effect=error))
+        with pytest.raises(AnyshotError, match=message):
+            pin("someone/tiny", "texts")
+
+
+def test_a_clip_places_words_beside_images(models, images):
+    spec, source = pin(f"{models / 'clip'}:exact", "images"), images(2)
+    model = hf.AutoModel.from_pretrained(models / "clip")
+    pixels = hf.AutoImageProcessor.from_pretrained(models / "clip")(
+        [source.images.load(row) for row in range(2)], return_tensors="pt"
+    )
+    words = hf.AutoTokenizer.from_pretrained(models / "clip")(caption("d"), return_tensors="pt")
+    expected = model(words.input_ids, **pixels).logits_per_image / model.logit_scale.exp()
+    features = encode(source, spec, folder=None).features["clip"]
+    scores = word_scores(features, embed_words(spec, ["d"]))
+    np.testing.assert_allclose(scores, expected.detach(), atol=2e-3)
+
+
 def test_words_come_from_the_text_tower(models):
     spec = pin(f"{models / 'siglip'}:exact", "images")
     tokenizer = hf.AutoTokenizer.from_pretrained(models / "siglip")
@@ -141,7 +214,7 @@ def test_words_come_from_the_text_tower(models):
 
 def test_running_out_of_memory_shrinks_the_batch(bert, texts, cache, monkeypatch):
     source = texts([f"a {letter}" for letter in "bcdefghijkl"])
-    expected, forward = features_of(source, bert)["bert"], towers.TextTower.forward
+    expected, forward = features_of(source, bert)["bert"], TextTower.forward
     shutil.rmtree(cache)
 
     def cramped(tower, inputs):
@@ -149,21 +222,21 @@ def test_running_out_of_memory_shrinks_the_batch(bert, texts, cache, monkeypatch
             raise torch.OutOfMemoryError("CUDA out of memory.")
         return forward(tower, inputs)
 
-    monkeypatch.setattr(towers.TextTower, "forward", cramped)
+    monkeypatch.setattr(TextTower, "forward", cramped)
     assert cosines(features_of(source, f"{bert}")["bert"], expected).min() > 0.999
     with pytest.raises(AnyshotError, match="One sample does not fit"):
         features_of(texts([" ".join("abcdefghij")]), bert)
 
 
-def test_cached_features_need_no_pytorch(bert, texts, tmp_path):
-    features_of(texts(["a b"]), bert)
+def test_cached_exact_features_need_no_pytorch(bert, texts, tmp_path):
+    features_of(texts(["a b"]), f"{bert}:exact")
     script = f"""
 import sys
 from pathlib import Path
 from anyshot.encoders import encode, pin
 from anyshot.sources import read_source
 source = read_source(Path({str(tmp_path / "texts.parquet")!r}))
-assert encode(source, pin({str(bert)!r}, "texts"), folder=None).features["bert"].any()
+assert encode(source, pin({f"{bert}:exact"!r}, "texts"), folder=None).features["bert"].any()
 assert not {{"torch", "transformers", "huggingface_hub"}} & set(sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

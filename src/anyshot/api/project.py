@@ -19,7 +19,7 @@ from anyshot.classifier.classifier import Classifier
 from anyshot.classifier.predictions import TableOptions
 from anyshot.errors import AnyshotError
 from anyshot.exchange import ExportFormat, export_samples
-from anyshot.exchange.classifier import classifier_of
+from anyshot.exchange.classifier import classifier_of, without_rare_terms
 from anyshot.messages import unknown
 from anyshot.methods.contracts import MethodName
 from anyshot.progress import both
@@ -120,7 +120,8 @@ class Project:
         elif min_probability:
             raise AnyshotError("A classifier takes the least probability when it predicts.")
         else:
-            classifier_folder.save(self.classifier(), Path(folder))
+            shared = without_rare_terms(self.classifier(), self.workspace.loader.source)
+            classifier_folder.save(shared, Path(folder))
 
     def report(self, path: str | PathLike[str]) -> None:
         """Write one self-contained HTML file that shows the project to a colleague."""

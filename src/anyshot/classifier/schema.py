@@ -96,6 +96,7 @@ TFIDF: Schema = {
     "words_idf": "float[words]",
     "words_axes": "float[words, word_axes]",
 }
+PATCH_BANK: Schema = {"unusual{k}": "float[bank_images, patch_values]"}
 FIXED_SIZES = {"one": 1, "hashes": 2**20}
 
 

@@ -55,8 +55,8 @@ class Labeller:
         self, parts: Iterable[tuple[Source, int]], cluster: DaskCluster | None, progress: Progress
     ) -> Generator[Labelled]:
         """Label the parts of a source, in order, and keep their features in the cache."""
-        caches = [feature_cache(spec, state) for spec, state in self.encoders]
         with executor(cluster) as workers:
+            caches = [feature_cache(*each, self.device, workers.client) for each in self.encoders]
             shards = _shards(parts, workers, caches, progress)
             with closing(workers.run(self._label, shards)) as results:
                 for result in results:

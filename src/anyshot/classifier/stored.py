@@ -153,9 +153,13 @@ def _scorer(arrays: Arrays, n_classes: int, kind: str) -> PriorScorer:
 
 
 def _encoder_state(arrays: Arrays, n_classes: int, spec: EncoderSpec) -> Arrays | None:
-    expected = schema.TFIDF if spec.fitted else {}
-    check_arrays(arrays, expected, n_classes)
-    return {key: arrays[key] for key in expected} or None
+    if not spec.fitted:
+        check_arrays(arrays, {}, n_classes)
+        return None
+    check_arrays(arrays, schema.TFIDF if spec.kind == "texts" else schema.PATCH_BANK, n_classes)
+    return {
+        key: arrays[key] for key in (schema.TFIDF if spec.kind == "texts" else spec.bank_layers)
+    }
 
 
 def _check_all_read(arrays: Arrays, part: Predictor | PriorScorer) -> None:

@@ -2,20 +2,23 @@
 
 from anyshot.encoders.cluster import DaskCluster
 from anyshot.encoders.encoding import encode, missing
-from anyshot.encoders.pinning import default_encoders, model_free_encoders, pin
+from anyshot.encoders.pinning import default_encoders, is_outdated, model_free_encoders, pin
 from anyshot.encoders.spec import EncoderFunction, EncoderSpec
 from anyshot.encoders.stored import Encoded
-from anyshot.encoders.words import embed_words
+from anyshot.encoders.words import class_vectors, embed_words, word_scores
 
 __all__ = [
     "DaskCluster",
     "Encoded",
     "EncoderFunction",
     "EncoderSpec",
+    "class_vectors",
     "default_encoders",
     "embed_words",
     "encode",
+    "is_outdated",
     "missing",
     "model_free_encoders",
     "pin",
+    "word_scores",
 ]

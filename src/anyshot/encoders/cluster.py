@@ -13,7 +13,7 @@ from anyshot.errors import AnyshotError
 from anyshot.sources.samples import SampleKind
 
 DaskCluster = Any
-"""A scheduler's address, or a `distributed.Client`."""
+"""A scheduler's address, a `distributed.Client`, or a cluster such as `LocalCluster`."""
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -87,7 +87,7 @@ class Executor:
 @contextmanager
 def executor(cluster: DaskCluster | None) -> Iterator[Executor]:
     """Connect to `cluster` for the length of the block. A caller's own client stays open."""
-    if not isinstance(cluster, str):
+    if cluster is None or hasattr(cluster, "submit"):
         yield Executor(cluster)
         return
     require("dask", "A cluster")
@@ -95,7 +95,7 @@ def executor(cluster: DaskCluster | None) -> Iterator[Executor]:
 
     try:
         client = distributed.Client(cluster, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, TypeError, RuntimeError) as error:
+    except (OSError, ValueError, TypeError, RuntimeError, AttributeError) as error:
         raise AnyshotError(
             f"No Dask scheduler answers at {cluster}: {error}\n"
             "Give the address that `dask scheduler` prints."

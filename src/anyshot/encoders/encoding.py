@@ -22,6 +22,8 @@ from anyshot.sources.samples import Source
 ENCODING = "Encoding with"
 """How the name of the stage starts that counts samples."""
 _ROWS_AT_ONCE = 8192
+_BANK_IMAGES = 128
+_USUAL_NUMBERS = {"auto": "float32", "fast": "int8"}
 
 
 def encode(
@@ -42,14 +44,10 @@ def encode(
     """
     if source.kind != spec.kind:
         raise AnyshotError(f"The encoder {spec.name} reads {spec.kind}, not {source.kind}.")
-    if spec.fitted and not state:
-        progress(f"Fitting {spec.short_name}", 0, 1)
-        corpus = source.samples.unique("fingerprint").sort("fingerprint").head(tfidf.FIT_TEXTS)
-        state = tfidf.fit(corpus["text"].fill_null("").to_list())
-    state = state or {}
+    state = state or fit_state(source, spec, device, cluster, progress)
 
     def start() -> Encoding:
-        records = cache or feature_cache(spec, state)
+        records = cache or feature_cache(spec, state, device, cluster)
         return Encoding(
             EncodingJob(spec, state, device), Contents.of(source), records, cluster, progress
         )
@@ -60,7 +58,7 @@ def encode(
     else:
         stored = _stored(source, spec, state, folder)
         found = stored.read()
-        if found and not (found[1] and start().is_worth_retrying(found[1])):
+        if found and not _is_worth_retrying(source, spec, found[1]):
             layers, failed = found
         else:
             encoding = start()
@@ -69,27 +67,89 @@ def encode(
     return Encoded({spec.learner(layer): rows for layer, rows in layers.items()}, state, failed)
 
 
+def fit_state(
+    source: Source,
+    spec: EncoderSpec,
+    device: str = "auto",
+    cluster: DaskCluster | None = None,
+    progress: Progress = silent,
+) -> Arrays:
+    """What an encoder learns from a corpus: TF-IDF's terms, a bank of image patches, or nothing."""
+    if not spec.fitted:
+        return {}
+    stage = f"Fitting {spec.short_name}"
+    progress(stage, 0, 1)
+    if spec.kind == "texts":
+        return tfidf.fit(fit_texts(source), spec.version)
+    job, some = EncodingJob(spec, {}, device), Contents.of(_sample(source, _BANK_IMAGES))
+    cache = feature_cache(spec, None, device, cluster)
+
+    def fitting(name: str, done: int, total: int) -> None:
+        progress(stage if name.startswith(ENCODING) else name, done, total)
+
+    encoding = Encoding(job, some, cache, cluster, fitting)
+    layers = encoding.in_memory()
+    if not layers:
+        raise AnyshotError(f"{spec.short_name} could encode no sample. {encoding.failed[0]}")
+    return {name: np.delete(layers[name], list(encoding.failed), 0) for name in spec.bank_layers}
+
+
+def fit_texts(source: Source) -> list[str]:
+    """The texts that TF-IDF is fitted to."""
+    return _sample(source, tfidf.FIT_TEXTS).samples["text"].fill_null("").to_list()
+
+
 def missing(
-    source: Source, spec: EncoderSpec, state: Arrays | None = None, folder: Path | None = None
+    source: Source,
+    spec: EncoderSpec,
+    state: Arrays | None = None,
+    folder: Path | None = None,
+    device: str = "auto",
+    cluster: DaskCluster | None = None,
 ) -> int:
     """How many distinct samples the shared cache lacks; none if `folder` has their features."""
     if folder is not None and _stored(source, spec, state or {}, folder).read():
         return 0
     distinct = source.samples["fingerprint"].unique().to_list()
-    return len(feature_cache(spec, state).absent(distinct))
+    return len(feature_cache(spec, state, device, cluster).absent(distinct))
 
 
-def feature_cache(spec: EncoderSpec, state: Arrays | None = None) -> FeatureCache:
-    return FeatureCache(_key(spec, state or {}))
+def feature_cache(
+    spec: EncoderSpec,
+    state: Arrays | None = None,
+    device: str = "auto",
+    cluster: DaskCluster | None = None,
+) -> FeatureCache:
+    """The shared cache for the number type that this device, or the cluster, would use."""
+    job = EncodingJob(spec, state or {}, device)
+    if spec.precision == "exact":
+        return FeatureCache(job.key)
+    probe = EncodingJob(spec, {}, device)
+    with executor(cluster) as workers:
+        (numbers,) = workers.run(lambda _: [probe.number_type()], [None])
+    usual = numbers == _USUAL_NUMBERS[spec.precision]
+    return FeatureCache(job.key if usual else f"{job.key}-{numbers}")
+
+
+def _sample(source: Source, n: int) -> Source:
+    """At most `n` distinct samples, chosen by content so that their order does not matter."""
+    distinct = source.samples.select("fingerprint").with_row_index().unique("fingerprint")
+    return source.take(distinct.sort("fingerprint").head(n)["index"].to_numpy())
 
 
 def _stored(source: Source, spec: EncoderSpec, state: Arrays, folder: Path) -> StoredFeatures:
-    samples = digest(_key(spec, state), source.samples["fingerprint"].str.join(" ").item())
+    key = EncodingJob(spec, state, "auto").key
+    samples = digest(key, source.samples["fingerprint"].str.join(" ").item())
     return StoredFeatures(folder, spec.key, samples)
 
 
-def _key(spec: EncoderSpec, state: Arrays) -> str:
-    return digest(spec.key, *(state[name] for name in sorted(state))) if state else spec.key
+def _is_worth_retrying(source: Source, spec: EncoderSpec, failed: dict[int, str]) -> bool:
+    """Whether an image that could not be read can be read now. It loads no model."""
+    rows = [row for row, reason in failed.items() if reason != NOT_FINITE]
+    if not rows or (spec.backend == "function" and spec.function is None):
+        return False
+    contents = Contents.of(source)
+    return any(not isinstance(contents.load(row, spec.side), AnyshotError) for row in rows)
 
 
 @dataclass
@@ -106,15 +166,6 @@ class Encoding:
 
     def __post_init__(self) -> None:
         self.row_of = {key: row for row, key in enumerate(self.contents.fingerprints)}
-
-    def is_worth_retrying(self, failed: dict[int, str]) -> bool:
-        """Whether an image that could not be read can be read now. It loads no model."""
-        spec = self.job.spec
-        return (spec.backend != "function" or spec.function is not None) and any(
-            reason != NOT_FINITE
-            and not isinstance(self.contents.load(row, spec.side), AnyshotError)
-            for row, reason in failed.items()
-        )
 
     def in_memory(self) -> dict[str, FloatArray]:
         """Every sample's features by layer; no layers if no sample could be encoded."""

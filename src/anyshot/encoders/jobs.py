@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from anyshot.cache.keys import digest
 from anyshot.cache.memory import MemoryCache
 from anyshot.encoders.cache import Record
 from anyshot.encoders.extras import require
@@ -23,7 +24,7 @@ from anyshot.sources.samples import Images, Source
 
 NOT_FINITE = "The encoder gave NaN or infinite features."
 _THREADS = min(os.cpu_count() or 1, 8)
-_loaded = MemoryCache(6)
+_loaded = MemoryCache(8)
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,19 @@ class EncodingJob:
     state: Arrays
     device: str
 
+    @property
+    def key(self) -> str:
+        """Equal for jobs that give the same features, but for rounding."""
+        state = self.state
+        return digest(self.spec.key, *map(state.get, sorted(state))) if state else self.spec.key
+
+    def number_type(self) -> str:
+        """What this machine would run the model in, such as "int8". It loads no model."""
+        require("models", f"The encoder {self.spec.name}")
+        from anyshot.encoders.pretrained.devices import choose_device, choose_numbers
+
+        return str(choose_numbers(choose_device(self.device), self.spec)).removeprefix("torch.")
+
     def batches(self, contents: Contents) -> Iterator[Batch]:
         runner = self.runner()
         rows = range(len(contents.fingerprints))
@@ -104,9 +118,9 @@ class EncodingJob:
             progress(f"Loading {spec.short_name}", 0, 1)
             from anyshot.encoders.pretrained.loading import load_runner
 
-            return load_runner(spec, self.device, progress)
+            return load_runner(spec, self.state, self.device, progress)
 
-        return _loaded((spec.name, spec.key, self.device), load)
+        return _loaded((spec.name, self.key, self.device), load)
 
     def _prepare(self, runner: Runner, some: Contents) -> tuple[list[str], Any, dict[str, str]]:
         loaded = {key: some.load(row, self.spec.side) for row, key in enumerate(some.fingerprints)}

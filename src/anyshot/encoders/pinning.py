@@ -13,6 +13,7 @@ from anyshot.encoders.cache import cache_folder
 from anyshot.encoders.extras import require
 from anyshot.encoders.jobs import EncodingJob
 from anyshot.encoders.pretrained import model_files
+from anyshot.encoders.question import Classes, options_for
 from anyshot.encoders.spec import EncoderFunction, EncoderSpec, Precision
 from anyshot.errors import AnyshotError
 from anyshot.progress import Progress, silent
@@ -24,11 +25,13 @@ _DEFAULTS = {
     "images": ("facebook/dinov2-small", "google/siglip-base-patch16-224"),
     "texts": (
         "sentence-transformers/all-mpnet-base-v2",
-        "sentence-transformers/all-MiniLM-L6-v2",
+        "sentence-transformers/paraphrase-multilingual-mpnet-base-v2",
+        "google/flan-t5-base",
         "tfidf",
     ),
     "vectors": (),
 }
+_MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 _MODEL_FREE = {"images": tuple(descriptors.DESCRIPTORS), "texts": ("tfidf",)}
 _PRECISIONS: tuple[Precision, ...] = ("exact", "auto", "fast")
 
@@ -42,11 +45,16 @@ def model_free_encoders(kind: SampleKind) -> tuple[str, ...]:
 
 
 def pin(
-    encoder: Encoder, kind: SampleKind, device: str = "auto", progress: Progress = silent
+    encoder: Encoder,
+    kind: SampleKind,
+    device: str = "auto",
+    progress: Progress = silent,
+    classes: Classes | None = None,
 ) -> EncoderSpec:
     """Fix the revision of `NAME[@REVISION][:PRECISION]`, of a folder, or of a function.
 
-    A model is downloaded and tried on one sample, the first time that it is pinned.
+    A model is downloaded and tried on one sample, the first time that it is pinned. A reader's
+    question is fixed too, from `classes`.
     """
     if kind == "vectors":
         raise AnyshotError("This source already holds features, so it takes no encoder.")
@@ -58,7 +66,7 @@ def pin(
     name = {"color": "colour", "tf-idf": "tfidf"}.get(str(encoder).lower(), str(encoder).lower())
     if name in _MODEL_FREE[kind]:
         if kind == "texts":
-            return EncoderSpec(name, kind, "builtin", name, name, tuple(tfidf.LAYERS))
+            return EncoderSpec(name, kind, "builtin", name, name, tfidf.LAYERS, version=2)
         return EncoderSpec(name, kind, "builtin", name, name, side=descriptors.SIDE)
     instead = f"These need no model: {', '.join(_MODEL_FREE[kind])}."
     if any(name in names for names in _MODEL_FREE.values()):
@@ -67,7 +75,15 @@ def pin(
     progress(f"Finding {encoder}", 0, 1)
     spec = _locate(str(encoder), kind)
     progress(f"Finding {encoder}", 1, 1)
-    return _tried_out(spec, device, progress)
+    spec = _tried_out(spec, device, progress)
+    return replace(spec, options=options_for(classes or {})) if spec.reads else spec
+
+
+def is_outdated(spec: EncoderSpec, classes: Classes) -> bool:
+    """Whether one of the default encoders would give other features if it were added again."""
+    if spec.reads:
+        return spec.options != options_for(classes)
+    return spec.version < 2 and spec.name in ("tfidf", "facebook/dinov2-small")
 
 
 def _locate(encoder: str, kind: SampleKind) -> EncoderSpec:
@@ -76,7 +92,7 @@ def _locate(encoder: str, kind: SampleKind) -> EncoderSpec:
     folder = Path(name).expanduser().resolve()
     if name and folder.is_dir():
         model_files.check_settings(folder, name, kind)
-        revision = model_files.folder_revision(folder)
+        revision = model_files.folder_revision(folder, _version(folder, name))
         spec = EncoderSpec(str(folder), kind, "folder", revision, folder.name.replace("@", "-"))
     else:
         name, _, branch = name.partition("@")
@@ -88,12 +104,29 @@ def _locate(encoder: str, kind: SampleKind) -> EncoderSpec:
         spec = EncoderSpec(name, kind, "hub", folder.name, short_name)
     config = model_files.read_settings(folder, "config.json")
     joins_words = {"text_config", "vision_config"} <= config.keys()
+    is_sentence_encoder = kind == "texts" and (folder / "modules.json").exists()
+    # Only its name shows that a T5 was taught to answer questions.
+    reads = (
+        config.get("architectures") == ["T5ForConditionalGeneration"]
+        and "flan" in spec.short_name.lower()
+        and not is_sentence_encoder
+    )
     return replace(
         spec,
         # The shortcuts are taken unasked only where their accuracy has been measured.
-        precision=precision or ("fast" if spec.name in _DEFAULTS[kind] else "auto"),
-        embeds_words=joins_words or (kind == "texts" and (folder / "modules.json").exists()),
+        precision=precision or ("fast" if spec.name in (*_DEFAULTS[kind], _MINILM) else "auto"),
+        embeds_words=joins_words or is_sentence_encoder or reads,
+        version=_version(folder, name),
+        options=() if reads else None,
     )
+
+
+def _version(folder: Path, name: str) -> int:
+    """2 only where that changes the features, so that other models keep what they have cached."""
+    if model_files.read_settings(folder, "config.json").get("model_type") == "dinov2":
+        return 2
+    first, second = (model_files.SentenceSettings.read(folder, name, n) for n in (1, 2))
+    return 1 if first == second else 2
 
 
 def _tried_out(spec: EncoderSpec, device: str, progress: Progress) -> EncoderSpec:

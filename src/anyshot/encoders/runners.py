@@ -1,6 +1,6 @@
 """The one shape that every encoder takes, and the encoders that need no model."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -21,11 +21,13 @@ class Runner:
     run: Callable[[Any], Arrays]
     """(n_samples, dims) by layer."""
     side: int | None = None
+    answer_vectors: Callable[[Sequence[str]], FloatArray] | None = None
+    """A reader's vectors for the answers that it might give."""
 
 
 def builtin_runner(spec: EncoderSpec, state: Arrays) -> Runner:
-    if spec.fitted:
-        return Runner(2048, list, partial(tfidf.transform, state=state))
+    if spec.kind == "texts":
+        return Runner(2048, list, partial(tfidf.transform, state=state, version=spec.version))
     describe = descriptors.DESCRIPTORS[spec.name]
     return Runner(64, descriptors.thumbnails, lambda pixels: {"": describe(pixels)})
 

@@ -6,6 +6,7 @@ from os import PathLike
 from typing import Any
 
 from anyshot.encoders.pinning import pin
+from anyshot.encoders.question import Classes
 from anyshot.encoders.spec import EncoderSpec
 from anyshot.errors import AnyshotError
 from anyshot.progress import Progress, silent
@@ -28,8 +29,10 @@ class Runtime:
     def encoder(self, stored: str) -> EncoderSpec:
         return EncoderSpec.from_json(stored, self.functions.get(stored))
 
-    def pin(self, encoder: str | Callable[..., Any], kind: SampleKind) -> EncoderSpec:
-        spec = pin(encoder, kind, self.device, self.progress)
+    def pin(
+        self, encoder: str | Callable[..., Any], kind: SampleKind, classes: Classes
+    ) -> EncoderSpec:
+        spec = pin(encoder, kind, self.device, self.progress, classes)
         if callable(encoder):
             self.functions[spec.to_json()] = encoder
         return spec

@@ -16,6 +16,8 @@ Precision = Literal["exact", "auto", "fast"]
 
 # Part of every cache key: raise it when the same spec would give other features.
 RECIPE = 1
+_ADDITIONS = {"version": 1, "options": None}
+"""Fields that are left out of the key and the JSON at these values, which older specs imply."""
 
 
 @dataclass(frozen=True)
@@ -36,12 +38,20 @@ class EncoderSpec:
     side: int | None = None
     """Pixels that it needs of an image's shorter side; None for all of them."""
     embeds_words: bool = False
+    version: int = 1
+    """How Anyshot runs it. A project keeps its version, so a better way takes a new number.
+
+    With version 2, DINOv2 sees the whole image and finds its unusual patches; TF-IDF drops rare
+    terms and reads scripts without spaces; a sentence encoder has all its poolings and layers.
+    """
+    options: tuple[str, ...] | None = None
+    """For a reader, the classes in the question that follows each text; otherwise None."""
     function: EncoderFunction | None = field(default=None, compare=False, repr=False)
 
     @property
     def key(self) -> str:
         """Equal for encoders that give the same features, whatever they are called."""
-        return digest(RECIPE, self.kind, self.revision, self.precision)
+        return digest(RECIPE, self.kind, self.revision, self.precision, *self._additions().items())
 
     @property
     def learners(self) -> tuple[str, ...]:
@@ -55,16 +65,33 @@ class EncoderSpec:
     @property
     def fitted(self) -> bool:
         """Whether the features depend on a corpus, and so on `Encoded.state`."""
-        return (self.backend, self.kind) == ("builtin", "texts")
+        return self.backend == "builtin" if self.kind == "texts" else self.version >= 2
+
+    @property
+    def bank_layers(self) -> list[str]:
+        """The layers that compare an image's patches with a bank that is kept in the state."""
+        return [layer for layer in self.layers if layer.startswith("unusual")]
+
+    @property
+    def reads(self) -> bool:
+        """Whether it is a reader, whose dot products with words are logits and not cosines."""
+        return self.options is not None
 
     def learner(self, layer: str) -> str:
         return f"{self.short_name}@{layer}" if layer else self.short_name
 
     def to_json(self) -> str:
         """Everything but the function, which cannot be stored."""
-        return json.dumps({f.name: getattr(self, f.name) for f in fields(self) if f.compare})
+        always = (f.name for f in fields(self) if f.compare and f.name not in _ADDITIONS)
+        return json.dumps({name: getattr(self, name) for name in always} | self._additions())
 
     @classmethod
     def from_json(cls, text: str, function: EncoderFunction | None = None) -> "EncoderSpec":
         values = json.loads(text)
+        if values.get("options") is not None:
+            values["options"] = tuple(values["options"])
         return cls(**values | {"layers": tuple(values["layers"]), "function": function})
+
+    def _additions(self) -> dict[str, Any]:
+        values = {name: getattr(self, name) for name in _ADDITIONS}
+        return {name: value for name, value in values.items() if value != _ADDITIONS[name]}

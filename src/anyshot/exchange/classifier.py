@@ -4,10 +4,13 @@ from dataclasses import replace
 
 from anyshot.classifier.classifier import Classifier, Input
 from anyshot.encoders import EncoderSpec
+from anyshot.encoders.builtin import tfidf
+from anyshot.encoders.encoding import fit_texts
 from anyshot.errors import AnyshotError
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.samples.loading import Loader
 from anyshot.project.storage.origin import Origin
+from anyshot.sources.samples import Source
 
 
 def classifier_of(snapshot: Snapshot, loader: Loader) -> Classifier:
@@ -36,3 +39,12 @@ def classifier_of(snapshot: Snapshot, loader: Loader) -> Classifier:
         ),
         runtime=loader.runtime,
     )
+
+
+def without_rare_terms(classifier: Classifier, source: Source) -> Classifier:
+    """For export: TF-IDF of version 1 kept every term, even a PIN that one text of `source` had."""
+    encoders = list(classifier.encoders)
+    for place, (spec, state) in enumerate(encoders):
+        if state and spec.backend == "builtin" and spec.version == 1:
+            encoders[place] = spec, tfidf.without_rare_terms(state, fit_texts(source))
+    return replace(classifier, encoders=encoders)

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from anyshot.encoders.question import is_worth_asking_again
 from anyshot.messages import counted, listed
 from anyshot.project.fitting.attributes import why_unfitted
 from anyshot.project.fitting.snapshot import Snapshot
@@ -24,6 +25,16 @@ def sample_notes(snapshot: Snapshot) -> list[str]:
             f"The source lacks {counted(len(ids), 'labelled sample')} ({listed(ids, 3)}). "
             "A label is kept, and counts again when its sample returns."
         )
+    for spec in dict.fromkeys(learner.encoder for learner in dataset.learners):
+        if (
+            spec
+            and spec.reads
+            and is_worth_asking_again(spec.options or (), decisions.descriptions)
+        ):
+            notes.append(
+                f"The classes have changed since {spec.short_name} read the texts. Add the encoder "
+                f"{spec.name} again to have it read them with the current ones."
+            )
     table = snapshot.attribute_table
     if table.names and (reason := why_unfitted(snapshot.lesson(table))):
         notes.append(f"The attributes teach nothing yet. {reason}")

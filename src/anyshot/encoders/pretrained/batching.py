@@ -4,23 +4,51 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, Protocol
 
 import numpy as np
 import torch
 
 from anyshot.encoders.pretrained.devices import is_out_of_memory
-from anyshot.encoders.pretrained.towers import ImageTower, Piece, TextTower
 from anyshot.errors import AnyshotError
 from anyshot.numerics.arrays import Arrays
 
-_Done = tuple[list[Piece], dict[str, torch.Tensor]]
+Tensors = dict[str, torch.Tensor]
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One input to the model: an image, a text, or one window of a long text."""
+
+    sample: int
+    inputs: Tensors
+    share: float = 1.0
+
+
+class Tower(Protocol):
+    """A model with its preprocessing."""
+
+    batch: int
+    """How many samples are prepared at a time."""
+    budget: int
+    """How many input values one pass through the model takes."""
+    side: int | None
+
+    def prepare(self, samples: list[Any], /) -> list[Piece]: ...
+
+    def forward(self, inputs: Tensors) -> Tensors:
+        """(n_pieces, dims) float32 by layer."""
+
+
+_Done = tuple[list[Piece], Tensors]
 """Some pieces, and their features by layer."""
 
 
 class Batcher:
     """Runs pieces of one shape together, so that no sample is padded to suit another."""
 
-    def __init__(self, tower: ImageTower | TextTower, device: torch.device, split: bool) -> None:
+    def __init__(self, tower: Tower, device: torch.device, split: bool) -> None:
         self.tower, self.device, self.split = tower, device, split
         self.budget = tower.budget
         self._turn = threading.Lock()
@@ -82,3 +110,16 @@ class Batcher:
                         "Close other programs, or choose another device or a smaller encoder."
                     ) from error
                 self.budget = len(some) // 2 * size
+
+
+def inner_blocks(
+    blocks: Sequence[torch.Tensor], quarters: Sequence[int]
+) -> dict[int, torch.Tensor]:
+    """The blocks that lie these quarters of the way through the model, counted from 1."""
+    numbers = sorted({(len(blocks) * quarter + 1) // 4 for quarter in quarters} - {0, len(blocks)})
+    return {number: blocks[number - 1] for number in numbers}
+
+
+def lanes(device: torch.device) -> int:
+    """How much work it takes to fill the device. On a CPU, more only spills out of its caches."""
+    return {"cpu": max(torch.get_num_threads() // 2, 1), "cuda": 8}.get(device.type, 4)

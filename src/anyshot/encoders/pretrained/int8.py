@@ -2,14 +2,22 @@
 
 Each token is scaled by its own largest value. That needs no calibration, keeps the few tokens with
 huge activations from coarsening the rest, and makes a sample's features independent of its batch.
+
+PyTorch has no public route to such a product, so this calls two of its private oneDNN operators.
+Any release may change them: `is_available` tries them before they are relied on.
 """
 
 import threading
+import warnings
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
 
 import numpy as np
 import torch
 from torch import nn
+
+from anyshot.errors import AnyshotWarning
 
 # AVX2 adds pairs of byte products in 16 bits, which weights of 7 bits cannot overflow.
 _WEIGHT_STEPS = 63
@@ -72,6 +80,23 @@ class GeluInPlace(nn.Module):
         return torch.ops.aten.gelu_(inputs)
 
 
+@cache
+def is_available() -> bool:
+    """Whether the private operators are there, and still compute a linear layer."""
+    linear = nn.utils.skip_init(nn.Linear, 32, 32, bias=False).requires_grad_(False)
+    tokens = linear.weight.copy_(torch.arange(1024.0).sin().view(32, 32))
+    with suppress(AttributeError, RuntimeError, TypeError):
+        exact = linear(tokens)
+        if (Int8Linear(linear)(tokens) - exact).norm() < 0.05 * exact.norm():
+            return True
+    warnings.warn(
+        f"The int8 operators of PyTorch {torch.__version__} do not work, so encoding is slower.",
+        AnyshotWarning,
+        stacklevel=1,
+    )
+    return False
+
+
 def quantise(model: nn.Module) -> None:
     """Convert the repeated blocks, where the time goes, and leave embeddings and heads alone."""
     once = ToBytesOnce()
@@ -80,7 +105,7 @@ def quantise(model: nn.Module) -> None:
             if type(module) is nn.Linear:
                 narrow = once if name.endswith(_PROJECTIONS) else to_bytes
                 blocks.set_submodule(name, Int8Linear(module, narrow))
-            elif type(module).__name__ in ("GELUActivation", "GELUTanh"):
+            elif type(module).__name__ in ("GELUActivation", "GELUTanh", "NewGELUActivation"):
                 blocks.set_submodule(name, GeluInPlace())
 
 

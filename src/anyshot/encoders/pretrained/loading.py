@@ -9,8 +9,10 @@ from typing import Any
 import torch
 import transformers
 
-from anyshot.encoders.pretrained.batching import Batcher
+from anyshot.cache.memory import MemoryCache
+from anyshot.encoders.pretrained.batching import Batcher, Tower
 from anyshot.encoders.pretrained.devices import choose_device, choose_numbers
+from anyshot.encoders.pretrained.images import ImageTower, PatchTower
 from anyshot.encoders.pretrained.int8 import quantise
 from anyshot.encoders.pretrained.model_files import (
     pinned_folder,
@@ -18,57 +20,65 @@ from anyshot.encoders.pretrained.model_files import (
     remote_code_error,
     unusable_error,
 )
+from anyshot.encoders.pretrained.reader import ReaderTower
 from anyshot.encoders.pretrained.shortcuts import take_shortcuts
-from anyshot.encoders.pretrained.towers import ImageTower, TextTower
+from anyshot.encoders.pretrained.texts import TextTower
 from anyshot.encoders.runners import Runner
 from anyshot.encoders.spec import EncoderSpec
 from anyshot.errors import AnyshotError
+from anyshot.numerics.arrays import Arrays
 from anyshot.progress import Progress
 
 # The library changes global state while it loads.
 _loading = threading.Lock()
+_models = MemoryCache(6)
+"""Projects that differ only in their classes or their bank of patches share one model."""
 
 
-def load_runner(spec: EncoderSpec, device_name: str, progress: Progress) -> Runner:
+def load_runner(spec: EncoderSpec, state: Arrays, device_name: str, progress: Progress) -> Runner:
     device = choose_device(device_name)
-    numbers = choose_numbers(device, spec.precision)
+    numbers = choose_numbers(device, spec)
     folder = pinned_folder(spec, progress)
     stage = f"Loading {spec.short_name}"
     progress(stage, 0, 1)
     try:
         with _loading, _quiet():
-            model = _load_model(folder, spec, torch.float32 if numbers == torch.int8 else numbers)
-            tower = (ImageTower if spec.kind == "images" else TextTower)(
-                model, folder, spec, device
-            )
-            if numbers == torch.int8:
-                take_shortcuts(model)
-                quantise(model)
-            model.to(device)
+            key = spec.name, spec.revision, spec.kind, spec.reads, device, numbers
+            model = _models(key, lambda: _load_model(folder, spec, numbers).to(device))
+            tower: Tower
+            if spec.kind == "texts":
+                tower = (ReaderTower if spec.reads else TextTower)(model, folder, spec, device)
+            elif spec.fitted:
+                tower = PatchTower(model, folder, spec, device, state)
+            else:
+                tower = ImageTower(model, folder, spec, device)
     except AnyshotError:
         raise
     except Exception as error:  # Each architecture and file format has errors of its own.
         raise unusable_error(spec, error) from error
     progress(stage, 1, 1)
     batcher = Batcher(tower, device, split=numbers == torch.int8)
-    return Runner(tower.batch, tower.prepare, batcher.run, tower.side)
+    answer_vectors = tower.answer_vectors if isinstance(tower, ReaderTower) else None
+    return Runner(tower.batch, tower.prepare, batcher.run, tower.side, answer_vectors)
 
 
 def _load_model(folder: Path, spec: EncoderSpec, numbers: torch.dtype) -> Any:
     config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
     # timm saves its head's size here, which clashes with the wrapper's request for no head.
     (getattr(config, "model_args", None) or {}).pop("num_classes", None)
-    model, report = transformers.AutoModel.from_pretrained(
+    loader = transformers.AutoModelForSeq2SeqLM if spec.reads else transformers.AutoModel
+    model, report = loader.from_pretrained(
         folder,
         config=config,
-        dtype=numbers,
+        dtype=torch.float32 if numbers == torch.int8 else numbers,
         trust_remote_code=False,
         use_safetensors=True,
         output_loading_info=True,
     )
     # Weights that the file lacks are random, and would give features that only look right.
     untrained = {name.partition(".")[0]: name for name in sorted(report["missing_keys"])}
-    untrained.pop("decoder", None)
+    if not spec.reads:
+        untrained.pop("decoder", None)
     if untrained.pop("pooler", None):
         model.pooler = None
     if untrained and "auto_map" in read_settings(folder, "config.json"):
@@ -78,6 +88,10 @@ def _load_model(folder: Path, spec: EncoderSpec, numbers: torch.dtype) -> Any:
     unused = "text_model" if spec.kind == "images" else "vision_model"
     if hasattr(model, unused):
         setattr(model, unused, None)
+    if numbers == torch.int8:
+        take_shortcuts(model)
+        # A reader's decoder sees one token a text, so it takes little of the time.
+        quantise(model.encoder if spec.reads else model)
     return model.eval()
 
 

@@ -1,10 +1,12 @@
 """Finding a model's files, on the hub or in a folder, and refusing those that would run code."""
 
+import errno
 import hashlib
 import json
 import re
 from collections.abc import Sequence
 from contextvars import copy_context
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +18,66 @@ from anyshot.sources.samples import SampleKind
 
 _SETTINGS = ("*.json", "*.txt", "*.model")
 _WEIGHTS = ("model.safetensors", "model-*.safetensors")
+_DENSE_LAYERS = ("*_Dense*/config.json", "*_Dense*/model.safetensors")
 _OTHER_RUNTIMES = ("onnx/*", "openvino/*", "coreml/*")
+_CLIP = "laion/CLIP-ViT-B-32-laion2B-s34B-b79K"
 _PREPROCESSING = {
     "images": ("preprocessor_config.json", "processor_config.json"),
     "texts": ("tokenizer.json", "tokenizer_config.json", "vocab.*", "*.model"),
 }
+_POOLING_FLAGS = {
+    "pooling_mode_cls_token": "cls",
+    "pooling_mode_max_tokens": "max",
+    "pooling_mode_mean_tokens": "mean",
+    "pooling_mode_mean_sqrt_len_tokens": "mean_sqrt_len_tokens",
+    "pooling_mode_weightedmean_tokens": "weightedmean",
+    "pooling_mode_lasttoken": "lasttoken",
+}
+
+
+@dataclass(frozen=True)
+class SentenceSettings:
+    """How a sentence-transformers model makes one vector of a text. Other models take the mean."""
+
+    poolings: tuple[str, ...]
+    prompt: str
+    pools_prompt: bool = True
+    lowers_case: bool = False
+    layers: tuple[tuple[str, str], ...] = ()
+    """The kind and the folder of each module after the pooling."""
+
+    @classmethod
+    def read(cls, folder: Path, name: str, version: int) -> "SentenceSettings":
+        """Version 1 knows only the prompt and one pooling of cls, max, mean and lasttoken."""
+        pooling = read_settings(folder, "1_Pooling/config.json")
+        flagged = [mode for flag, mode in _POOLING_FLAGS.items() if pooling.get(flag)]
+        modes = pooling.get("pooling_mode") or flagged or "mean"
+        modes = [modes] if isinstance(modes, str) else modes
+        prompts = read_settings(folder, "config_sentence_transformers.json")
+        prompt = (prompts.get("prompts") or {}).get(prompts.get("default_prompt_name"), "").strip()
+        # E5 states its prompt only in its model card.
+        if not prompt and re.search(r"\be5-", Path(name).name):
+            prompt = "query:"
+        if version == 1:
+            return cls(
+                (next((m for m in modes if m in ("cls", "max", "lasttoken")), "mean"),), prompt
+            )
+        modules = list(read_settings(folder, "modules.json"))[2:]
+        layers = [
+            (module["type"].rpartition(".")[2], Path(module["path"]).name) for module in modules
+        ]
+        # Only directions are compared in the end.
+        if layers and layers[-1][0] == "Normalize":
+            layers.pop()
+        return cls(
+            tuple(modes),
+            prompt,
+            pools_prompt=not prompt or pooling.get("include_prompt", True),
+            lowers_case=bool(
+                read_settings(folder, "sentence_bert_config.json").get("do_lower_case")
+            ),
+            layers=tuple(layers),
+        )
 
 
 def read_settings(folder: Path, name: str) -> Any:
@@ -33,10 +90,10 @@ def read_settings(folder: Path, name: str) -> Any:
         raise AnyshotError(f"Cannot read {folder / name}: {error}") from error
 
 
-def folder_revision(folder: Path) -> str:
+def folder_revision(folder: Path, version: int) -> str:
     """A digest of the files that decide the features."""
     sums = []
-    for pattern in (*_SETTINGS, *_WEIGHTS, "*_Pooling/config.json"):
+    for pattern in (*_SETTINGS, *_weights(version), "*_Pooling/config.json"):
         for path in sorted(folder.glob(pattern)):
             with path.open("rb") as file:
                 sums.append((path.name, hashlib.file_digest(file, "sha256").hexdigest()))
@@ -93,10 +150,10 @@ def pinned_folder(spec: EncoderSpec, progress: Progress) -> Path:
     """The model's files at its pinned revision, downloaded if need be."""
     if spec.backend == "hub":
         folder = hub_settings(spec.name, spec.revision)
-        _download(spec.name, spec.revision, _WEIGHTS, progress)
+        _download(spec.name, spec.revision, _weights(spec.version), progress)
     else:
         folder = Path(spec.name)
-        if folder_revision(folder) != spec.revision:
+        if folder_revision(folder, spec.version) != spec.revision:
             raise AnyshotError(
                 f"The model in {folder} has changed or gone since the project was created.\n"
                 "Put it back, or create the project again."
@@ -106,8 +163,13 @@ def pinned_folder(spec: EncoderSpec, progress: Progress) -> Path:
         raise AnyshotError(
             f"{spec.name} has no model.safetensors. Pickled weights can run code, so Anyshot does "
             "not load them.\nConvert them to safetensors, or choose another model."
+            + (f" A CLIP that has them: {_CLIP}." if "clip" in spec.name.lower() else "")
         )
     return folder
+
+
+def _weights(version: int) -> tuple[str, ...]:
+    return _WEIGHTS if version == 1 else (*_WEIGHTS, *_DENSE_LAYERS)
 
 
 def _holds(folder: Path, patterns: Sequence[str]) -> bool:
@@ -148,8 +210,40 @@ def _download(name: str, revision: str | None, patterns: Sequence[str], progress
         raise
     except Exception as error:  # The hub's client lets the errors of its transports through.
         asked = f"{name}@{revision}" if revision else name
-        raise AnyshotError(
-            f'Cannot find the encoder "{asked}" as a folder or on the Hugging Face hub '
-            f"({type(error).__name__}).\nCheck the name, the connection and, for a private model, "
-            "HF_TOKEN. These need no model: pixels, hog, colour, tfidf."
-        ) from error
+        raise AnyshotError(_why_not_downloaded(asked, error)) from error
+
+
+def _why_not_downloaded(name: str, error: BaseException) -> str:
+    from huggingface_hub import constants, errors
+
+    # With no copy in its cache, the client raises this in place of what went wrong.
+    if isinstance(error, errors.LocalEntryNotFoundError):
+        error = error.__cause__ or errors.OfflineModeIsEnabled("HF_HUB_OFFLINE is set")
+    failed, code = f'Cannot download the encoder "{name}"', getattr(error, "errno", None)
+    # The client's downloader is not written in Python, and passes on only the system's words.
+    if code in (errno.ENOSPC, errno.EDQUOT) or "No space left" in str(error):
+        return (
+            f"{failed}: the disk of {constants.HF_HUB_CACHE} is full.\n"
+            "Make room there, or set HF_HOME to a folder on another disk."
+        )
+    if code in (errno.EACCES, errno.EROFS):
+        return (
+            f"{failed}: {constants.HF_HUB_CACHE} is not writable.\nSet HF_HOME to another folder."
+        )
+    if isinstance(error, errors.GatedRepoError):
+        return (
+            f"{failed}: it is gated.\nAccept its terms on its Hugging Face page, "
+            "then run `hf auth login` or set HF_TOKEN."
+        )
+    if isinstance(error, errors.RevisionNotFoundError):
+        return f"{failed}: the model has no such branch, tag or commit."
+    if isinstance(error, errors.RepositoryNotFoundError | errors.HFValidationError):
+        return (
+            f'Cannot find the encoder "{name}" as a folder or on the Hugging Face hub.\nCheck the '
+            "name and, for a private model, HF_TOKEN. These need no model: pixels, hog, colour, "
+            "tfidf."
+        )
+    if isinstance(error, errors.HfHubHTTPError):
+        return f"{failed}: the hub answered with status {error.response.status_code}."
+    reason = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+    return f"{failed}: {reason}.\nCheck the connection. After one download, a model works offline."

@@ -16,6 +16,7 @@ from anyshot.project.edits import attributes as attribute_edits
 from anyshot.project.edits import given_labels
 from anyshot.project.edits import labels as edits
 from anyshot.project.edits.draft import Draft
+from anyshot.project.edits.encoders import put_encoder
 from anyshot.project.samples import truth
 from anyshot.project.storage.decisions import DecisionKind
 from anyshot.sources import match_classes, read_attributes, read_classes
@@ -88,7 +89,8 @@ def apply(draft: Draft, options: Options, columns: SourceOptions, runtime: Runti
     if options.truth is not None:
         truth.keep(draft, given_labels.by_row(options.truth, draft.source, columns, notes))
     for encoder in options.encoders or ():
-        draft.append(DecisionKind.ENCODER, runtime.pin(encoder, draft.source.kind).to_json())
+        described = {record.name: record.description for record in draft.classes.values()}
+        put_encoder(draft, runtime.pin(encoder, draft.source.kind, described))
     if options.method is not None:
         set_method(draft, options.method)
     if options.seed is not None:

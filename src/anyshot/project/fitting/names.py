@@ -13,9 +13,10 @@ from anyshot.sources import spoken_name
 
 
 def word_learner(dataset: Dataset) -> int | None:
-    """The first learner whose features can be compared with words."""
+    """The first learner whose features can be compared with any words, as a reader's cannot."""
     for number, learner in enumerate(dataset.learners):
-        if learner.encoder and learner.output == learner.encoder.word_learner:
+        encoder = learner.encoder
+        if encoder and not encoder.reads and learner.output == encoder.word_learner:
             return number
     return None
 

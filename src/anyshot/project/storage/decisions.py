@@ -128,6 +128,11 @@ class Decisions:
     def class_names(self) -> list[str]:
         return [record.name for record in self.classes]
 
+    @property
+    def descriptions(self) -> dict[str, str]:
+        """Each class's description, or "", by its name."""
+        return {record.name: record.description for record in self.classes}
+
     @cached_property
     def _numbers(self) -> dict[str, int]:
         numbers = {record.id: number for number, record in enumerate(self.classes)}

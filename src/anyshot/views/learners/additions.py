@@ -9,6 +9,7 @@ from typing import Any
 from anyshot.errors import AnyshotError
 from anyshot.messages import counted
 from anyshot.project.edits.draft import MAX_NAME, Draft
+from anyshot.project.edits.encoders import put_encoder
 from anyshot.project.edits.options import Encoder
 from anyshot.project.samples import feature_files
 from anyshot.project.storage.decisions import DecisionKind
@@ -17,12 +18,18 @@ from anyshot.sources import keep_source, read_source
 
 
 def add_encoder(workspace: Workspace, encoder: Encoder) -> Outcome:
-    spec = workspace.runtime.pin(encoder, workspace.loader.source.kind)
-    if any(other.key == spec.key for other in workspace.loader.encoders(workspace.decisions())):
+    loader, decisions = workspace.loader, workspace.decisions()
+    spec = workspace.runtime.pin(encoder, loader.source.kind, decisions.descriptions)
+    if any(other.key == spec.key for other in loader.encoders(decisions)):
         raise AnyshotError(f"The project already has the encoder {spec.name}.")
-    encoded = workspace.loader.encode(spec, workspace.loader.source, keep=True)
-    summary = f"Added {counted(len(encoded.features), 'learner')} from {spec.short_name}"
-    return _append(workspace, DecisionKind.ENCODER, spec.to_json(), summary)
+    learners = counted(len(loader.encode(spec, loader.source, keep=True).features), "learner")
+
+    def change(draft: Draft) -> str:
+        if put_encoder(draft, spec):
+            return f"Encoded the samples again with {spec.short_name}"
+        return f"Added {learners} from {spec.short_name}"
+
+    return workspace.edit(change)
 
 
 def add_features(workspace: Workspace, features: Any, name: str | None) -> Outcome:
@@ -40,12 +47,9 @@ def add_features(workspace: Workspace, features: Any, name: str | None) -> Outco
         raise AnyshotError("The project already has these features.")
     names = list(added.features)
     subject = f"the learner {names[0]}" if len(names) == 1 else counted(len(names), "learner")
-    return _append(workspace, DecisionKind.FEATURES, kept, f"Added {subject}")
 
-
-def _append(workspace: Workspace, kind: DecisionKind, value: str, summary: str) -> Outcome:
     def change(draft: Draft) -> str:
-        draft.append(kind, value)
-        return summary
+        draft.append(DecisionKind.FEATURES, kept)
+        return f"Added {subject}"
 
     return workspace.edit(change)

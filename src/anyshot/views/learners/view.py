@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from anyshot.encoders import default_encoders
+from anyshot.encoders import default_encoders, is_outdated
 from anyshot.encoders.builtin.descriptors import DESCRIPTORS
 from anyshot.messages import listed
 from anyshot.methods.fewshot.diagnostics.comparison import influence
@@ -116,15 +116,19 @@ class LearnersView:
         return weights.recommend(self._workspace.snapshot())
 
     def encoders(self) -> list[str]:
-        """The usual encoders for the project's kind of sample that it does not have yet."""
-        loader = self._workspace.loader
+        """The usual encoders for the project's kind of sample that it lacks, or has outdated."""
+        loader, decisions = self._workspace.loader, self._workspace.decisions()
         kind = loader.source.kind
-        present = {spec.name for spec in loader.encoders(self._workspace.decisions())}
+        specs = loader.encoders(decisions)
+        present = {spec.name for spec in specs if not is_outdated(spec, decisions.descriptions)}
         usual = [*default_encoders(kind), *(DESCRIPTORS if kind == "images" else ())]
         return [name for name in usual if name not in present]
 
     def add_encoder(self, encoder: Encoder) -> Outcome:
-        """Encode every sample with a model, a model-free encoder or a function; add its layers."""
+        """Encode every sample with a model, a model-free encoder or a function; add its layers.
+
+        A reader that the project has already reads the texts again, with the current classes.
+        """
         return additions.add_encoder(self._workspace, encoder)
 
     def add_features(self, features: Any, name: str | None = None) -> Outcome:
