@@ -14,7 +14,7 @@ from PIL import Image
 
 import anyshot
 from anyshot.exchange.file_names import FileNames
-from tests.generated import blobs, photo, photos
+from tests.generated import blobs, image, photos
 
 pytestmark = pytest.mark.filterwarnings("ignore::anyshot.AnyshotWarning")
 
@@ -28,7 +28,7 @@ def project(tmp_path_factory):
     folder = photos(tmp_path_factory.mktemp("exports") / "photos", per_class=2)
     names = ("test_1.jpg", "moving.gif", "odd.jfif", "scan.tif", "red/RED0.png", "-1 #?.avif")
     for seed, name in enumerate(names):
-        photo(folder / name.replace("?", ""), "red", 1000 + seed)
+        image(folder / name.replace("?", ""), "red", 1000 + seed)
     deep = np.random.default_rng(0).integers(0, 4096, (16, 16), dtype=np.uint16)
     Image.fromarray(deep).save(folder / "deep.png")
     project = anyshot.create(folder, folder.with_suffix(".anyshot"), encoder="colour")

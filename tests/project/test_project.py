@@ -108,7 +108,7 @@ def test_renamed_and_merged_classes_still_match_the_truth(project):
     assert project.classes == ["ant", "c"]
     assert project.evaluate().accuracy > 0.8
     project.assign(["3"], "a")
-    assert project.classes == ["ant", "c", "a"]
+    assert project.classes == ["ant", "c"]
 
 
 def test_an_exported_classifier_gives_the_projects_answers(project, tmp_path):

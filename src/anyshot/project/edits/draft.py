@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from anyshot.errors import AnyshotError
+from anyshot.messages import unknown
 from anyshot.project.samples.dataset import RECOUNTED
 from anyshot.project.storage.decisions import (
     KINDS_BY_CLASS,
@@ -14,7 +15,6 @@ from anyshot.project.storage.decisions import (
     Decisions,
     by_name,
     look_up,
-    unknown,
 )
 from anyshot.project.storage.store import Transaction
 from anyshot.sources import class_key, class_name
