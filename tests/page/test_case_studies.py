@@ -59,7 +59,7 @@ class Expert:
 
     def recommend_learners(self):
         proposed = self.view.recommend().proposed.names
-        self.button("Recommend learners").click()
+        self.button("Suggest learners").click()
         self.edit(self.button("Apply"))
         assert self.view.table().filter("on")["learner"].to_list() == proposed
 
@@ -96,7 +96,8 @@ def test_mnist(data, tmp_path, show, refine):
     on = view.table().filter("on").sort("different", descending=True)["learner"].to_list()
     suspect = on[0]
     expert.button(re.compile(f"^{suspect.replace('@', ' ?@')}$")).click()
-    lowered = np.flatnonzero(view.influence(suspect)["change"].to_numpy() <= -0.2)
+    measured = view.measure_influence(suspect)
+    lowered = np.flatnonzero(measured.change <= -measured.threshold)
     influence = page.get_by_role("group", name="Influence")
     expect(influence).to_contain_text(f"less sure of {len(lowered):,}")
 

@@ -63,7 +63,7 @@ def test_bars_bins_and_weights(blobs, show, violations):
     expect(heading(page, "rowheader", "fair")).to_contain_text("×2.5")  # noqa: RUF001
     page.get_by_label("Your weight").fill("5000")
     page.keyboard.press("Enter")
-    expect(page.get_by_text("A weight runs from 0 to 1000")).to_be_visible()
+    expect(page.get_by_text("A weight runs from 0 to 1,000")).to_be_visible()
     expect(page.get_by_label("Your weight")).to_have_value("2.5")
     page.get_by_role("button", name="Reset the weight").click()
     expect(page.get_by_label("Your weight")).to_have_value("1")
@@ -75,8 +75,8 @@ def test_bars_bins_and_weights(blobs, show, violations):
     assert view.table()["on"].to_list() == [False, False, True]
 
     advice = view.recommend()
-    page.get_by_role("button", name="Recommend learners").click()
-    dialog = page.get_by_role("dialog", name="Recommended learners")
+    page.get_by_role("button", name="Suggest learners").click()
+    dialog = page.get_by_role("dialog", name="Suggested learners")
     expect(dialog.get_by_role("list", name="Switch on")).to_contain_text("sharp")
     expect(dialog.get_by_role("row", name="Diversity")).to_contain_text(
         f"{advice.every.diversity:.2f}"
@@ -128,6 +128,17 @@ def test_clusters_are_arranged_by_pointer_and_keyboard_and_saved(blobs, show, vi
     expect(cell(page, "sharp and blurred", "ant")).to_be_visible()
     assert ["sharp", "blurred"] in members("learners")
 
+    # A collapsed row's numbers are those of the samples that they select.
+    differing = blobs.learners.find(["sharp", "blurred"])
+    page.get_by_role("button", name=f"{len(differing)} differences of sharp and blurred").click()
+    expect_selection(page, blobs, differing)
+    cell(page, "sharp and blurred", "ant").press("Enter")
+    only = blobs.learners.find(["sharp", "blurred"], "ant", "learner_only")
+    part = page.get_by_role("button", name="Learner only")
+    expect(part).to_have_text(re.compile(f"{len(only)} selected of\\s+{len(only)}$"))
+    part.click()
+    expect_selection(page, blobs, only)
+
     cell(page, "fair", "ant").focus()
     for key in ("End", "ArrowLeft", "Enter"):
         page.keyboard.press(key)
@@ -140,11 +151,39 @@ def test_clusters_are_arranged_by_pointer_and_keyboard_and_saved(blobs, show, vi
     page.get_by_role("button", name="Arrange dog").press("Enter")
     page.get_by_role("button", name="Hide Predictions").click()
     expect(heading(page, "columnheader", "dog")).to_have_count(0)
+    for key, collapsed in (("Control+z", 0), ("Control+Shift+z", 1)):
+        page.keyboard.press(key)
+        expect(cell(page, "sharp and blurred", "cat")).to_have_count(collapsed)
+        expect(heading(page, "columnheader", "dog")).to_have_count(0)
     settle(page)
     page.reload()
     expect(cell(page, "sharp and blurred", "cat")).to_be_visible()
     page.get_by_role("group", name="Hidden clusters").get_by_role("button", name="dog").click()
     expect(cell(page, "fair", "dog")).to_be_visible()
+
+
+def test_a_learner_of_many_shows_its_influence_and_stays_in_reach(tmp_path, show):
+    rng, truth = np.random.default_rng(0), np.arange(200) % 20
+    features = {
+        f"features/l{k}": 2 * np.eye(20)[truth] + rng.normal(size=(200, 20)) for k in range(16)
+    }
+    labels = np.where(np.arange(200) < 40, truth, -1)
+    np.savez(tmp_path / "s.npz", classes=np.arange(20).astype(str), labels=labels, **features)
+    project = anyshot.create(tmp_path / "s.npz", tmp_path / "p", method="paper")
+    page, last = show(project, "samples"), project.learners.clusters("learners")[-1].members[-1]
+    page.get_by_role("button", name=last, exact=True).click()
+    influence = project.learners.measure_influence(last)
+    raised = np.flatnonzero(influence.change >= influence.threshold)
+    page.get_by_role("button", name=f"surer of {len(raised)}").click()
+    expect_selection(page, project, [str(row) for row in raised])
+    page.get_by_role("button", name=f"changes {len(influence.decided)}").click()
+    expect_selection(page, project, influence.decided["id"].to_list())
+
+    # The pointer, unlike a locator, does not scroll to what is covered.
+    switch = page.get_by_role("switch", name=f"Use {last}", exact=True)
+    box = switch.bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    expect(page.get_by_text(f"{len(influence.decided)} predictions changed")).to_be_visible()
 
 
 def test_late_answers_leave_alone_what_the_user_has_done_since(blobs, show):

@@ -63,7 +63,8 @@ def test_the_map_shows_predictions_and_selects_what_is_pointed_at(page, blobs, v
 
     page.keyboard.press("Escape")
     page.get_by_role("button", name="sharp", exact=True).click()
-    raised = np.flatnonzero(blobs.learners.influence("sharp")["change"] >= 0.2)
+    influence = blobs.learners.measure_influence("sharp")
+    raised = np.flatnonzero(influence.change >= influence.threshold)
     page.get_by_role("button", name=f"surer of {len(raised)}").click()
     expect_selection(page, blobs, ids(raised))
     assert violations(page) == []

@@ -8,26 +8,54 @@ from tests.page.waiting import settle
 def test_an_audit_by_keyboard_is_scored_before_it_teaches(blobs, show, violations):
     before = blobs.predictions()["label"]
     page = show(blobs, "trust")
-    page.get_by_role("button", name="30", exact=True).click()
-    page.get_by_role("button", name="Audit 30 samples").click()
+    page.get_by_label("Samples to audit").fill("23")
+    page.get_by_role("button", name="Audit 23 samples").dblclick()
     expect(page.get_by_role("figure", name="Sample to audit")).to_be_visible()
     assert violations(page) == []
     rows = [question.row for question in blobs.audits.questions()]
     # A wrong answer is undone before the page can have heard of either.
-    page.keyboard.type(f"{(rows[0] + 1) % 4 + 1}u")
+    page.keyboard.press(str((rows[0] + 1) % 4 + 1))
+    page.keyboard.press("Backspace")
     settle(page)
     for row in rows:
         page.keyboard.press(str(row % 4 + 1))
-    expect(page.get_by_text("30 of 30")).to_be_visible()
+    expect(page.get_by_text("23 of 23")).to_be_visible()
     assert blobs.info().shots == 8
 
-    page.get_by_role("button", name="Score the audit").click()
+    page.get_by_role("button", name="Score the audit").dblclick()
     right = sum(before[row] == blobs.classes[row % 4] for row in rows)
-    expect(page.get_by_text(f"{right} of 30 predictions")).to_be_visible()
-    assert blobs.info().shots == 38
+    expect(page.get_by_text(f"{right} of 23 predictions")).to_be_visible()
+    assert blobs.info().shots == 31
+    blobs.delete_class("dog")
+    moved = blobs.audits.results()[0].moved
+    panel = page.get_by_role("region", name="Accuracy")
+    expect(panel.get_by_role("note")).to_contain_text(f"Out of date. {moved} of ")
+    expect(panel).not_to_contain_text("you can stop")
+    blobs.undo()
     page.keyboard.press("h")
-    expect(page.get_by_role("dialog").get_by_role("row")).to_have_count(4)
+    expect(page.get_by_role("dialog").get_by_role("row")).to_have_count(5)
     assert violations(page) == []
+
+
+def test_every_class_can_be_clicked_or_typed_in_an_audit(blobs, show):
+    blobs.add_classes([f"kind {letter}" for letter in "abcdefghij"] + ["Pasture", "jungle"])
+    blobs.audits.start(6)
+    page = show(blobs, "trust")
+    buttons = page.get_by_role("group", name="Classes to choose from").get_by_role("button")
+    expect(buttons).to_have_count(16)
+    buttons.filter(has_text="kind j").click()
+    page.keyboard.type("Pasture\njungle\nunusual\n")
+    page.keyboard.press("Delete")
+    expect(page.get_by_text("5 of 6")).to_be_visible()
+    answers = [question.answer for question in blobs.audits.questions()]
+    assert answers == ["kind j", "Pasture", "jungle", "unusual", "none of these", None]
+
+    blobs.delete_class("jungle")
+    expect(buttons.filter(has_text="jungle")).to_have_count(0)
+    expect(buttons.filter(has_text="unusual")).to_have_count(1)
+    page.get_by_role("button", name="Score so far").click()
+    expect(page.get_by_text("of 5 predictions")).to_be_visible()
+    assert {"jungle", "unusual"} & {*blobs.classes} == {"unusual"}
 
 
 def test_doubts_are_shown_and_settled(tmp_path, show, violations):

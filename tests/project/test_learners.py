@@ -8,6 +8,7 @@ import pytest
 import anyshot
 from anyshot import AnyshotError
 from anyshot.views.learners import votes
+from anyshot.views.learners.bars import Bar, BarCount
 from tests.generated import blobs
 
 NOISE = {"good": 1.2, "fair": 1.8, "poor": 3, "bad": 6}
@@ -160,6 +161,40 @@ def test_two_learners_are_compared_by_class(project):
     assert view.disagreements().tolist() == pairs
 
 
+def test_a_large_weight_is_written_without_an_exponent(project):
+    assert project.learners.set_weight("fair", 1000).summary == "Set the weight of fair to 1000"
+
+
+def test_the_count_of_a_bar_of_several_learners_is_what_it_selects(project):
+    view, bar = project.learners, Bar(["poor", "bad"], ["a", "b"], "learner_only", None, None)
+    found = view.find(bar.learners, bar.classes, bar.part)
+    assert view.count([bar], [*found[:5], "0"]) == [BarCount(len(found), 5)]
+
+
+@pytest.mark.parametrize("learner", ["good", "names"])
+def test_influence_names_the_predictions_that_a_learner_decides(project, learner):
+    before, decided = project.predictions(), project.learners.measure_influence(learner).decided
+    assert project.learners.switch(learner, on=False).effect.changed == len(decided) > 0
+    after, rows = project.predictions(), decided["row"]
+    assert decided["with_learner"].to_list() == before["label"].gather(rows).to_list()
+    assert decided["without_learner"].to_list() == after["label"].gather(rows).to_list()
+    assert project.learners.measure_influence(learner).decided.equals(decided)
+
+
+def test_one_of_many_learners_has_an_influence_to_show(tmp_path):
+    rng, truth = np.random.default_rng(0), np.arange(300) % 20
+    features = {
+        f"features/{k}": 2 * np.eye(20)[truth] + rng.normal(size=(300, 20)) for k in "abcdefghij"
+    }
+    labels = np.where(np.arange(300) < 40, truth, -1)
+    np.savez(tmp_path / "s.npz", classes=np.arange(20).astype(str), labels=labels, **features)
+    view = anyshot.create(tmp_path / "s.npz", tmp_path / "p", method="paper").learners
+    influence = view.measure_influence("a")
+    size = np.abs(influence.change[40:])
+    assert influence.threshold < size.max() < 0.2
+    assert 0.05 <= (size >= influence.threshold).mean() < 0.5
+
+
 def test_influence_is_what_switching_the_learner_off_undoes(project):
     before = project.predictions()["confidence"].to_numpy()
     change = project.learners.influence("good")["change"].to_numpy()
@@ -188,8 +223,8 @@ def test_weights_are_typed_kept_while_off_and_reset(project):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda view: view.set_weight("fair", float("nan")), "from 0 to 1000"),
-        (lambda view: view.set_weight("fair", -1), "from 0 to 1000"),
+        (lambda view: view.set_weight("fair", float("nan")), "from 0 to 1,000"),
+        (lambda view: view.set_weight("fair", -1), "from 0 to 1,000"),
         (lambda view: view.set_weight("fare", 2), 'closest is "fair"'),
         (lambda view: view.use([]), "must stay on"),
         (lambda view: view.switch([*NOISE, "names"], on=False), "must stay on"),

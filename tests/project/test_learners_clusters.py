@@ -39,6 +39,7 @@ def test_clusters_stay_put_while_labelling_until_they_are_regrouped(project):
     project.learners.clusters("classes")
     project.assign(["1", "13", "17", "29", "41"], [None, None, "c1", "c1", "c1"])
     assert groups(project, "classes") == [{"c0", "c1"}, {"c2", "c3"}]
+    assert groups(anyshot.open(project.path), "classes") == [{"c0", "c1"}, {"c2", "c3"}]
     project.learners.regroup("classes")
     assert groups(project, "classes") == [{"c1", "c5"}, {"c2", "c3"}]
 
@@ -59,6 +60,26 @@ def test_expanding_and_hiding_are_saved_outside_the_history(project):
     assert project.learners.arrange("learners", changed) is None
     assert anyshot.open(project.path).learners.clusters("learners") == [changed, *rest]
     assert len(project.history()) == 1
+
+
+def test_undo_and_redo_of_a_move_keep_what_was_hidden_or_expanded(project):
+    view = project.learners
+
+    def shown():
+        found = view.clusters("classes")
+        return [c.members for c in found if c.expanded], [c.members for c in found if c.hidden]
+
+    view.arrange("classes", ["c7", "c8"])
+    view.arrange("classes", Cluster(("c0", "c1"), expanded=True), Cluster(("c9",), hidden=True))
+    project.undo()
+    assert shown() == ([("c0", "c1")], [("c9",)])
+    view.arrange("classes", Cluster(("c2", "c3"), hidden=True))
+    project.redo()
+    assert {"c7", "c8"} in groups(project, "classes")
+    assert shown() == ([("c0", "c1")], [("c2", "c3"), ("c9",)])
+    view.arrange("classes", ["c5", "c0"])
+    project.undo()
+    assert shown()[0] == [("c0", "c1")]
 
 
 def test_every_class_appears_once_as_classes_come_and_go(project):

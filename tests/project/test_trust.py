@@ -107,6 +107,7 @@ def test_scoring_does_not_bring_back_a_class_that_was_deleted_during_the_audit(p
     project.audits.start(3)
     project.audits.answer([q.id for q in project.audits.questions()], ["a", "b", "new"])
     project.delete_class("b")
+    assert [question.new_class for question in project.audits.questions()] == [False, False, True]
     assert 'no shots of the deleted "b"' in project.audits.finish().summary
     assert (project.classes, project.info().shots) == (["a", "new"], 3)
     assert project.audits.results()[0].accuracy.of == 3

@@ -13,6 +13,7 @@ import polars as pl
 
 from anyshot.api.attributes import Attributes
 from anyshot.api.audits import Audits
+from anyshot.api.learners import Learners
 from anyshot.classifier import folder as classifier_folder
 from anyshot.classifier.candidates import Among, read_among
 from anyshot.classifier.classifier import Classifier
@@ -32,7 +33,6 @@ from anyshot.project.workspace import Outcome, Workspace
 from anyshot.sources import atomic_write, read_classes
 from anyshot.views import suggestions
 from anyshot.views.evaluation import Evaluation, evaluate
-from anyshot.views.learners import LearnersView
 from anyshot.views.map import MapView
 from anyshot.views.overview import Overview, overview
 from anyshot.views.samples import SamplesView
@@ -51,7 +51,7 @@ class Project:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.samples = SamplesView(workspace)
-        self.learners = LearnersView(workspace)
+        self.learners = Learners(workspace)
         self.attributes = Attributes(workspace)
         self.shots = ShotsView(workspace)
         self.doubts = DoubtsView(workspace)

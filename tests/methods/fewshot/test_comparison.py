@@ -51,4 +51,6 @@ def test_influence_is_confidence_with_the_learner_minus_without(four_blobs, weig
         for w in (1, 0, weight)
     )
     expected = confidence(on.distributions()) - confidence(off.distributions())
-    np.testing.assert_allclose(influence(now, 3), expected, atol=1e-5)
+    change, switched = influence(now, 3)
+    np.testing.assert_allclose(change, expected, atol=1e-5)
+    np.testing.assert_array_equal(switched, (off if weight else on).distributions().argmax(axis=1))

@@ -629,6 +629,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/learners/count": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Count In Bars */
+        post: operations["count_in_bars"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/learners/influence": {
         parameters: {
             query?: never;
@@ -638,7 +655,8 @@ export interface paths {
         };
         /**
          * Learner Influence
-         * @description Each sample's confidence with the learner, less that without it (float32).
+         * @description The threshold and each sample's change of confidence (float32), then a byte for each sample:
+         *     1 if its class depends on the learner.
          */
         get: operations["learner_influence"];
         put?: never;
@@ -1449,6 +1467,13 @@ export interface components {
             /** Results */
             results: components["schemas"]["Audit"][];
         };
+        /** BarCount */
+        BarCount: {
+            /** Samples */
+            samples: number;
+            /** Selected */
+            selected: number;
+        };
         /**
          * BarSegment
          * @description The errors on one seen class or, as "others", on several.
@@ -1460,6 +1485,13 @@ export interface components {
             under: number[];
             /** Over */
             over: number[];
+        };
+        /** BarsRequest */
+        BarsRequest: {
+            /** Bars */
+            bars: components["schemas"]["LearnerBar"][];
+            /** Rows */
+            rows: number[];
         };
         /** Body_add_attributes */
         Body_add_attributes: {
@@ -2125,6 +2157,8 @@ export interface components {
             text: string | null;
             /** Answer */
             answer: string | null;
+            /** New Class */
+            new_class: boolean;
         };
         /** QueueRequest */
         QueueRequest: {
@@ -2412,7 +2446,9 @@ export type AttributeTerm = components['schemas']['AttributeTerm'];
 export type AttributeValues = components['schemas']['AttributeValues'];
 export type Audit = components['schemas']['Audit'];
 export type Audits = components['schemas']['Audits'];
+export type BarCount = components['schemas']['BarCount'];
 export type BarSegment = components['schemas']['BarSegment'];
+export type BarsRequest = components['schemas']['BarsRequest'];
 export type BodyAddAttributes = components['schemas']['Body_add_attributes'];
 export type BodyAddEncoder = components['schemas']['Body_add_encoder'];
 export type BodyAnswerAudit = components['schemas']['Body_answer_audit'];
@@ -3562,6 +3598,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": number[];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
+    count_in_bars: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BarsRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BarCount"][];
                 };
             };
             /** @description Validation Error */

@@ -4,6 +4,7 @@
   import { describe, isSelected, selectBar } from "./actions.svelte";
   import Histogram from "./Histogram.svelte";
   import {
+    barOf,
     length,
     PART_NAMES,
     PARTS,
@@ -11,16 +12,14 @@
     total,
     type Counts,
     type Lane,
-    type Part,
   } from "./lanes";
   import PartMark from "./PartMark.svelte";
   import StackedBar from "./StackedBar.svelte";
 
   let { counts, row, column }: { counts: Counts; row: Lane; column: Lane } = $props();
 
-  const stack = $derived(counts.stack(row, column));
+  const stack = $derived(counts.parts(row, column));
   const confidence = $derived(counts.confidence(column));
-  const barOf = (part: Part) => ({ learners: row.names, classes: column.names, part });
 </script>
 
 <div class="detail">
@@ -29,10 +28,10 @@
       {stack}
       scale={length(stack) || 1}
       height={16}
-      onpick={(part) => selectBar(barOf(part))}
+      onpick={(part) => selectBar(barOf(row, column, part))}
     />
     {#each PARTS as part (part)}
-      {const bar = $derived(barOf(part))}
+      {const bar = $derived(barOf(row, column, part))}
       <button
         class="row"
         aria-pressed={isSelected(bar)}

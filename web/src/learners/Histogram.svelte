@@ -4,9 +4,9 @@
   import type { LearnerBar } from "../api/schema";
   import { plural } from "../ui/format";
   import Legend from "../ui/Legend.svelte";
-  import { BINS, describe, isSelected, selectBar } from "./actions.svelte";
+  import { describe, isSelected, selectBar } from "./actions.svelte";
   import { short } from "./figures";
-  import { total, type Counts, type Lane, type Piece } from "./lanes";
+  import { barOf, BINS, total, type Counts, type Lane, type Piece } from "./lanes";
   import Pieces from "./Pieces.svelte";
 
   let { counts, row, column }: { counts: Counts; row: Lane; column: Lane } = $props();
@@ -16,10 +16,7 @@
 
   const bins = $derived(
     BINS.map((_, bin): [LearnerBar, Piece[]][] => [
-      [
-        { learners: row.names, classes: column.names, part: "learner", bin },
-        counts.learnerBin(row, column, bin),
-      ],
+      [barOf(row, column, "learner", bin), counts.learnerBin(row, column, bin)],
       [
         { learners: [], classes: column.names, part: "ensemble", bin },
         counts.ensembleBin(row, column, bin).map((piece) => ({ ...piece, colour: ENSEMBLE })),

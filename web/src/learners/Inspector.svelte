@@ -29,7 +29,7 @@
 {#if column || learner}
   <section class="stack" aria-label="Learner in focus">
     <div class="row">
-      <h3 class="truncate">{learner ? learner.name : `The average of ${listed(names, 2)}`}</h3>
+      <h3 class="truncate">{learner ? learner.name : `Any of ${listed(names, 2)}`}</h3>
       {#if column}
         <span class="muted">on</span>
         {#each column.names.slice(0, MOST_CHIPS) as name (name)}<ClassChip {name} />{/each}

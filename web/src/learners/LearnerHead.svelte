@@ -32,7 +32,7 @@
   const [encoder, layer] = $derived(names[0].split(/(?=@[^@]*$)/));
   const tip = $derived(
     collapsed
-      ? [names.join(", "), `${nOn} of ${names.length} are on. The row is their average.`]
+      ? [names.join(", "), `${nOn} of ${names.length} are on. The bars are their average.`]
       : [
           names[0],
           PRIORS[names[0]] ?? (layer ? `Uses an inner layer of ${encoder}.` : ""),

@@ -20,12 +20,12 @@
   import CompareDialog from "./CompareDialog.svelte";
   import Guide from "./Guide.svelte";
   import Inspector from "./Inspector.svelte";
-  import { Counts, lanes } from "./lanes";
+  import { byBar, Counts, lanes, pooledBars } from "./lanes";
   import Matrix from "./Matrix.svelte";
   import MoreMenu from "./MoreMenu.svelte";
-  import RecommendDialog from "./RecommendDialog.svelte";
+  import SuggestDialog from "./SuggestDialog.svelte";
 
-  let dialog = $state<"recommend" | "add">();
+  let dialog = $state<"suggest" | "add">();
   let shown = $state<HTMLElement>();
 
   const loaded = query(() => api.GET("/api/learners"), { renumber: rowless });
@@ -36,9 +36,18 @@
     { renumber: rowless },
   );
   const matrix = $derived(loaded.current);
-  const counts = $derived(matrix && new Counts(matrix, selected.current));
   const rows = $derived(matrix ? lanes(matrix.learner_clusters, matrix.learners) : []);
   const columns = $derived(matrix ? lanes(matrix.class_clusters, matrix.classes) : []);
+  const pooled = query(
+    () => {
+      const bars = pooledBars(rows, columns, view.opened);
+      if (!bars.length) return;
+      const answer = api.POST("/api/learners/count", { body: { bars, rows: selection.rows } });
+      return answer.then(({ data, response }) => ({ data: byBar(bars, data!), response }));
+    },
+    { renumber: rowless },
+  );
+  const counts = $derived(matrix && new Counts(matrix, selected.current, pooled.current));
   const several = $derived((matrix?.learners.length ?? 0) > 1);
   const predicts = $derived(matrix?.classes.some(({ predicted }) => predicted));
   const offer = $derived(matrix?.shots_changed && several && predicts);
@@ -56,11 +65,11 @@
       selection.learner = undefined;
   });
 
-  const recommend = () => (dialog = "recommend");
+  const suggest = () => (dialog = "suggest");
   const close = () => (dialog = undefined);
-  whenAsked("recommend_learners", recommend);
+  whenAsked("recommend_learners", suggest);
   useShortcuts("Learners", [
-    { keys: ["R"], label: "Recommend learners", run: recommend },
+    { keys: ["R"], label: "Suggest learners", run: suggest },
     { keys: ["ArrowLeft", "ArrowUp", "ArrowRight", "ArrowDown"], label: "Move through the matrix" },
     { keys: ["Enter"], label: "Open the cell, or press the control" },
   ]);
@@ -83,9 +92,9 @@
         ? "The shots changed, so other learners may suit them now."
         : "See which learners suit the shots, before anything changes."}
       disabled={!several || !predicts}
-      onclick={recommend}
+      onclick={suggest}
     >
-      Recommend learners
+      Suggest learners
     </Button>
     <div class="icons row">
       <Button
@@ -156,7 +165,7 @@
   {/if}
 </section>
 
-{#if dialog === "recommend"}<RecommendDialog onclose={close} />{/if}
+{#if dialog === "suggest"}<SuggestDialog onclose={close} />{/if}
 {#if dialog === "add"}<AddDialog onclose={close} />{/if}
 {#if view.comparing !== undefined && matrix && several}<CompareDialog {matrix} />{/if}
 

@@ -2,6 +2,7 @@
 <script lang="ts">
   import { max, sum } from "d3-array";
   import { innerHeight } from "svelte/reactivity/window";
+  import { selection } from "../state/selection.svelte";
   import { count, decimal, listed } from "../ui/format";
   import Legend from "../ui/Legend.svelte";
   import { dropTarget, selectBar, view } from "./actions.svelte";
@@ -17,6 +18,8 @@
   let { counts, rows, columns }: { counts: Counts; rows: Lane[]; columns: Lane[] } = $props();
 
   let width = $state(0);
+  let room = $state(0);
+  let bottom = $state(0);
   let top = $state(0);
   let scrolled = $state(0);
   let grid: HTMLElement;
@@ -34,14 +37,16 @@
   const template = $derived(widths.map((least) => `minmax(${least}px, ${least}fr)`).join(" "));
   const stacks = $derived(rows.map((row) => columns.map((column) => counts.stack(row, column))));
   const scales = $derived(columns.map((_, c) => max(stacks, (row) => length(row[c])) || 1));
-  const most = $derived(max(counts.matrix.tally.different) ?? 0);
+  const most = $derived(max(rows, (row) => counts.different(row).count) ?? 0);
   const predicted = $derived(columns.map((column) => counts.predicted(column)));
   const largest = $derived(max(predicted, total) || 1);
 
-  // The details of an open cell take room from the matrix, and must not hide the cell itself.
+  // The inspector takes room from the matrix, and must not hide the cell or the learner that it is of.
   $effect(() => {
-    void view.opened;
-    grid.querySelector("[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
+    void [view.opened, selection.learner, room];
+    const subject =
+      grid.querySelector("[aria-selected=true]") ?? grid.querySelector(".active .head");
+    subject?.scrollIntoView({ block: "nearest" });
   });
 </script>
 
@@ -57,11 +62,12 @@
 <div
   bind:this={grid}
   bind:clientWidth={width}
+  bind:clientHeight={room}
   role="grid"
   class="matrix grow scroll"
   aria-label="Learners by classes"
   style:--columns="{head}px {template}"
-  style:scroll-padding="{top}px 0 48px {head}px"
+  style:scroll-padding="{top}px 0 {bottom}px {head}px"
   onscroll={() => (scrolled = grid.scrollLeft)}
   {@attach roving}
 >
@@ -129,7 +135,7 @@
       <MatrixRow {row} {columns} {counts} stacks={stacks[r]} {scales} {most} height={rowHeight} />
     {/each}
   </div>
-  <div role="rowgroup" class="bottom small" hidden={!columns.length}>
+  <div role="rowgroup" class="bottom small" bind:offsetHeight={bottom} hidden={!columns.length}>
     <div role="row">
       <div
         role="rowheader"

@@ -1,12 +1,13 @@
 <!-- @component One learner beside the ensemble: overall, then class by class. -->
 <script lang="ts">
-  import type { LearnerBar } from "../api/schema";
   import { selection } from "../state/selection.svelte";
   import { count, listed, percent } from "../ui/format";
   import { isSelected, selectBar, view } from "./actions.svelte";
   import { short } from "./figures";
   import Heat from "./Heat.svelte";
   import {
+    barOf,
+    differences,
     PART_NAMES,
     PARTS,
     selectedTotal,
@@ -34,11 +35,10 @@
 
   const { tally } = $derived(counts.matrix);
   const different = $derived(counts.different(row));
-  const differences: LearnerBar = $derived({ learners: row.names, part: "different" });
   const active = $derived(view.opened?.row === row.key || row.names.includes(selection.learner!));
-  const about = $derived(row.collapsed || !tally.exact ? "about " : "");
+  const about = $derived(tally.exact ? "" : "about ");
   const differs = $derived(
-    `${listed(row.names)}: differs from the ensemble on ${about}${count(different.count)} samples ` +
+    `${listed(row.names)}: ${row.collapsed ? "at least one " : ""}differs from the ensemble on ${about}${count(different.count)} samples ` +
       `(${percent(different.count / (tally.samples || 1))})${among(different.selected)}`,
   );
 
@@ -50,8 +50,11 @@
     const title = `${listed(row.names, 2)} on ${listed(column.names)}`;
     if (counts.abstains(row, column)) return `${title}\nIt abstains: it was not taught this.`;
     const line = (part: Part) =>
-      `${PART_NAMES[part]}: ${about}${count(total(stack[part]))}${among(selectedTotal(stack[part]))}`;
-    return [title, ...PARTS.map(line)].join("\n");
+      `${PART_NAMES[part]}: ${row.collapsed ? "on average " : about}${count(total(stack[part]))}${among(selectedTotal(stack[part]))}`;
+    const averaged = row.collapsed
+      ? ["The average of these learners. A click selects the samples of any of them."]
+      : [];
+    return [title, ...averaged, ...PARTS.map(line)].join("\n");
   }
 </script>
 
@@ -62,9 +65,9 @@
       <button
         tabindex="-1"
         aria-label="{short(different.count)} differences of {listed(row.names)}"
-        aria-pressed={isSelected(differences)}
+        aria-pressed={isSelected(differences(row))}
         data-tip="{differs}. Click to select them."
-        onclick={() => selectBar(differences)}
+        onclick={() => selectBar(differences(row))}
       >
         <Heat count={different.count} {most} />
         <span class={["selected", { shown: different.selected }]}>
@@ -96,7 +99,7 @@
           stack={stacks[c]}
           scale={scales[c]}
           height={2 * Math.round(height / 3.6)}
-          onpick={(part) => selectBar({ learners: row.names, classes: column.names, part })}
+          onpick={(part) => selectBar(barOf(row, column, part))}
         />
       {/if}
     </div>

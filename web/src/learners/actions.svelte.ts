@@ -5,9 +5,7 @@ import { announce, attempt, edit, inTurn } from "../state/edits";
 import { project } from "../state/project.svelte";
 import { selection } from "../state/selection.svelte";
 import { Wishes } from "../state/wishes.svelte";
-import type { Axis, Lane } from "./lanes";
-
-export const BINS = ["0–0.25", "0.25–0.5", "0.5–0.75", "0.75–1"];
+import { BINS, type Axis, type Lane } from "./lanes";
 
 export const view = new (class {
   /** The keys of the row and the column whose cell is open. */
@@ -19,14 +17,19 @@ export const view = new (class {
 
 /** Who predicts what in a bar, in words that follow a count of samples. */
 export function describe({ learners, classes, part, bin, against }: LearnerBar): string {
-  const learner = learners.length === 1 ? learners[0] : `one of ${learners.length} learners`;
+  const learner = learners.length === 1 ? learners[0] : `any of ${learners.length} learners`;
   const other = against ?? "the ensemble";
   const label =
     classes && classes.length > 2 ? `one of ${classes.length} classes` : classes?.join(" or ");
+  // Of several classes, the two may each say one and still differ.
+  const several = (classes?.length ?? 0) > 1;
+  const differs = several ? "calls something different" : "does not";
   const words = {
-    learner_only: `${learner} calls ${label} and ${other} does not`,
-    both: `both ${learner} and ${other} call ${label}`,
-    ensemble_only: `${other} calls ${label} and ${learner} does not`,
+    learner_only: `${learner} calls ${label} and ${other} ${differs}`,
+    both: several
+      ? `${learner} and ${other} agree on, as ${label}`
+      : `both ${learner} and ${other} call ${label}`,
+    ensemble_only: `${other} calls ${label} and ${learner} ${differs}`,
     learner: `${learner} calls ${label}`,
     ensemble: `${other} calls ${label}`,
     different: `${learner} and ${other} disagree on`,

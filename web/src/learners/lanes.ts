@@ -1,6 +1,13 @@
 /** The rows and columns of the matrix, and the counts where they cross. */
 import { mean, sum } from "d3-array";
-import type { ChangedClusters, Cluster, LearnerMatrix, Tally } from "../api/schema";
+import type {
+  BarCount,
+  ChangedClusters,
+  Cluster,
+  LearnerBar,
+  LearnerMatrix,
+  Tally,
+} from "../api/schema";
 
 export type Axis = ChangedClusters["axis"];
 
@@ -58,12 +65,53 @@ export const total = (pieces: Piece[]) => sum(pieces, (piece) => piece.count);
 export const selectedTotal = (pieces: Piece[]) => sum(pieces, (piece) => piece.selected);
 export const length = (stack: Stack) => sum(PARTS, (part) => total(stack[part]));
 
-/** Reads the counts of lanes. A collapsed row is its learners' mean, a collapsed column a sum. */
+export const BINS = ["0–0.25", "0.25–0.5", "0.5–0.75", "0.75–1"];
+
+export const differences = (row: Lane): LearnerBar => ({ learners: row.names, part: "different" });
+export const barOf = (
+  row: Lane,
+  column: Lane,
+  part: LearnerBar["part"],
+  bin?: number,
+): LearnerBar => ({
+  learners: row.names,
+  classes: column.names,
+  part,
+  bin,
+});
+
+/** The bars of collapsed rows that are shown with a number, which the server has to count. */
+export function pooledBars(
+  rows: Lane[],
+  columns: Lane[],
+  opened?: { row: string; column: string },
+) {
+  const collapsed = rows.filter((row) => row.collapsed);
+  const row = collapsed.find(({ key }) => key === opened?.row);
+  const column = columns.find(({ key }) => key === opened?.column);
+  const inCell =
+    row && column
+      ? [
+          ...PARTS.map((part) => barOf(row, column, part)),
+          ...BINS.map((_, bin) => barOf(row, column, "learner", bin)),
+        ]
+      : [];
+  return [...collapsed.map(differences), ...inCell];
+}
+
+export const byBar = (bars: LearnerBar[], counts: BarCount[]) =>
+  new Map(bars.map((bar, i) => [JSON.stringify(bar), counts[i]]));
+
+/**
+ * Reads the counts of lanes. A collapsed column is the sum of its classes. A collapsed row's bars
+ * are the mean of its learners, but a number counts what a click selects: the samples of any of them.
+ */
 export class Counts {
   constructor(
     readonly matrix: LearnerMatrix,
     /** The selection's counts. They can lag the matrix, and so lack a new learner or class. */
     readonly selected: Tally | undefined,
+    readonly pooled: Map<string, BarCount> | undefined,
   ) {}
 
   stack(row: Lane, column: Lane): Stack {
@@ -75,8 +123,19 @@ export class Counts {
     };
   }
 
+  /** A cell's parts as the samples that each selects. */
+  parts(row: Lane, column: Lane): Stack {
+    const means = this.stack(row, column);
+    const parts = PARTS.map((part) => [
+      part,
+      this.#selectable(barOf(row, column, part), means[part]),
+    ]);
+    return Object.fromEntries(parts);
+  }
+
   learnerBin(row: Lane, column: Lane, bin: number): Piece[] {
-    return this.#pieces(row, column, (tally, l, c) => tally.learner_bins[l]?.[c]?.[bin]);
+    const means = this.#pieces(row, column, (tally, l, c) => tally.learner_bins[l]?.[c]?.[bin]);
+    return this.#selectable(barOf(row, column, "learner", bin), means);
   }
 
   ensembleBin(row: Lane, column: Lane, bin: number): Piece[] {
@@ -84,7 +143,8 @@ export class Counts {
   }
 
   different(row: Lane): Piece {
-    return this.#piece(NEUTRAL, (tally) => mean(row.numbers, (l) => tally.different[l]));
+    const average = this.#piece(NEUTRAL, (tally) => mean(row.numbers, (l) => tally.different[l]));
+    return this.#selectable(differences(row), [average])[0];
   }
 
   predicted(column: Lane): Piece[] {
@@ -103,6 +163,13 @@ export class Counts {
   abstains(row: Lane, column: Lane): boolean {
     const { learners } = this.matrix;
     return row.numbers.every((l) => column.numbers.every((c) => learners[l].abstains.includes(c)));
+  }
+
+  /** For a collapsed row, the samples of any of its learners, once they have been counted. */
+  #selectable(bar: LearnerBar, means: Piece[]): Piece[] {
+    const counted = this.pooled?.get(JSON.stringify(bar));
+    const colour = means.length > 1 ? NEUTRAL : means[0].colour;
+    return counted ? [{ colour, count: counted.samples, selected: counted.selected }] : means;
   }
 
   #pieces(row: Lane, column: Lane, read: (tally: Tally, l: number, c: number) => number) {

@@ -2,13 +2,13 @@
 <script lang="ts">
   import ArrowDown from "@lucide/svelte/icons/arrow-down";
   import ArrowUp from "@lucide/svelte/icons/arrow-up";
+  import Shuffle from "@lucide/svelte/icons/shuffle";
   import X from "@lucide/svelte/icons/x";
   import { selection } from "../state/selection.svelte";
   import Busy from "../ui/Busy.svelte";
   import Button from "../ui/Button.svelte";
   import { count, plural } from "../ui/format";
   import type { Lens } from "./lens.svelte";
-  import { INFLUENTIAL } from "./map/scene";
 
   let { lens }: { lens: Lens } = $props();
 
@@ -18,10 +18,16 @@
   ];
 
   function moved(sign: number): number[] {
-    const change = lens.influence ?? [];
-    const rows = [...change.keys()].filter((row) => sign * change[row] >= INFLUENTIAL);
+    if (!lens.influence) return [];
+    const { change, threshold } = lens.influence;
+    const rows = [...change.keys()].filter((row) => sign * change[row] >= threshold);
     return rows.sort((a, b) => sign * (change[b] - change[a]));
   }
+
+  const decided = $derived.by(() => {
+    const marks = lens.influence?.decided ?? [];
+    return [...marks.keys()].filter((row) => marks[row]);
+  });
 </script>
 
 {#if lens.coverage || lens.learner}
@@ -55,13 +61,25 @@
         <Button
           {icon}
           small
-          tip="Select the samples where it moves the confidence by 0.2 or more"
+          tip="Select the samples where it moves the confidence by {lens.threshold} or more"
           disabled={!rows.length}
           onclick={() => selection.set(rows, { label: `where ${name} makes the model ${word}` })}
         >
           {word} of {count(rows.length)}
         </Button>
       {/each}
+      <Button
+        icon={Shuffle}
+        small
+        tip="Select the samples that get another class if it is switched {on ? 'off' : 'on'}"
+        disabled={!decided.length}
+        onclick={() =>
+          selection.set(decided, {
+            label: `that get another class ${on ? "without" : "with"} ${name}`,
+          })}
+      >
+        changes {count(decided.length)}
+      </Button>
       <Button
         icon={X}
         small

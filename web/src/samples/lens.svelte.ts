@@ -3,6 +3,7 @@ import { api, RAW } from "../api/client";
 import { project, SHOT } from "../state/project.svelte";
 import { query } from "../state/query.svelte";
 import { selection } from "../state/selection.svelte";
+import type { Influence } from "./map/scene";
 
 /** The user's choices for the map, which last while other tabs are open. */
 export const display = $state({ lasso: false, names: true, shots: true });
@@ -27,9 +28,16 @@ export class Lens {
       api.GET("/api/learners/influence", { params: { query: { learner } }, ...RAW })
     );
   });
-  influence = $derived(
-    this.learner && this.#influence.current && new Float32Array(this.#influence.current),
-  );
+  influence = $derived.by((): Influence | undefined => {
+    const buffer = this.learner && this.#influence.current;
+    if (!buffer) return;
+    const n = (buffer.byteLength - 4) / 5;
+    const [threshold] = new Float32Array(buffer, 0, 1);
+    const change = new Float32Array(buffer, 4, n);
+    return { threshold, change, decided: new Uint8Array(buffer, 4 + 4 * n) };
+  });
+  /** The threshold of `influence`, for people to read. */
+  threshold = $derived(this.influence && +this.influence.threshold.toPrecision(1));
 
   /** The selected sample, if it is the only one and a shot. */
   shot = $derived.by(() => {

@@ -5,32 +5,42 @@
   import { whenAsked } from "../state/navigation.svelte";
   import { project } from "../state/project.svelte";
   import { query } from "../state/query.svelte";
+  import { moveSamples } from "../state/rows";
   import Button from "../ui/Button.svelte";
+  import { count, plural } from "../ui/format";
   import SaveMenu from "../ui/SaveMenu.svelte";
-  import Segmented from "../ui/Segmented.svelte";
   import AuditClasses from "./AuditClasses.svelte";
   import AuditQuestions from "./AuditQuestions.svelte";
   import AuditSummary from "./AuditSummary.svelte";
   import ProgressPlot from "./ProgressPlot.svelte";
 
-  const SIZES = [30, 100, 400].map((value) => ({
-    value,
-    label: String(value),
-    tip: `${value} samples measure an accuracy near 90% to about ±${Math.round(196 * Math.sqrt(0.09 / value))} points`,
-  }));
-  let n = $state(100);
+  let typed = $state<number | null>(100);
   let view = $state<HTMLElement>();
   let controls = $state<HTMLElement>();
 
-  const audits = query(() => api.GET("/api/audits"));
+  const audits = query(() => api.GET("/api/audits"), {
+    renumber: (answer, move) => ({ ...answer, questions: moveSamples(answer.questions, move) }),
+  });
   const questions = $derived(audits.current?.questions ?? []);
   const results = $derived(audits.current?.results ?? []);
   const last = $derived(results.at(-1));
-  const possible = $derived(project.overview.mean_confidence !== null);
+  const { samples, encoded, shots, junk, mean_confidence } = $derived(project.overview);
+  const pool = $derived(encoded - shots - junk);
+  const n = $derived(Math.min(pool, Math.max(1, Math.round(typed ?? 1))));
+  /** Half of the 95% interval of an accuracy of 90%, in points. */
+  const margin = $derived(Math.ceil(196 * Math.sqrt(0.09 / n)));
+  const obstacle = $derived(
+    encoded < samples
+      ? "An audit draws from all the samples, and some are still being encoded"
+      : mean_confidence === null && "There are no predictions to check",
+  );
 
-  const start = () =>
-    edit(() => api.POST("/api/audits/start", { body: { n } }), { teaches: false });
-  whenAsked("audit", () => controls?.querySelector<HTMLElement>(":scope > button")?.focus());
+  function start(event: SubmitEvent) {
+    event.preventDefault();
+    const body = { n };
+    void edit(() => api.POST("/api/audits/start", { body }), { teaches: false });
+  }
+  whenAsked("audit", () => controls?.querySelector<HTMLElement>("button")?.focus());
 </script>
 
 <section class="panel" aria-label="Accuracy">
@@ -39,26 +49,34 @@
   {:else}
     <div class="toolbar">
       <h2 class="grow">How good is it?</h2>
-      <span class="row" bind:this={controls}>
-        <Segmented label="Samples to audit" options={SIZES} bind:value={n} />
+      <form class="row" bind:this={controls} onsubmit={start}>
+        <input
+          class="number"
+          type="number"
+          min="1"
+          required
+          aria-label="Samples to audit"
+          data-tip={obstacle ||
+            `${count(n)} of the ${count(pool)} unlabelled samples measure an accuracy near 90% to about ±${margin} points`}
+          disabled={Boolean(obstacle)}
+          bind:value={typed}
+        />
         <Button
-          kind={last ? "plain" : "primary"}
-          tip={possible
-            ? "Label a random sample, without seeing the predictions"
-            : "There are no predictions to check yet"}
-          disabled={!possible}
-          onclick={start}
+          type="submit"
+          kind={last?.moved === 0 ? "plain" : "primary"}
+          tip={obstacle || "Label a random sample, without seeing the predictions"}
+          disabled={Boolean(obstacle)}
         >
-          Audit {n} samples
+          Audit {obstacle ? "samples" : plural(n, "sample")}
         </Button>
-      </span>
+      </form>
       <SaveMenu {view} name="accuracy" />
     </div>
     <!-- svelte-ignore a11y_no_noninteractive_tabindex (a keyboard must be able to scroll it) -->
     <div class="scroll grow" tabindex="0">
       <div class="findings stack" bind:this={view}>
         {#if audits.current}
-          <AuditSummary audit={last} />
+          <AuditSummary audit={last} {pool} />
           <ProgressPlot audits={results} />
           {#if last}<AuditClasses classes={last.classes} />{/if}
         {/if}
@@ -71,5 +89,8 @@
   .findings {
     gap: 22px;
     padding: 16px;
+  }
+  input {
+    width: 72px;
   }
 </style>

@@ -1,8 +1,9 @@
 <!-- @component An audit under way. Nothing here shows a prediction, which would sway the answer. -->
 <script lang="ts">
+  import { sort } from "d3-array";
   import { api } from "../api/client";
   import type { Question } from "../api/schema";
-  import { edit, undo } from "../state/edits";
+  import { edit, editRows, undo } from "../state/edits";
   import { project } from "../state/project.svelte";
   import { useShortcuts } from "../state/shortcuts.svelte";
   import { Wishes } from "../state/wishes.svelte";
@@ -11,42 +12,45 @@
   import { useClassKeys } from "../ui/classKeys.svelte";
   import ClassPicker from "../ui/ClassPicker.svelte";
   import EmptyState from "../ui/EmptyState.svelte";
+  import { count } from "../ui/format";
   import Meter from "../ui/Meter.svelte";
   import SampleContent from "../ui/SampleContent.svelte";
 
   let { questions, revision }: { questions: Question[]; revision: number } = $props();
 
   const NONE = "none of these";
-  let picker = $state<ClassPicker>();
+  const MOST_BUTTONS = 300;
   /** Answers on their way, so that a quick second key goes to the next sample. */
   const sent = new Wishes<number, string>(() => revision);
 
   const answered = $derived(questions.filter(({ answer }) => answer !== null).length);
   const current = $derived(questions.find(({ row, answer }) => answer === null && !sent.get(row)));
-  /** A class may exist only among the answers, until the audit is scored. */
+  /** A class that an answer names may exist nowhere else, until the audit is scored. */
   const names = $derived([
     ...new Set([
       ...project.classes.map(({ name }) => name),
-      ...questions.flatMap(({ answer }) => (answer === null || answer === NONE ? [] : [answer])),
+      ...questions.flatMap(({ answer, new_class }) => (new_class ? [answer!] : [])),
     ]),
   ]);
   const keyed = useClassKeys(() => names, answer);
+  const unkeyed = $derived(
+    sort(names.slice(keyed().length), (name) => project.spoken(name).toLowerCase()),
+  );
 
   function answer(label: string) {
     if (!current) return;
-    const { row } = current;
-    (document.activeElement as HTMLElement).blur();
-    const saved = edit(() => api.POST("/api/audits/answer", { body: { row, label } }), {
-      teaches: false,
-    });
-    void sent.make(row, label, saved);
+    const saved = editRows(
+      [current.row],
+      ([row]) => api.POST("/api/audits/answer", { body: { row, label } }),
+      { teaches: false },
+    );
+    void sent.make(current.row, label, saved);
   }
   const finish = () => edit(() => api.POST("/api/audits/finish"));
 
   useShortcuts("Auditing", [
-    { keys: ["/"], label: "Find a class, or name a new one", run: () => picker?.focus() },
-    { keys: ["J"], label: "None of these", run: () => answer(NONE) },
-    { keys: ["U", "Backspace"], label: "Undo", run: undo },
+    { keys: ["Delete", "J"], label: "None of these", run: () => answer(NONE) },
+    { keys: ["Backspace", "U"], label: "Undo", run: undo },
   ]);
 </script>
 
@@ -73,22 +77,35 @@
   <figure class="grow" aria-label="Sample to audit" data-row={current.row}>
     <SampleContent sample={current} large />
   </figure>
-  <div class="answers stack">
+  <div class="answers stack" data-repeats="slow">
     <div class="row">
-      <ClassPicker bind:this={picker} first={names} onpick={answer} />
+      <ClassPicker everywhere first={names} onpick={answer} />
       <span class="grow"></span>
       <Button
-        shortcut="J"
+        shortcut="Delete"
         tip="It counts as an error, and becomes junk"
         onclick={() => answer(NONE)}
       >
         None of these
       </Button>
     </div>
-    <div class="classes row scroll">
+    {#if unkeyed.length}
+      <p class="small muted">
+        There are {count(names.length)} classes. Type a name, or scroll for the rest, from A to Z.
+      </p>
+    {/if}
+    <div class="classes row scroll" role="group" aria-label="Classes to choose from">
       {#each keyed() as { name, key } (name)}
         <Button shortcut={key} onclick={() => answer(name)}><ClassChip {name} /></Button>
       {/each}
+      {#each unkeyed.slice(0, MOST_BUTTONS) as name (name)}
+        <Button onclick={() => answer(name)}><ClassChip {name} /></Button>
+      {/each}
+      {#if unkeyed.length > MOST_BUTTONS}
+        <span class="small muted">
+          Type to find the other {count(unkeyed.length - MOST_BUTTONS)}.
+        </span>
+      {/if}
     </div>
   </div>
 {:else}
@@ -113,6 +130,8 @@
   }
   .classes {
     flex-wrap: wrap;
-    max-height: 140px;
+    /* It ends halfway down a row, which shows that more follow. */
+    max-height: calc(5.5 * var(--control) + 5 * 6px);
+    gap: 6px;
   }
 </style>

@@ -1,27 +1,49 @@
 <!-- @component The last audit's accuracy, and whether it still describes the model. -->
 <script lang="ts">
+  import TriangleAlert from "@lucide/svelte/icons/triangle-alert";
   import type { Audit } from "../api/schema";
-  import { project } from "../state/project.svelte";
   import { count, percent, plural } from "../ui/format";
 
-  let { audit }: { audit: Audit | undefined } = $props();
+  /** `pool` is the number of unlabelled samples now. */
+  let { audit, pool }: { audit: Audit | undefined; pool: number } = $props();
 </script>
 
 <div class="stack">
   {#if audit}
     {const { right, of, low, high } = $derived(audit.accuracy)}
+    {const { moved } = $derived(audit)}
     <p>
-      <strong>{percent(right / of)} right</strong>
+      <strong class={{ muted: moved !== 0 }}>
+        {percent(right / of)}
+        {moved === 0 ? "right" : "were right"}
+      </strong>
       <span data-tip="A 95% interval: 19 audits in 20, or more, give one that holds the truth">
         and very likely between {percent(low)} and {percent(high)}
       </span>
     </p>
     <p class="muted">
       {count(right)} of {plural(of, "prediction")}, drawn at random from {count(audit.pool)}, when
-      the project had {plural(audit.shots, "shot")}. It now has {count(project.overview.shots)}, as
-      audited samples become shots once they are scored. If {percent(low)} is enough for your purpose,
-      you can stop.
+      the project had {plural(audit.shots, "shot")}.
+      {#if moved === 0}
+        No prediction has changed since. If {percent(low)} is enough for your purpose, you can stop.
+      {/if}
     </p>
+    {#if moved !== 0}
+      <p class="stale" role="note">
+        <TriangleAlert size={15} color="var(--warning)" aria-hidden="true" />
+        <span>
+          <b>Out of date.</b>
+          {#if moved === null}
+            The project has changed since this audit began, and how far the predictions have moved
+            cannot be told.
+          {:else}
+            {count(moved)} of {plural(pool, "prediction")} changed after this audit began, which can move
+            the accuracy by up to {plural(Math.ceil((100 * moved) / pool), "point")}.
+          {/if}
+          Audit again to measure them as they are.
+        </span>
+      </p>
+    {/if}
   {:else}
     <p><strong>Not measured yet</strong></p>
     <p class="muted">
@@ -39,5 +61,16 @@
   }
   p {
     max-width: 52em;
+  }
+  .stale {
+    display: grid;
+    grid-template-columns: auto minmax(0, 1fr);
+    gap: 8px;
+    padding: 8px 10px;
+    border-radius: var(--radius);
+    background: var(--sunken);
+  }
+  .stale > :global(svg) {
+    margin-top: 2px;
   }
 </style>

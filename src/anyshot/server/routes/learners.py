@@ -2,21 +2,22 @@
 
 from typing import Annotated
 
+import numpy as np
 from fastapi import APIRouter, Body
 from pydantic import BaseModel, Field
 
+from anyshot.api.learners import Adjustment
 from anyshot.project.samples.dataset import Rows
 from anyshot.project.workspace import Outcome
 from anyshot.server.fields import Name, Row
 from anyshot.server.responses import ArraysResponse, packed
 from anyshot.server.uploads import UploadDep
 from anyshot.server.workbench import ProjectDep
-from anyshot.views.learners.bars import Bar
+from anyshot.views.learners.advice import LearnerAdvice
+from anyshot.views.learners.bars import Bar, BarCount
 from anyshot.views.learners.clusters import Axis, Cluster
 from anyshot.views.learners.matrix import LearnerMatrix
-from anyshot.views.learners.view import changes
 from anyshot.views.learners.votes import LearnerPair, Part, Tally
-from anyshot.views.learners.weights import Adjustment, LearnerAdvice
 
 router = APIRouter()
 
@@ -30,6 +31,11 @@ class LearnerBar(LearnerNames):
     part: Part
     bin: int | None = None
     against: str | None = None
+
+
+class BarsRequest(BaseModel):
+    bars: list[LearnerBar] = Field(max_length=1_000)
+    rows: list[Row]
 
 
 class LearnerSwitch(LearnerNames):
@@ -64,14 +70,23 @@ def learner_tally(project: ProjectDep, rows: Annotated[list[Row], Body(embed=Tru
 
 @router.post("/learners/find")
 def find_in_bar(project: ProjectDep, bar: LearnerBar) -> list[int]:
-    return Bar(**dict(bar)).rows(project.workspace.snapshot()).tolist()
+    return project.learners.rows(Bar(**dict(bar))).tolist()
+
+
+@router.post("/learners/count")
+def count_in_bars(project: ProjectDep, request: BarsRequest) -> list[BarCount]:
+    return project.learners.count([Bar(**dict(bar)) for bar in request.bars], Rows(request.rows))
 
 
 @router.get("/learners/influence", response_class=ArraysResponse)
 def learner_influence(project: ProjectDep, learner: str) -> ArraysResponse:
-    """Each sample's confidence with the learner, less that without it (float32)."""
-    snapshot = project.workspace.snapshot()
-    return packed(changes(snapshot, learner).astype("<f4"), revision=snapshot.decisions.revision)
+    """The threshold and each sample's change of confidence (float32), then a byte for each sample:
+    1 if its class depends on the learner.
+    """
+    influence = project.learners.measure_influence(learner)
+    decided = np.zeros(len(influence.change), np.uint8)
+    decided[influence.decided["row"].to_numpy()] = 1
+    return packed(np.append(influence.threshold, influence.change).astype("<f4"), decided)
 
 
 @router.get("/learners/disagreements")

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Body
 
 from anyshot.project.samples.dataset import Rows
 from anyshot.project.workspace import Outcome
-from anyshot.server.fields import Count, Name, Row
+from anyshot.server.fields import Name, Row
 from anyshot.server.workbench import Order, ProjectDep
 from anyshot.views.trust.audits import Audit, Question
 
@@ -77,7 +77,7 @@ def audits(project: ProjectDep) -> Audits:
 
 
 @router.post("/audits/start")
-def start_audit(project: ProjectDep, n: Annotated[Count, Body(embed=True)]) -> Outcome:
+def start_audit(project: ProjectDep, n: Annotated[int, Body(embed=True)]) -> Outcome:
     return project.audits.start(n)
 
 

@@ -13,6 +13,12 @@ from anyshot.views.naming import Names, distinct
 
 
 @dataclass(frozen=True)
+class BarCount:
+    samples: int
+    selected: int
+
+
+@dataclass(frozen=True)
 class Bar:
     """As `LearnersView.find` describes it."""
 
@@ -28,8 +34,17 @@ class Bar:
         if self.part not in PARTS:
             raise AnyshotError(f"A bar's parts are {listed(PARTS, len(PARTS))}.")
 
-    def rows(self, snapshot: Snapshot) -> IntArray:
-        votes, pool, decisions = Votes.at(snapshot), snapshot.supervision.pool, snapshot.decisions
+    def count(self, snapshot: Snapshot, selected: IntArray) -> BarCount:
+        """Estimated, as the matrix's counts are, where the pool is very large."""
+        votes, pool = Votes.at(snapshot), snapshot.supervision.pool
+        parts = (votes.counted(rows) for rows in (pool, np.intersect1d(pool, selected)))
+        return BarCount(
+            *(int(part.scaled(np.array(len(self.rows(snapshot, part.rows))))) for part in parts)
+        )
+
+    def rows(self, snapshot: Snapshot, pool: IntArray) -> IntArray:
+        """Those of some rows of the pool that are in the bar."""
+        votes, decisions = Votes.at(snapshot), snapshot.decisions
         names = decisions.class_names if self.classes is None else distinct(self.classes)
         numbers = np.array([decisions.class_number(name) for name in names], dtype=np.intp)
         if self.against is None:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from anyshot.cache.keys import digest
 from anyshot.classifier.scorers import NameScorer
 from anyshot.errors import AnyshotError
 from anyshot.methods.fewshot.diagnostics.comparison import (
@@ -14,7 +15,8 @@ from anyshot.methods.fewshot.diagnostics.comparison import (
     compare_learners,
 )
 from anyshot.methods.fewshot.diagnostics.divergence import LearnerComparison
-from anyshot.numerics.arrays import IntArray
+from anyshot.numerics.arrays import Arrays, IntArray
+from anyshot.project.edits.learners import LOOKS
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.storage.decisions import DecisionKind
 
@@ -39,7 +41,7 @@ def clusters(snapshot: Snapshot, axis: Axis) -> list[Cluster]:
     for keys in _by_likeness(snapshot, axis) if waiting else []:
         members = tuple(waiting[key] for key in keys if key in waiting)
         found.append(Cluster(members, expanded=axis == "learners"))
-    return [cluster for cluster in found if cluster.members]
+    return [_as_shown(snapshot, axis, cluster) for cluster in found if cluster.members]
 
 
 def arranged(present: Sequence[Cluster], cluster: Cluster) -> list[Cluster]:
@@ -75,6 +77,23 @@ def stored(snapshot: Snapshot, axis: Axis, arrangement: Sequence[Cluster]) -> li
     ]
 
 
+def changed_looks(
+    snapshot: Snapshot, axis: Axis, given: Sequence[Cluster], moving: bool
+) -> dict[str, dict[str, bool]]:
+    """What to store, by member, to have these clusters expanded and hidden as they say.
+
+    A move stores as little as it can, so that undoing it finds its members as they were.
+    """
+    keys = dict(zip(_names(snapshot, axis), _keys(snapshot, axis), strict=True))
+    if moving:
+        given = [c for c in given if len(c.members) > 1 and _as_shown(snapshot, axis, c) != c]
+    return {
+        str(keys[name]): {"expanded": cluster.expanded, "hidden": cluster.hidden}
+        for cluster in given
+        for name in cluster.members
+    }
+
+
 def afresh(snapshot: Snapshot, axis: Axis) -> list[Cluster]:
     """The clusters that the present shots give."""
     names = _names(snapshot, axis)
@@ -87,6 +106,16 @@ def afresh(snapshot: Snapshot, axis: Axis) -> list[Cluster]:
 def learner_comparison(snapshot: Snapshot) -> LearnerComparison:
     model, seed = snapshot.model, snapshot.decisions.settings.seed
     return model.recent("learner-comparison", lambda: compare_learners(model.fit, seed=seed))
+
+
+def _as_shown(snapshot: Snapshot, axis: Axis, cluster: Cluster) -> Cluster:
+    """Expanded if the user last expanded its first member, and hidden if they hid all of them."""
+    stored = snapshot.decisions[DecisionKind.CLUSTERS].get(LOOKS.format(axis))
+    if not stored:
+        return cluster
+    keys = dict(zip(_names(snapshot, axis), _keys(snapshot, axis), strict=True))
+    looks = [stored.get(str(keys[name]), vars(cluster)) for name in cluster.members]
+    return Cluster(cluster.members, looks[0]["expanded"], all(look["hidden"] for look in looks))
 
 
 def _names(snapshot: Snapshot, axis: Axis) -> Sequence[str]:
@@ -103,11 +132,18 @@ def _keys(snapshot: Snapshot, axis: Axis) -> Sequence[str | int]:
 
 
 def _by_likeness(snapshot: Snapshot, axis: Axis) -> list[list[str | int]]:
-    """Kept while the same classes have shots, so that rows do not move with every label."""
-    keys = _keys(snapshot, axis)
-    taught = (snapshot.shots_by_class > 0).tobytes()
-    subject = "clusters", axis, tuple(keys), taught, snapshot.decisions.settings.method
-    groups = snapshot.dataset.recent(subject, lambda: _groups(snapshot, axis))
+    """Kept on disk while the same classes have shots: no label and no restart moves the rows."""
+    dataset, keys = snapshot.dataset, _keys(snapshot, axis)
+    subject = digest(
+        "clusters", axis, keys, snapshot.shots_by_class > 0, snapshot.decisions.settings.method
+    )
+
+    def compute() -> Arrays:
+        groups = _groups(snapshot, axis)
+        return {"order": np.concatenate(groups), "ends": np.cumsum([*map(len, groups)])}
+
+    kept = dataset.recent(subject, lambda: dataset.memo(subject, compute))
+    groups = np.split(kept["order"], kept["ends"][:-1])
     return [[keys[number] for number in group] for group in groups]
 
 

@@ -13,9 +13,11 @@ import polars as pl
 
 from anyshot.messages import counted
 from anyshot.methods.fewshot.diagnostics.intervals import LEVEL, Share, share
+from anyshot.project.edits.labels import NONE_OF_THESE
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.storage.decisions import DecisionKind, Decisions
 from anyshot.project.workspace import Workspace
+from anyshot.sources import class_key
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class Question:
     id: str
     text: str | None
     answer: str | None
+    new_class: bool
+    """Whether the answer names a class that scoring will add."""
 
 
 @dataclass(frozen=True)
@@ -85,10 +89,11 @@ class AuditsView:
         """The audit under way, in its random order and without the predictions; else empty."""
         snapshot = self._workspace.snapshot()
         asked = snapshot.dataset.by_row(snapshot.decisions, DecisionKind.QUESTION)
-        samples = snapshot.dataset.source.samples
+        rows = sorted(asked, key=lambda row: asked[row]["place"])
+        samples = snapshot.dataset.source.samples[rows, ["id", "text"]].iter_rows()
         return [
-            Question(row, samples["id"][row], samples["text"][row], asked[row].get("answer"))
-            for row in sorted(asked, key=lambda row: asked[row]["place"])
+            Question(row, *sample, *_answer(asked[row], snapshot.decisions))
+            for row, sample in zip(rows, samples, strict=True)
         ]
 
     def results(self) -> list[Audit]:
@@ -138,6 +143,14 @@ def _moved(workspace: Workspace, snapshot: Snapshot, blob: str) -> int:
 
     key = "audit", blob, decisions.classes, snapshot.candidates().tobytes()
     return snapshot.model.recent(key, count)
+
+
+def _answer(question: Mapping[str, Any], decisions: Decisions) -> tuple[str | None, bool]:
+    """A question's answer under its class's present name, and whether that class is new."""
+    name = question.get("answer")
+    if name is None or question.get("existed") or decisions.find_class(name) is not None:
+        return _name_now(name, decisions), False
+    return name, class_key(name) != class_key(NONE_OF_THESE)
 
 
 def _name_now(name: str | None, decisions: Decisions) -> str | None:

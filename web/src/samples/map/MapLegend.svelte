@@ -45,14 +45,19 @@
     } else if (lens.influence) {
       items.push(
         {
-          label: "Surer",
+          label: `Surer by ${lens.threshold}`,
           mark: up,
-          tip: "This learner raises the ensemble’s confidence by 0.2 or more",
+          tip: `This learner raises the ensemble’s confidence by ${lens.threshold} or more. The threshold is lower for a learner with little say.`,
         },
         {
           label: "Less sure",
           mark: down,
-          tip: "This learner lowers the ensemble’s confidence by 0.2 or more",
+          tip: `This learner lowers the ensemble’s confidence by ${lens.threshold} or more`,
+        },
+        {
+          label: "Faded: same class",
+          mark: faded,
+          tip: "A point in full colour gets another class without this learner. A faded one does not.",
         },
         {
           label: "Where it matters",
@@ -83,6 +88,7 @@
   </span>
 {/snippet}
 {#snippet unsure()}{@render mark("circle", 7, "var(--faint)")}{/snippet}
+{#snippet faded()}{@render mark("circle", 7, "var(--border-strong)")}{/snippet}
 {#snippet cross()}{@render mark("cross", 8, "var(--faint)")}{/snippet}
 {#snippet proposal()}{@render mark("circle", 11)}{/snippet}
 {#snippet up()}{@render mark("up", 11)}{/snippet}

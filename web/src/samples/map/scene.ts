@@ -4,8 +4,14 @@ import { randomLcg } from "d3-random";
 import { JUNK, SHOT, type Predictions } from "../../state/project.svelte";
 import { mix, type Shape } from "./stamps";
 
-/** The change in confidence that earns an arrow (FSLDiagnotor, section 6.2). */
-export const INFLUENTIAL = 0.2;
+/** What a learner does to each sample's prediction (FSLDiagnotor, section 6.2). */
+export interface Influence {
+  /** The confidence with it, less that without it, and the least change that earns an arrow. */
+  change: Float32Array;
+  threshold: number;
+  /** 1 for the samples that get another class without it. */
+  decided: Uint8Array;
+}
 
 export interface Look {
   predictions: Predictions;
@@ -18,7 +24,7 @@ export interface Look {
   admitted?: Uint8Array;
   /** Which samples stand out, if any do. */
   emphasised?: (row: number) => boolean;
-  influence?: Float32Array;
+  influence?: Influence;
   /** From 0 to 1 for the samples that a shot covers, and the shot's packed colour. */
   coverage?: { shades: Map<number, number>; colour: number };
 }
@@ -86,10 +92,13 @@ function layerOf(row: number, { predictions, admitted, emphasised, influence }: 
   if (admitted && !admitted[row]) return "filtered";
   const dim = emphasised && !emphasised(row);
   if (flags & SHOT) return dim ? "dimShot" : "shot";
-  const change = influence?.[row] ?? 0;
-  if (change >= INFLUENTIAL) return dim ? "dimRaised" : "raised";
-  if (change <= -INFLUENTIAL) return dim ? "dimLowered" : "lowered";
-  if (dim || (influence && !emphasised)) return "dim";
+  if (influence) {
+    const { change, threshold, decided } = influence;
+    if (change[row] >= threshold) return dim ? "dimRaised" : "raised";
+    if (change[row] <= -threshold) return dim ? "dimLowered" : "lowered";
+    if (!emphasised && !decided[row]) return "dim";
+  }
+  if (dim) return "dim";
   return flags & JUNK ? "junk" : "pool";
 }
 

@@ -4,7 +4,7 @@ from math import ceil, sqrt
 
 import numpy as np
 
-from anyshot.methods.contracts import Fit, confidence
+from anyshot.methods.contracts import UNLABELLED, Fit, confidence
 from anyshot.methods.fewshot.diagnostics.divergence import LearnerComparison, compare
 from anyshot.numerics.arrays import FloatArray, IntArray
 from anyshot.numerics.features import Features, at_most, unit
@@ -44,14 +44,19 @@ def cluster_classes(
     return _agglomerate(np.sqrt((2 - 2 * vectors @ vectors.T).clip(0)), n_clusters, "ward")
 
 
-def influence(fit: Fit, learner: int, rows: IntArray | None = None) -> FloatArray:
-    """(n_rows,) the ensemble's confidence with a learner, even one that is off, minus without."""
+def influence(fit: Fit, learner: int, rows: IntArray | None = None) -> tuple[FloatArray, IntArray]:
+    """(n_rows,) the ensemble's confidence with a learner, even one that is off, minus without.
+
+    Also the classes that would be predicted if its switch were flipped; `UNLABELLED` for none.
+    """
     weights = fit.supervision.weights
     switched = weights.astype(float)
     switched[learner] = not weights[learner]
-    now = confidence(fit.distributions(rows))
-    other = confidence(fit.distributions(rows, switched)) if switched.any() else np.zeros_like(now)
-    return now - other if weights[learner] else other - now
+    present = fit.distributions(rows)
+    other = fit.distributions(rows, switched) if switched.any() else np.zeros_like(present)
+    change = confidence(present) - confidence(other)
+    classes = np.where(other.any(axis=1), other.argmax(axis=1), UNLABELLED)
+    return change if weights[learner] else -change, classes
 
 
 def _agglomerate(distances: FloatArray, n_clusters: int | None, method: str) -> IntArray:

@@ -1,4 +1,4 @@
-<!-- @component The recommended learners, measured as in section 7.1.4, before they are applied. -->
+<!-- @component The suggested learners, measured as in section 7.1.4, before they are applied. -->
 <script lang="ts">
   import { api } from "../api/client";
   import { edit } from "../state/edits";
@@ -43,7 +43,7 @@
   }
 </script>
 
-<Dialog title="Recommended learners" width={560} {onclose}>
+<Dialog title="Suggested learners" width={560} {onclose}>
   {#if advice.error}
     <p role="alert">{advice.error}</p>
   {:else if advice.current}
