@@ -7,12 +7,12 @@ if TYPE_CHECKING:
     from anyshot.api import Project, create, open
     from anyshot.api.attributes import Attributes
     from anyshot.api.audits import Audits
+    from anyshot.api.learners import Learners
     from anyshot.classifier.classifier import Classifier
     from anyshot.classifier.folder import load_classifier
     from anyshot.errors import AnyshotError, AnyshotWarning
     from anyshot.methods.fewshot.estimator import FewShotEnsemble
     from anyshot.methods.zeroshot.estimator import AttributeClassifier
-    from anyshot.views.learners import LearnersView
     from anyshot.views.map import MapView
     from anyshot.views.samples import SamplesView
     from anyshot.views.search import ColumnFilter
@@ -29,7 +29,7 @@ __all__ = [
     "ColumnFilter",
     "DoubtsView",
     "FewShotEnsemble",
-    "LearnersView",
+    "Learners",
     "MapView",
     "Project",
     "SamplesView",
@@ -50,7 +50,7 @@ _MODULES = {
     "ColumnFilter": "views.search",
     "DoubtsView": "views.trust",
     "FewShotEnsemble": "methods.fewshot.estimator",
-    "LearnersView": "views.learners",
+    "Learners": "api.learners",
     "MapView": "views.map",
     "Project": "api",
     "SamplesView": "views.samples",
