@@ -204,3 +204,33 @@ def test_info_describes_an_interrupted_project_without_encoding_it(anyshot, tmp_
     assert "18 samples, 3 classes, 3 shots; not all encoded" in anyshot("info p")[0]
     assert json.loads(anyshot("info p --json")[0])["samples"] == 18
     assert not (tmp_path / "p" / "cache" / "features").exists()
+
+
+def test_no_output_replaces_a_file_that_the_project_was_given(anyshot, tmp_path):
+    given = {
+        "source.csv": "id,x,y\na,1,0\nb,0,1\nc,1,0.1\n",
+        "labels.csv": "id,label\na,p\nb,q\n",
+        "truth.csv": "id,label\nc,p\n",
+        "traits.csv": "class,big,red\np,1,0\nq,0,1\n",
+        "later.csv": "id,label\nc,q\n",
+        "among.csv": "class\np\nq\n",
+    }
+    for name, text in given.items():
+        (tmp_path / name).write_text(text)
+    anyshot("create source.csv --labels labels.csv --truth truth.csv --attributes traits.csv")
+    anyshot("evaluate source.anyshot --truth later.csv")
+    (tmp_path / "link.csv").symlink_to("truth.csv")
+    (tmp_path / "here").symlink_to(tmp_path)
+    (tmp_path / "hard.csv").hardlink_to(tmp_path / "source.csv")
+    (tmp_path / "labels.csv").rename(tmp_path / "moved.csv")
+    given["moved.csv"] = given.pop("labels.csv")
+    (tmp_path / "traits.csv").write_text(given["traits.csv"] + "\n")
+    for output in (*given, "nope/../source.csv", "link.csv", "here/truth.csv", "hard.csv"):
+        _, err = anyshot(f"predict source.anyshot --among among.csv -o {output}", status=1)
+        assert "would overwrite" in err
+    anyshot("evaluate source.anyshot --confusion truth.csv", status=1)
+    anyshot("evaluate source.anyshot --confusion same.csv -o ./same.csv", status=1)
+    assert all((tmp_path / name).read_text().startswith(text) for name, text in given.items())
+    for _ in range(2):
+        anyshot("predict source.anyshot -o nope/../out.csv")
+    assert not (tmp_path / "nope").exists()

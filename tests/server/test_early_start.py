@@ -7,7 +7,8 @@ from fastapi.testclient import TestClient
 import anyshot
 from anyshot.api.project import Project
 from anyshot.encoders.runtime import Runtime
-from anyshot.errors import AnyshotError, CancelledError
+from anyshot.errors import CancelledError
+from anyshot.progress import silent
 from anyshot.project import creation, workspace
 from anyshot.project.edits.options import Options
 from anyshot.server.app import create_app
@@ -63,8 +64,9 @@ def test_predictions_never_leave_out_samples_that_await_encoding(tmp_path):
     runtime.progress = cancel_after_a_part
     with pytest.raises(CancelledError):
         opened.prepare(early=True)
-    with pytest.raises(AnyshotError, match="Only 100 of 300 samples"):
-        Project(opened).predictions()
+    runtime.progress = silent
+    assert len(opened.latest.dataset) == 100
+    assert len(Project(opened).predictions()) == 300
 
 
 def test_progress_counts_the_whole_through_the_early_parts(tmp_path):

@@ -1,4 +1,5 @@
 import threading
+from contextvars import Context
 
 import numpy as np
 
@@ -7,6 +8,7 @@ from anyshot.encoders.runtime import Runtime
 from anyshot.errors import AnyshotError
 from anyshot.project import creation
 from anyshot.project.edits.options import Options
+from anyshot.project.workspace import provisional
 from anyshot.server.jobs import Jobs
 from anyshot.sources import SourceOptions
 
@@ -43,7 +45,7 @@ def test_labelling_begins_on_the_part_that_is_encoded(tmp_path):
     def encoder(texts):
         if workspace.latest is not None:
             waiting.set()
-            proceed.wait()
+            proceed.wait(60)
         return np.array([[int(text.split()[1]) % 2, len(text) / 100, 1] for text in texts])
 
     texts = [f"number {n}" for n in range(300)]
@@ -52,8 +54,14 @@ def test_labelling_begins_on_the_part_that_is_encoded(tmp_path):
     project = Project(workspace)
     preparing = Jobs().start("prepare", lambda: workspace.prepare(early=True))
     assert waiting.wait(60)
-    assert (project.info().encoded, project.info().samples) == (100, 300)
-    project.label({n: ["even", "odd"][int(n) % 2] for n in project.suggest(4)["id"]})
+
+    def as_the_page():
+        provisional()
+        project.label({n: ["even", "odd"][int(n) % 2] for n in project.suggest(4)["id"]})
+        return project.info()
+
+    shown = Context().run(as_the_page)
+    assert (shown.encoded, shown.samples) == (100, 300)
     proceed.set()
-    preparing.join()
     assert project.predictions()["label"].to_list() == ["even", "odd"] * 150
+    preparing.join()

@@ -1,5 +1,6 @@
 """Writing a folder so that it appears whole or not at all."""
 
+import errno
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from anyshot.cache.keys import digest
 from anyshot.errors import AnyshotError
 
 SUFFIX = ".anyshot"
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextmanager
@@ -24,14 +26,19 @@ def new_folder(folder: Path) -> Iterator[Path]:
         raise AnyshotError("The current folder cannot be replaced. Name a new folder within it.")
     folder.parent.mkdir(parents=True, exist_ok=True)
     prefix = f".{digest(folder.name)[:8]}-"
-    for earlier in list(folder.parent.glob(f"{prefix}*{SUFFIX}")):
+    for earlier in list(folder.parent.glob(f"{prefix}{'[0-9a-f]' * 12}{SUFFIX}")):
         # A draft that is being written cannot be claimed.
         with suppress(OSError), _claimed(earlier):
             pass
     draft = folder.with_name(f"{prefix}{secrets.token_hex(6)}{SUFFIX}")
     with _claimed(draft):
-        draft.mkdir()
-        yield draft
+        try:
+            draft.mkdir()
+            yield draft
+        except OSError as error:
+            if error.errno in _NO_ROOM:
+                raise AnyshotError(f"Cannot write {folder}: {error.strerror}.") from error
+            raise
         try:
             with suppress(FileNotFoundError):
                 folder.rmdir()

@@ -7,6 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from xxhash import xxh3_64
+
+DIGEST = "[0-9a-f]{24}"
+"""The pattern of what `digest` gives."""
 
 
 def digest(*parts: Any) -> str:
@@ -20,6 +24,12 @@ def digest(*parts: Any) -> str:
             part = json.dumps(part).encode()
         total.update(hashlib.sha256(np.ascontiguousarray(part).data).digest())
     return total.hexdigest()[:24]
+
+
+def checksum(file: Path) -> str:
+    """Of every byte of a file, about as fast as it can be read."""
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, xxh3_64).hexdigest()  # type: ignore[arg-type]
 
 
 def versioned(*parts: Any) -> str:

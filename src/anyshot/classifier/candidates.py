@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from anyshot.errors import AnyshotError, AnyshotWarning
-from anyshot.messages import listed
+from anyshot.messages import listed, option
 from anyshot.numerics.arrays import BoolArray, FloatArray
 from anyshot.sources import match_classes, read_classes
 
@@ -39,7 +39,9 @@ def candidate_classes(among: Among, seen: BoolArray, number: Callable[[str], int
         return np.ones_like(seen)
     if among == "unseen":
         if seen.all():
-            raise AnyshotError("Every class has shots, so none is unseen. Use `--among all`.")
+            raise AnyshotError(
+                f"Every class has shots, so none is unseen. Use {option('among', 'all')}."
+            )
         return ~seen
     return np.isin(np.arange(len(seen)), [number(name) for name in among])
 

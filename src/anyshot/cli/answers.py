@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from anyshot.cli import arguments as arg
-from anyshot.cli.opening import check_output, inputs_of, opened, running, tell, tell_scores, write
+from anyshot.cli.opening import check_output, opened, running, tell, tell_scores, write
 from anyshot.cli.terminal import plain, print_json, say
 from anyshot.errors import AnyshotError
 
@@ -126,7 +126,7 @@ def predict(
         "min_probability": min_probability,
     }
     columns: dict[str, Any] = {"text_column": text_column or (), "id_column": id_column}
-    check_output(output, project, source)
+    check_output(output, project, source, among)
     if classifier_folder.is_classifier(project):
         if source is None:
             raise AnyshotError(
@@ -157,10 +157,15 @@ def evaluate(
     json: arg.Json = False,
 ) -> None:
     """Score the predictions against true labels. Shots are left out."""
-    check_output(output, truth)
+    from anyshot.project.storage import inputs
+
+    check_output(output, truth, among)
+    if output and confusion and output.resolve() == confusion.resolve():
+        raise AnyshotError("-o and --confusion name the same file. Choose another for one.")
     with opened(project, output, no_pool) as found:
-        check_output(confusion, truth, *inputs_of(found))
+        check_output(confusion, truth, among, project=found)
         result = found.evaluate(truth, among=among)
+        inputs.remember(found.workspace.store, truth)
     if confusion:
         write(result.confusion_table(), confusion)
     tell_scores(result, output, json)

@@ -4,7 +4,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from anyshot.cli.terminal import print_json, progress, say
 from anyshot.errors import AnyshotError
@@ -50,23 +50,20 @@ def opened(
         raise AnyshotError(f"{folder} is not a project. Did you mean {likely}?")
     with running(device, cluster, no_pool) as runtime:
         project = Project(Workspace(folder, runtime))
-        check_output(output, *inputs_of(project))
+        check_output(output, project=project)
         if prepared:
             project.workspace.prepare()
         yield project
 
 
-def inputs_of(project: "Project") -> list[Path | None]:
-    return [project.path, project.workspace.source_path]
+def check_output(output: Path | None, *given: Any, project: "Project | None" = None) -> None:
+    """Refuse to replace what the command was `given`, or the project, its source or its tables."""
+    from anyshot.project.storage import inputs
 
-
-def check_output(output: Path | None, *inputs: Path | None) -> None:
-    """Refuse to replace an input, or any file within one."""
-    for given in filter(None, inputs):
-        if output and output.exists() and given.exists():
-            places = (output, *output.resolve().parents)
-            if any(place.samefile(given) for place in places):
-                raise AnyshotError(f"Writing {output} would overwrite {given}. Choose another -o.")
+    if project is None:
+        return inputs.check_output(output, *given)
+    own = project.path, project.workspace.source_path
+    return inputs.check_output(output, *given, *own, store=project.workspace.store)
 
 
 def write(

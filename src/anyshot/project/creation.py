@@ -14,10 +14,12 @@ from anyshot.project.edits import labels as edits
 from anyshot.project.edits.draft import Draft
 from anyshot.project.edits.options import Options, apply
 from anyshot.project.samples import sync
+from anyshot.project.storage import inputs
 from anyshot.project.storage.anchors import Reading
+from anyshot.project.storage.database import FILE
 from anyshot.project.storage.decisions import DecisionKind, Decisions
 from anyshot.project.storage.origin import Origin
-from anyshot.project.storage.store import FILE, Store
+from anyshot.project.storage.store import Store
 from anyshot.project.workspace import Workspace
 from anyshot.sources import keep_source
 from anyshot.sources.samples import SourceOptions
@@ -82,6 +84,7 @@ def resume(
         with Store(folder).transaction(write=True) as transaction:
             transaction.note(moved.changes("path", "relative"))
     workspace = Workspace(folder, runtime)
+    inputs.remember(workspace.store, *vars(options).values())
     fresh = options.beyond(stored.options)
     if any(value is not None for value in vars(fresh).values()):
 
@@ -123,7 +126,9 @@ def _fill(
     )
     notes = apply(draft, defaults, columns, runtime)
     draft.notes |= stored.changes()
-    with Store.create(folder).transaction(write=True) as transaction:
+    store = Store.create(folder)
+    inputs.remember(store, *vars(options).values())
+    with store.transaction(write=True) as transaction:
         draft.save(transaction, "Created the project")
         sync.remember(transaction, Reading(source))
     return notes

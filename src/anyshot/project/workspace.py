@@ -1,9 +1,9 @@
 """An open project: its store, its samples, and the fitted snapshot that follows them."""
 
-import shutil
 import threading
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from anyshot.cache.folders import SUFFIX
 from anyshot.cache.memory import MemoryCache
 from anyshot.encoders.runtime import Runtime
 from anyshot.errors import EXPECTED, AnyshotError, CancelledError
-from anyshot.messages import counted
+from anyshot.messages import counted, quoted
 from anyshot.project.edits.draft import Draft
 from anyshot.project.fitting.snapshot import Snapshot, fit_model
 from anyshot.project.samples import truth
@@ -23,7 +23,18 @@ from anyshot.project.samples.sync import catch_up
 from anyshot.project.storage.anchors import Reading
 from anyshot.project.storage.decisions import DecisionKind, Decisions
 from anyshot.project.storage.origin import Origin
-from anyshot.project.storage.store import FIRST_EDIT, Changes, Edit, Effect, Store, Transaction
+from anyshot.project.storage.store import FIRST_EDIT, Changes, Effect, Store, Transaction
+
+_STOPPED = (CancelledError, KeyboardInterrupt)
+_provisional = ContextVar("provisional", default=False)
+
+
+def provisional(allowed: bool = True) -> None:
+    """Let the rest of this thread or task have a snapshot at once, in place of a complete one.
+
+    It is for the page, which must not freeze, and asks again when a newer snapshot is ready.
+    """
+    _provisional.set(allowed)
 
 
 @dataclass(frozen=True)
@@ -57,6 +68,9 @@ class Workspace:
         self._snapshot: Snapshot | None = None
         self._models = MemoryCache(3)
         self._fitting = threading.RLock()
+        self._encoding = threading.RLock()
+        """Held while the dataset may be an early part."""
+        self._pinned: ContextVar[Snapshot | None] = ContextVar("pinned", default=None)
 
     def decisions(self) -> Decisions:
         """The latest stored decisions, which a snapshot may still be catching up with."""
@@ -83,10 +97,30 @@ class Workspace:
         return self._snapshot
 
     def snapshot(self, wait: bool = False) -> Snapshot:
-        """The project as it now stands.
+        """The project as it now stands, with every sample encoded and every edit fitted.
 
-        While another thread is fitting, this gives the snapshot before unless asked to `wait`.
+        After `provisional`, it may be of an early part of the samples and, while another thread
+        is fitting, it is the snapshot before, unless asked to `wait`.
         """
+        if (pinned := self._pinned.get()) is not None:
+            return pinned
+        if _provisional.get():
+            return self._refitted(wait)
+        with self._encoding:
+            if self._dataset is not None and not self._dataset.complete:
+                self._dataset = self.loader.dataset(self.decisions())
+            return self._refitted()
+
+    @contextmanager
+    def pinned(self) -> Iterator[Snapshot]:
+        """Have all that the block reads be of one snapshot, whatever others edit meanwhile."""
+        token = self._pinned.set(snapshot := self.snapshot(wait=True))
+        try:
+            yield snapshot
+        finally:
+            self._pinned.reset(token)
+
+    def _refitted(self, wait: bool = True) -> Snapshot:
         if not self._fitting.acquire(blocking=wait or self._snapshot is None):
             assert self._snapshot is not None
             return self._snapshot
@@ -111,23 +145,22 @@ class Workspace:
 
     def prepare(self, early: bool = False) -> None:
         """Encode and fit. With `early`, other threads can begin on a part of a new project."""
-        decisions = self.decisions()
-        part = self._dataset
-        resuming = part is not None and not part.complete
-        if resuming or (early and not self.encoded):
-            for rows in (*self.loader.early_rows(decisions), None):
-                if rows is None or part is None or len(rows) > len(part):
-                    self._dataset = self.loader.dataset(decisions, rows)
-                    self.snapshot(wait=True)
-        snapshot = self.snapshot(wait=True)
+        with self._encoding:
+            decisions = self.decisions()
+            part = self._dataset
+            resuming = part is not None and not part.complete
+            if resuming or (early and not self.encoded):
+                for rows in (*self.loader.early_rows(decisions), None):
+                    if rows is None or part is None or len(rows) > len(part):
+                        self._dataset = self.loader.dataset(decisions, rows)
+                        self._refitted()
+            snapshot = self._refitted()
         if not self.encoded:
             with self.store.transaction(write=True) as transaction:
                 transaction.note({(DecisionKind.ORIGIN, "encoded"): True})
                 if transaction.neighbours() == (None, None):
                     transaction.record_effect(FIRST_EDIT, snapshot.effect(None))
-        for cache in (self.folder / "cache" / "models").glob("*"):
-            if cache.name != snapshot.dataset.key:
-                shutil.rmtree(cache, ignore_errors=True)
+        snapshot.dataset.memo.remove_others()
 
     def edit(self, change: Callable[[Draft], str], before: Snapshot | None = None) -> Outcome:
         """Save an edit, predict with it, and tell what that changed.
@@ -152,10 +185,10 @@ class Workspace:
             transaction.note(changes)
 
     def undo(self) -> Outcome:
-        return self._step(Transaction.undo, "Undid")
+        return self._step(undo=True)
 
     def redo(self) -> Outcome:
-        return self._step(Transaction.redo, "Redid")
+        return self._step(undo=False)
 
     def restore(self, edit: int) -> Outcome:
         before = self.snapshot()
@@ -177,28 +210,38 @@ class Workspace:
         current = Origin.of(decisions).contents == reading.contents
         return Draft(decisions, reading.source, reading.anchors(decisions) if current else None)
 
-    def _step(self, move: Callable[[Transaction], Edit], verb: str) -> Outcome:
+    def _step(self, undo: bool) -> Outcome:
         before = None
-        # Undo is the way out of a state that cannot be fitted.
         with suppress(*EXPECTED):
             before = self.snapshot()
         with self.store.transaction(write=True) as transaction:
-            edit = move(transaction)
-        after = self.snapshot(wait=True)
-        return Outcome(
-            f"{verb}: {edit.summary}", True, after.effect(before), after.decisions.revision
-        )
+            edit = transaction.undo() if undo else transaction.redo()
+        # Undo is the way out of states that cannot be fitted, so such a failure lets it stand.
+        reasons = _STOPPED if undo else _STOPPED + EXPECTED
+        try:
+            after = self.snapshot(wait=True)
+        except reasons:
+            with self.store.transaction(write=True) as transaction:
+                moved = transaction.neighbours()[1 if undo else 0]
+                if moved is not None and moved.id == edit.id:
+                    transaction.redo() if undo else transaction.undo()
+            raise
+        summary = f"{'Undid' if undo else 'Redid'}: {edit.summary}"
+        return Outcome(summary, True, after.effect(before), after.decisions.revision)
 
     def _follow(self, before: Snapshot, summary: str, edit: int | None) -> Outcome:
         """Fit what was just saved, and record what it changed."""
         try:
             after = self.snapshot(wait=True)
-        except (CancelledError, *EXPECTED):
+        except (*_STOPPED, *EXPECTED) as error:
             # Otherwise every reader would start the cancelled work again, or fail as this did.
             with self.store.transaction(write=True) as transaction:
-                last, _ = transaction.neighbours()
-                if last is not None and last.id == edit:
-                    transaction.undo()
+                stays = edit is not None and not transaction.retract(edit)
+            if stays and isinstance(error, CancelledError):
+                raise AnyshotError(
+                    f"It is too late to cancel {quoted(summary)}: another edit has followed it. "
+                    "Undo both to take it back."
+                ) from error
             raise
         effect = after.effect(before)
         if edit is not None:

@@ -10,6 +10,7 @@ from itertools import count
 
 from anyshot.errors import EXPECTED, CancelledError, reason
 from anyshot.messages import in_words
+from anyshot.project.workspace import provisional
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class Jobs:
             running.cancelled |= job in (None, running.id)
 
     def start(self, key: Hashable, work: Callable[[], object]) -> threading.Thread:
-        """Run `work` in the background, unless work under this key is still running."""
+        """Run the page's `work` in the background, unless work under this key is still running."""
         with self._lock:
             if key not in self._threads or not self._threads[key].is_alive():
                 self._threads[key] = threading.Thread(target=self._run, args=[work], daemon=True)
@@ -83,6 +84,7 @@ class Jobs:
             return self._threads[key]
 
     def _run(self, work: Callable[[], object]) -> None:
+        provisional()
         try:
             with self.tracking():
                 work()

@@ -10,7 +10,7 @@ from fastapi import Depends, Header, HTTPException, Request
 from anyshot.api.project import Project
 from anyshot.errors import CancelledError
 from anyshot.project.samples.dataset import RECOUNTED
-from anyshot.project.workspace import Workspace
+from anyshot.project.workspace import Workspace, provisional
 from anyshot.server.jobs import Jobs
 
 
@@ -48,8 +48,13 @@ Order = Annotated[str | None, Header(alias="X-Anyshot-Samples", include_in_schem
 """What the page counts its rows in. An edit passes it on, since more samples can join meanwhile."""
 
 
-async def _project(workbench: WorkbenchDep, order: Order = None) -> Project:
-    """Refuses a request whose rows were counted among other samples than the present ones."""
+async def _project(request: Request, workbench: WorkbenchDep, order: Order = None) -> Project:
+    """Refuses a request whose rows were counted among other samples than the present ones.
+
+    Downloads, which are all under /export, wait for the whole and current state. The rest do not.
+    """
+    # It is set either way, since a request can inherit the context of the one before it.
+    provisional("/export/" not in request.url.path)
     snapshot = workbench.project.workspace.latest if workbench.project else None
     if workbench.project is None or snapshot is None:
         raise HTTPException(409, "The project is still being prepared.")

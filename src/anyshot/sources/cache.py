@@ -13,8 +13,6 @@ from numpy.typing import NDArray
 from anyshot.cache.disk import DiskCache
 from anyshot.cache.keys import digest
 
-_FORMAT = 1
-
 
 def file_stamp(status: os.stat_result) -> str:
     """What changes whenever a file's content does."""
@@ -28,7 +26,7 @@ class Cache:
     """
 
     def __init__(self, folder: Path | None, *watched: Path) -> None:
-        version = digest(_FORMAT, [(path.name, file_stamp(path.stat())) for path in watched])
+        version = digest([(path.name, file_stamp(path.stat())) for path in watched])
         group = "until-changed" if watched else "lasting"
         self._memo = None if folder is None else DiskCache(folder).rotating(group, version, keep=1)
 

@@ -41,7 +41,9 @@ def keep_source(data: Any, folder: Path) -> Path:
     path = folder / ("samples.parquet" if isinstance(content, pl.DataFrame) else "samples.npz")
     with atomic_write(path) as stream:
         if isinstance(content, pl.DataFrame):
-            content.write_parquet(stream, metadata={PATHS_FROM: str(Path.cwd())})
+            # Through memory, since Polars takes a full disk for a fault of the table.
+            content.write_parquet(packed := BytesIO(), metadata={PATHS_FROM: str(Path.cwd())})
+            stream.write(packed.getbuffer())
         else:
             np.savez(stream, allow_pickle=False, **content)
     return path

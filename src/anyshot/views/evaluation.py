@@ -32,7 +32,7 @@ class Confusion:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """Accuracies from 0 to 1, on the samples whose labels the model was not given."""
+    """Accuracies from 0 to 1, on the pool without the exact copies of shots."""
 
     samples: int
     accuracy: float
@@ -94,23 +94,19 @@ def evaluate(snapshot: Snapshot, true_names: pl.Series, among: Among | None) -> 
         raise AnyshotError(f"The project has no ground truth. Give a table as {option('truth')}.")
     candidates = snapshot.candidates(among)
     numbers = truth.numbers(true_names, snapshot.decisions)
-    originals = snapshot.dataset.originals
-    # An exact copy of a shot is as good as trained on.
-    scored = ~np.isin(originals, originals[snapshot.supervision.shots]) & (numbers != UNLABELLED)
-    if not candidates.all():
-        scored &= np.isin(numbers, np.flatnonzero(candidates))
-    if not scored.any():
+    rows, correct = snapshot.score(numbers, candidates)
+    if not len(rows):
         raise AnyshotError("No sample with ground truth is left to score: shots do not count.")
-    known = snapshot.class_names(np.maximum(numbers, UNLABELLED))
+    known = snapshot.class_names(np.maximum(numbers[rows], UNLABELLED))
     pairs = pl.DataFrame(
         {
-            "truth": known.fill_null(true_names),
-            "predicted": snapshot.class_names(snapshot.model.predict(candidates).predicted),
+            "truth": known.fill_null(true_names.gather(rows)),
+            "predicted": snapshot.class_names(snapshot.model.predict(candidates).predicted[rows]),
+            "right": correct,
         }
-    ).filter(scored)
-    right = pl.col("truth").eq_missing(pl.col("predicted"))
+    )
     seen_names = set(snapshot.class_names(np.flatnonzero(snapshot.shots_by_class)))
-    by_class = pairs.group_by("truth").agg(pl.len(), right.mean().alias("right")).sort("truth")
+    by_class = pairs.group_by("truth").agg(pl.len(), pl.mean("right")).sort("truth")
     classes = [ClassScore(name, name in seen_names, *rest) for name, *rest in by_class.iter_rows()]
     seen, unseen = (_mean([c for c in classes if c.seen == kind]) for kind in (True, False))
     counts = (
@@ -120,7 +116,7 @@ def evaluate(snapshot: Snapshot, true_names: pl.Series, among: Among | None) -> 
     )
     return Evaluation(
         samples=len(pairs),
-        accuracy=pairs.select(right.mean()).item(),
+        accuracy=float(correct.mean()),
         per_class=_mean(classes) or 0.0,
         seen=seen,
         unseen=unseen,

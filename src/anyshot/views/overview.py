@@ -166,7 +166,9 @@ def overview(workspace: Workspace) -> Overview:
         classes=classes,
         learners=learners(snapshot),
         skipped=dataset.skipped,
-        notes=tuple(dict.fromkeys([*sample_notes(snapshot), *workspace.notes])),
+        notes=tuple(
+            dict.fromkeys([*workspace.store.notes(), *sample_notes(snapshot), *workspace.notes])
+        ),
         step=undo.id if undo else FIRST_EDIT,
         undo=undo.summary if undo else None,
         redo=redo.summary if redo else None,

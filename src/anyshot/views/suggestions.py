@@ -9,7 +9,7 @@ from anyshot.errors import AnyshotError
 from anyshot.methods.contracts import ShotAdvice
 from anyshot.methods.fewshot.duplicates import one_of_each
 from anyshot.numerics.arrays import IntArray
-from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.fitting.snapshot import Snapshot, apart_from
 from anyshot.views.naming import listing, texts
 
 
@@ -20,10 +20,10 @@ def advise(
     if n < 1:
         raise AnyshotError(f"Ask for 1 suggestion or more, not {n}.")
     passed = [snapshot.skipped, snapshot.supervision.shots, *([] if exclude is None else [exclude])]
-    advice = _one_of_each(snapshot, n, region, snapshot.twins, passed)
+    advice = _one_of_each(snapshot, n, region, snapshot.near_duplicates, passed)
     if len(advice.add) == n:
         return advice
-    copies = snapshot.dataset.originals
+    copies = snapshot.dataset.exact_copies
     more = _one_of_each(snapshot, n - len(advice.add), region, copies, [*passed, advice.add])
     return replace(advice, add=np.concatenate([advice.add, more.add]))
 
@@ -34,7 +34,7 @@ def _one_of_each(
     """Advice among the first pool sample of each of the `groups` that holds no `passed` row."""
     pool = snapshot.supervision.pool
     rows = pool if region is None else np.intersect1d(pool, region)
-    fresh = rows[~np.isin(groups[rows], groups[np.concatenate(passed)])]
+    fresh = apart_from(rows, np.concatenate(passed), groups)
     excluded = np.setdiff1d(rows, one_of_each(fresh, groups[fresh]), assume_unique=True)
     key = "advice", n, None if region is None else region.tobytes(), excluded.tobytes()
     fit = snapshot.model.fit

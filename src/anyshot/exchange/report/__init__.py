@@ -1,6 +1,7 @@
 """The report: one HTML file with no scripts, which asks the network for nothing."""
 
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import PurePath
 from typing import TYPE_CHECKING
@@ -9,8 +10,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from anyshot.errors import AnyshotError
 from anyshot.exchange.report import examples, findings, plots
-from anyshot.messages import counted
+from anyshot.exchange.report.paths import without_folders
+from anyshot.messages import counted, in_words
 from anyshot.methods.fewshot.diagnostics.intervals import LEVEL
+from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.views.overview import UNSURE
 
 if TYPE_CHECKING:
@@ -18,10 +21,24 @@ if TYPE_CHECKING:
 
 
 def render(project: "Project") -> bytes:
-    points = project.map.sketch()
-    snapshot = project.workspace.snapshot(wait=True)
-    overview, audits = project.info(), project.audits.results()
-    history = [edit for edit in project.history() if not edit.undone]
+    with project.workspace.pinned() as snapshot:
+        return _render(project, snapshot)
+
+
+def _render(project: "Project", snapshot: Snapshot) -> bytes:
+    points, audits = project.map.sketch(), project.audits.results()
+    private = without_folders(snapshot.decisions.class_names)
+    overview = project.info()
+    overview = replace(
+        overview,
+        notes=tuple(private(in_words(note)) for note in overview.notes),
+        learners=tuple(replace(k, name=private(k.name)) for k in overview.learners),
+    )
+    history = [
+        replace(edit, summary=private(edit.summary))
+        for edit in project.history()
+        if not edit.undone
+    ]
     evaluation = None
     with suppress(AnyshotError):  # There may be no ground truth to score against.
         evaluation = project.evaluate()
@@ -40,7 +57,6 @@ def render(project: "Project") -> bytes:
     }
     page = templates.get_template("report.html").render(
         overview=overview,
-        # The folders above the source say who and where its owner is, and nothing of the data.
         source=PurePath(overview.source).name,
         today=datetime.now(UTC).date(),
         level=LEVEL,

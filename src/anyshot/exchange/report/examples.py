@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from anyshot.errors import AnyshotError
+from anyshot.exchange.report.paths import without_folders
 from anyshot.numerics.arrays import IntArray
 from anyshot.progress import Progress
 from anyshot.project.fitting.snapshot import Snapshot
@@ -61,7 +62,7 @@ def by_class(snapshot: Snapshot, progress: Progress) -> dict[str, ClassExamples]
 def shown(snapshot: Snapshot, rows: IntArray) -> list[Example]:
     """Those of the rows that have an image or a text."""
     source = snapshot.dataset.source
-    examples = []
+    examples, private = [], without_folders()
     for row in rows.tolist():
         image, text = None, source.samples["text"][row]
         if source.images is not None:
@@ -71,5 +72,5 @@ def shown(snapshot: Snapshot, rows: IntArray) -> list[Example]:
         if text and len(text) > _CHARACTERS:
             text = text[:_CHARACTERS].rstrip() + "…"
         if image or text:
-            examples.append(Example(source.samples["id"][row], image, text))
+            examples.append(Example(private(source.samples["id"][row]), image, text))
     return examples

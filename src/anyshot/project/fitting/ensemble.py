@@ -23,6 +23,7 @@ class FittedEnsemble:
         learners: Sequence[str],
         priors: Sequence[PriorLearner],
         pool_used: bool,
+        candidates: BoolArray,
     ) -> None:
         self.fit = fit
         self.pool_used = pool_used
@@ -41,11 +42,13 @@ class FittedEnsemble:
             supervision.weights[features.n_learners :], supervision.priors, strict=True
         ):
             self.taught |= (weight > 0) & ~np.isnan(prior.scores[0])
-        self.predictions = self.predict(self.taught)
+        self.candidates = candidates
+        """(n_classes,) the classes that the project's own setting lets predictions be among."""
+        self.predictions = self._predict(candidates)
 
     def distributions(self, rows: IntArray, candidates: BoolArray | None = None) -> FloatArray:
         """(n_rows, n_classes), all zero while no class is taught, and certain for shots."""
-        candidates = self.taught if candidates is None else candidates & self.taught
+        candidates = self.taught & (self.candidates if candidates is None else candidates)
         labels = self.fit.supervision.labels[rows]
         shots = labels != UNLABELLED
         distributions = np.zeros((len(rows), len(candidates)), dtype=np.float32)
@@ -55,6 +58,10 @@ class FittedEnsemble:
         return distributions
 
     def predict(self, candidates: BoolArray) -> Predictions:
+        usual = np.array_equal(candidates, self.candidates)
+        return self.predictions if usual else self._predict(candidates)
+
+    def _predict(self, candidates: BoolArray) -> Predictions:
         rows = np.arange(self.features.n_samples)
         parts = chunks(len(rows), len(candidates))
         return Predictions.joined(

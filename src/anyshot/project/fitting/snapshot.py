@@ -49,14 +49,14 @@ class Snapshot:
         return np.fromiter(self.dataset.by_row(self.decisions, DecisionKind.SKIP), dtype=np.int64)
 
     @cached_property
-    def twins(self) -> IntArray:
+    def near_duplicates(self) -> IntArray:
         """For each row, the first of its near-duplicates: itself, if it has none."""
         dataset, seed = self.dataset, self.decisions.settings.seed
 
         def find() -> IntArray:
-            return near_duplicates(dataset.features(seed), seed, dataset.memo)[dataset.originals]
+            return near_duplicates(dataset.features(seed), seed, dataset.memo)[dataset.exact_copies]
 
-        return dataset.recent(("twins", seed), find)
+        return dataset.recent(("near-duplicates", seed), find)
 
     @cached_property
     def truth(self) -> IntArray:
@@ -83,26 +83,36 @@ class Snapshot:
 
     def candidates(self, among: Among | None = None) -> BoolArray:
         """(n_classes,) the classes that `among`, by default the project's own setting, allows."""
-        chosen = self.decisions.settings.among if among is None else among
-        if among is None and not isinstance(chosen, str):
-            # The setting outlives a class that is deleted.
-            chosen = [
-                name for name in chosen if self.decisions.find_class(name) is not None
-            ] or "all"
-        return candidate_classes(chosen, self.shots_by_class > 0, self.decisions.class_number)
+        if among is None:
+            return self.model.candidates
+        return candidate_classes(among, self.shots_by_class > 0, self.decisions.class_number)
+
+    def score(self, truth: IntArray, candidates: BoolArray) -> tuple[IntArray, BoolArray]:
+        """The rows that accuracy is measured on, and which of them are predicted rightly.
+
+        They are the pool samples whose true class is known and, if the candidates are limited, one
+        of them. An exact copy of a shot is as good as trained on, and is left out.
+        """
+        rows = self.supervision.pool
+        rows = rows[truth[rows] != UNLABELLED]
+        if not candidates.all():
+            rows = rows[np.isin(truth[rows], np.flatnonzero(candidates))]
+        if len(rows):
+            rows = apart_from(rows, self.supervision.shots, self.dataset.exact_copies)
+        return rows, self.model.predict(candidates).predicted[rows] == truth[rows]
 
     def effect(self, before: "Snapshot | None") -> Effect:
         """How things stand, and how many predictions differ from those `before`."""
-        pool = self.supervision.pool
-        predictions = self.model.predictions
-        predicting = len(pool) > 0 and bool(self.model.taught.any())
-        scored = pool[self.truth[pool] != UNLABELLED]
-        right = predictions.predicted[scored] == self.truth[scored]
+        pool, model = self.supervision.pool, self.model
+        predicting = len(pool) > 0 and bool(model.taught.any())
+        _, right = self.score(self.truth, model.candidates)
         return Effect(
             changed=self.changed(before, pool),
             shots=int(self.shots_by_class.sum()),
-            mean_confidence=float(predictions.confidence[pool].mean()) if predicting else None,
-            accuracy=float(right.mean()) if predicting and len(scored) else None,
+            mean_confidence=float(model.predictions.confidence[pool].mean())
+            if predicting
+            else None,
+            accuracy=float(right.mean()) if predicting and len(right) else None,
         )
 
     def changed(self, before: "Snapshot | None", rows: IntArray) -> int:
@@ -114,6 +124,11 @@ class Snapshot:
     def _predicted_ids(self) -> IntArray:
         ids = np.array([*(record.id for record in self.decisions.classes), UNLABELLED])
         return ids[self.model.predictions.predicted]
+
+
+def apart_from(rows: IntArray, others: IntArray, groups: IntArray) -> IntArray:
+    """Those of the rows that share no group, of copies or near-duplicates, with the `others`."""
+    return rows[~np.isin(groups[rows], groups[others])]
 
 
 def fit_model(
@@ -144,14 +159,29 @@ def fit_model(
         labels, len(numbers), weights, tuple(p.prior for p in priors), junk if junk.any() else None
     )
 
+    candidates = _usual_candidates(decisions, labels[supervision.shots])
+
     def fit() -> FittedEnsemble:
         method = dataset.method(
             settings.method, features, settings.seed, use_pool, runtime.progress
         )
-        return FittedEnsemble(method.fit(supervision), features, learners, priors, use_pool)
+        fitted = method.fit(supervision)
+        return FittedEnsemble(fitted, features, learners, priors, use_pool, candidates)
 
     setup = [dataset.key, features.key, settings.method, len(numbers), *(p.key for p in priors)]
-    return models(digest(setup, labels, weights, junk), fit)
+    return models(digest(setup, labels, weights, junk, candidates), fit)
+
+
+def _usual_candidates(decisions: Decisions, shot_labels: IntArray) -> BoolArray:
+    """The classes that the project's setting allows; all of them, once it would leave none."""
+    among = decisions.settings.among
+    seen = np.bincount(shot_labels, minlength=len(decisions.classes)) > 0
+    if not isinstance(among, str):
+        # The setting outlives a class that is deleted.
+        among = [name for name in among if decisions.find_class(name) is not None]
+    if not among or (among == "unseen" and seen.all()):
+        among = "all"
+    return candidate_classes(among, seen, decisions.class_number)
 
 
 def user_weights(decisions: Decisions, learners: Sequence[str]) -> FloatArray:

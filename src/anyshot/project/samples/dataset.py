@@ -63,6 +63,7 @@ class Dataset:
         cache: Path,
         failed: Sequence[Skipped] = (),
         complete: bool = True,
+        lost: Sequence[str] = (),
     ) -> None:
         self.reading = reading
         self.whole = whole = reading.source
@@ -71,8 +72,11 @@ class Dataset:
         self.learners = tuple(learners)
         self.recipe = recipe
         """The encoders and feature files that the learners come from."""
-        self.key = digest(reading.contents, ready, recipe)
-        """Differs wherever the samples, their order or their features do."""
+        self.lost = tuple(lost)
+        """The feature files of the recipe that are gone or damaged, and so give no learner."""
+        layout = [(k.name, k.raw.shape, k.raw.dtype.str) for k in self.learners]
+        self.key = digest(reading.contents, ready, recipe, self.lost, layout)
+        """Differs wherever the samples, the learners, the order of either or the features do."""
         self.skipped = (*whole.skipped, *failed)
         self.complete = complete
         """False while only an early part has been encoded."""
@@ -154,7 +158,7 @@ class Dataset:
         return rows
 
     @cached_property
-    def originals(self) -> IntArray:
+    def exact_copies(self) -> IntArray:
         """For each row, the first row with exactly the same content."""
         numbered = self.source.samples.select("fingerprint").with_row_index("row")
         first = numbered.select(pl.col("row").min().over("fingerprint"))

@@ -1,6 +1,7 @@
 """From a source and a project's encoders to a dataset."""
 
 import io
+import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, count
@@ -12,7 +13,7 @@ from anyshot.cache.keys import digest
 from anyshot.encoders import Encoded, EncoderSpec, encode, missing
 from anyshot.encoders.encoding import ENCODING
 from anyshot.encoders.runtime import Runtime
-from anyshot.errors import AnyshotError
+from anyshot.errors import AnyshotError, AnyshotWarning
 from anyshot.numerics.arrays import Arrays, IntArray
 from anyshot.project.samples import feature_files
 from anyshot.project.samples.dataset import Dataset, FeatureLearner
@@ -37,10 +38,13 @@ class Loader:
         self.reading = reading
         self.source = reading.source
         self.runtime = runtime
+        self._lost: dict[str, int | None] = {}
+        """When each unusable feature file was written, to notice that it has been added again."""
 
     def made(self, dataset: Dataset, decisions: Decisions) -> bool:
         """Whether `dataset` is of this reading, with the learners that the decisions ask for."""
-        return dataset.reading is self.reading and dataset.recipe == _recipe(decisions)
+        same = dataset.reading is self.reading and dataset.recipe == _recipe(decisions)
+        return same and all(self._lost[name] == self._stamp(name) for name in dataset.lost)
 
     def encoders(self, decisions: Decisions) -> list[EncoderSpec]:
         return [self.runtime.encoder(stored) for stored in decisions.ordered(DecisionKind.ENCODER)]
@@ -58,8 +62,13 @@ class Loader:
                 FeatureLearner(name, raw, name, spec) for name, raw in encoded.features.items()
             ]
             failed |= encoded.failed
+        lost = []
         for name in decisions.ordered(DecisionKind.FEATURES):
-            added = feature_files.read(self._folder, name, part)
+            stamp, added = self._stamp(name), feature_files.read(self._folder, name, part)
+            if not added:
+                self._lost[name] = stamp
+                lost.append(name)
+                warnings.warn(feature_files.lost_note(name), AnyshotWarning, stacklevel=1)
             learners += [FeatureLearner(name, raw, name) for name, raw in added.items()]
         skipped = [Skipped(part.samples["id"][row], reason) for row, reason in failed.items()]
         if len(failed) == len(part):
@@ -76,6 +85,7 @@ class Loader:
             cache=self._folder / "cache" / "models",
             failed=skipped,
             complete=complete,
+            lost=lost,
         )
 
     def early_rows(self, decisions: Decisions) -> Iterator[IntArray]:
@@ -119,6 +129,9 @@ class Loader:
         with self._store.transaction() as transaction:
             content = transaction.blob(_state_name(spec))
         return None if content is None else dict(np.load(io.BytesIO(content)))
+
+    def _stamp(self, name: str) -> int | None:
+        return feature_files.written_at(self._folder, name)
 
 
 def _recipe(decisions: Decisions) -> list[str]:

@@ -3,11 +3,35 @@
 import sqlite3
 from collections.abc import Callable
 
+from anyshot.project.storage.integrity import reset_checksum
+
+FORMAT_1 = """
+CREATE TABLE decisions (kind TEXT, key TEXT, value TEXT NOT NULL, PRIMARY KEY (kind, key));
+CREATE TABLE revisions (kind TEXT PRIMARY KEY, revision INTEGER NOT NULL);
+CREATE TABLE edits (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, time TEXT NOT NULL, summary TEXT NOT NULL,
+    kinds TEXT NOT NULL, undone INTEGER NOT NULL DEFAULT 0,
+    changed INTEGER, shots INTEGER, mean_confidence REAL, accuracy REAL
+);
+CREATE TABLE changes (
+    edit INTEGER REFERENCES edits ON DELETE CASCADE, kind TEXT, key TEXT, before TEXT, after TEXT,
+    PRIMARY KEY (edit, kind, key)
+);
+CREATE TABLE blobs (name TEXT PRIMARY KEY, content BLOB NOT NULL);
+PRAGMA user_version = 1;
+"""
+
 Step = Callable[[sqlite3.Connection], None]
 """Changes tables or stored values. It uses `execute`: `executescript` would commit half-way."""
 
+
+def _keep_dropped_edits(sql: sqlite3.Connection) -> None:
+    """An undone edit that a new edit drops is kept, hidden, until the new one has been fitted."""
+    sql.execute("ALTER TABLE edits ADD COLUMN dropped_by INTEGER")
+
+
 MIGRATIONS: dict[int, tuple[Step, ...]] = {
-    2: (),
+    2: (_keep_dropped_edits,),
 }
 """For each format, the steps from the one before. A new project begins as an empty format 1."""
 
@@ -24,3 +48,4 @@ def migrate(sql: sqlite3.Connection) -> None:
         for step in MIGRATIONS[version]:
             step(sql)
         sql.execute(f"PRAGMA user_version = {version}")
+        reset_checksum(sql)

@@ -1,4 +1,4 @@
-"""The project's SQLite file: what a person decided, and the history of those decisions.
+"""What a person decided, and the history of those decisions, in the project's SQLite file.
 
 A decision is a JSON value under a (kind, key). An edit records each value it replaces, so undo,
 redo and restoring an earlier state work alike for every kind.
@@ -8,38 +8,19 @@ import io
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import astuple, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 import polars as pl
 
 from anyshot.errors import AnyshotError
-from anyshot.project.storage.migrations import FORMAT, format_of, migrate
+from anyshot.project.storage.database import Database, create
 
-FILE = "project.sqlite"
 FIRST_EDIT = 1
 """The edit that created the project, which cannot be undone."""
-
-_SCHEMA = """
-CREATE TABLE decisions (kind TEXT, key TEXT, value TEXT NOT NULL, PRIMARY KEY (kind, key));
-CREATE TABLE revisions (kind TEXT PRIMARY KEY, revision INTEGER NOT NULL);
-CREATE TABLE edits (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, time TEXT NOT NULL, summary TEXT NOT NULL,
-    kinds TEXT NOT NULL, undone INTEGER NOT NULL DEFAULT 0,
-    changed INTEGER, shots INTEGER, mean_confidence REAL, accuracy REAL
-);
-CREATE TABLE changes (
-    edit INTEGER REFERENCES edits ON DELETE CASCADE, kind TEXT, key TEXT, before TEXT, after TEXT,
-    PRIMARY KEY (edit, kind, key)
-);
-CREATE TABLE blobs (name TEXT PRIMARY KEY, content BLOB NOT NULL);
-PRAGMA user_version = 1;
-"""
-"""Format 1. `migrations` takes it from there, for new projects too."""
 
 Changes = Mapping[tuple[str, str], Any]
 """New values by (kind, key); None deletes."""
@@ -79,6 +60,8 @@ class Transaction:
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._sql = connection
+        self.decided = False
+        """Whether it has written a decision."""
 
     def revisions(self) -> dict[str, int]:
         """For each kind, the revision of the project in which it last changed."""
@@ -127,15 +110,27 @@ class Transaction:
         """Return to the state just after `edit`, as a new edit that can itself be undone."""
         target = self.find(edit)
         if target.undone:
-            query = (
-                "after FROM changes JOIN edits ON id = edit WHERE undone AND id <= ? ORDER BY id"
-            )
+            query = """after FROM changes JOIN edits ON id = edit
+                WHERE undone AND dropped_by IS NULL AND id <= ? ORDER BY id"""
         else:
             query = """before FROM changes JOIN edits ON id = edit
                 WHERE NOT undone AND id > ? ORDER BY id DESC"""
         rows = self._sql.execute(f"SELECT kind, key, {query}", (edit,))
         values = {(kind, key): value for kind, key, value in rows}
         return self._edit(summary, ((*place, value) for place, value in values.items()))
+
+    def retract(self, edit: int) -> bool:
+        """Leave things as if an edit had never been made, what redo would do included.
+
+        That is refused, with False, once a later edit has been made.
+        """
+        last = self._edits("WHERE NOT undone ORDER BY id DESC LIMIT 1")
+        if last[0].id != edit or self.neighbours()[1] is not None:
+            return False
+        self._replay(last[0], undone=True)
+        self._sql.execute("DELETE FROM edits WHERE id = ?", (edit,))
+        self._sql.execute("UPDATE edits SET dropped_by = NULL WHERE dropped_by = ?", (edit,))
+        return True
 
     def history(self) -> list[Edit]:
         return self._edits("ORDER BY id")
@@ -158,6 +153,8 @@ class Transaction:
         return {(kind, key): json.loads(before or "null") for kind, key, before in rows}
 
     def record_effect(self, edit: int, effect: Effect) -> None:
+        """The edit stands, so the undone edits that it dropped are not needed for `retract`."""
+        self._sql.execute("DELETE FROM edits WHERE dropped_by <= ?", (edit,))
         self._sql.execute(
             """UPDATE edits SET changed = ?, shots = ?, mean_confidence = ?, accuracy = ?
             WHERE id = ?""",
@@ -174,7 +171,6 @@ class Transaction:
                 changes.append((kind, key, before, after))
         if not changes:
             return None
-        self._sql.execute("DELETE FROM edits WHERE undone")
         edit = self._sql.execute(
             "INSERT INTO edits (time, summary, kinds) VALUES (?, ?, ?)",
             (
@@ -183,6 +179,9 @@ class Transaction:
                 " ".join(sorted({change[0] for change in changes})),
             ),
         ).lastrowid
+        self._sql.execute(
+            "UPDATE edits SET dropped_by = ? WHERE undone AND dropped_by IS NULL", (edit,)
+        )
         self._sql.executemany(
             "INSERT INTO changes VALUES (?, ?, ?, ?, ?)", ((edit, *change) for change in changes)
         )
@@ -199,6 +198,7 @@ class Transaction:
         return edit
 
     def _write(self, values: list[_Text]) -> None:
+        self.decided |= bool(values)
         self._sql.executemany(
             "INSERT OR REPLACE INTO decisions VALUES (?, ?, ?)",
             (row for row in values if row[2] is not None),
@@ -214,7 +214,11 @@ class Transaction:
         )
 
     def _edits(self, clause: str, *parameters: int) -> list[Edit]:
-        rows = self._sql.execute(f"SELECT * FROM edits {clause}", parameters)
+        rows = self._sql.execute(
+            f"""SELECT id, time, summary, kinds, undone, changed, shots, mean_confidence, accuracy
+            FROM (SELECT * FROM edits WHERE dropped_by IS NULL) {clause}""",
+            parameters,
+        )
         return [
             Edit(
                 number,
@@ -229,53 +233,25 @@ class Transaction:
 
 
 class Store:
-    """Opens a connection for each transaction, so that threads and processes can share it."""
+    """Safe to share between threads and processes. Opening it checks the file for damage."""
 
     def __init__(self, folder: Path) -> None:
-        self._file = folder / FILE
-        if not self._file.is_file():
-            raise AnyshotError(f"{folder} is not an Anyshot project: it has no {FILE}.")
-        with self._connect() as sql:
-            version = format_of(sql)
-            if version < FORMAT:
-                sql.execute("BEGIN IMMEDIATE")
-                migrate(sql)
-                sql.execute("COMMIT")
-        if version > FORMAT:
-            raise AnyshotError(
-                f"{folder} has project format {version}, and this Anyshot reads up to {FORMAT}. "
-                "Upgrade Anyshot to open it."
-            )
+        self._database = Database(folder)
 
     @classmethod
     def create(cls, folder: Path) -> "Store":
-        with closing(sqlite3.connect(folder / FILE)) as sql:
-            sql.executescript(f"BEGIN; {_SCHEMA} COMMIT;")
+        create(folder)
         return cls(folder)
+
+    def notes(self) -> list[str]:
+        return self._database.notes()
 
     @contextmanager
     def transaction(self, write: bool = False) -> Iterator[Transaction]:
-        """A writer holds the lock from the start, so what it reads cannot go stale."""
-        with self._connect() as sql:
-            sql.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-            yield Transaction(sql)
-            sql.execute("COMMIT")
-
-    @contextmanager
-    def _connect(self) -> Iterator[sqlite3.Connection]:
-        # `Path.as_uri` would turn a Windows share's server into a host, which SQLite refuses.
-        address = f"file:{quote(bytes(self._file), safe='')}?mode=rw"
-        try:
-            with closing(sqlite3.connect(address, 60, isolation_level=None, uri=True)) as sql:
-                # EXTRA also syncs the folder, without which a commit can be lost with the power.
-                sql.execute("PRAGMA synchronous = EXTRA")
-                # On macOS a plain fsync leaves the data in the drive's own cache.
-                sql.execute("PRAGMA fullfsync = ON")
-                sql.execute("PRAGMA foreign_keys = ON")
-                sql.execute("PRAGMA trusted_schema = OFF")
-                yield sql
-        except sqlite3.DatabaseError as error:
-            raise AnyshotError(f"Cannot use {self._file}: {error}. Nothing was changed.") from error
+        with self._database.writing() if write else self._database.reading() as sql:
+            yield (transaction := Transaction(sql))
+        if transaction.decided:
+            self._database.back_up()
 
 
 def as_blob(table: pl.DataFrame) -> bytes:

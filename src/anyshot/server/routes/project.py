@@ -38,7 +38,9 @@ def status(workbench: WorkbenchDep) -> Status:
     """Cheap enough to poll, which is how the server and the page learn of others' edits."""
     project, jobs = workbench.project, workbench.jobs
     snapshot = project.workspace.latest if project else None
-    work = jobs.running(), jobs.failure, workbench.paused
+    # An export finishes an encoding that was cancelled.
+    paused = workbench.paused and not (snapshot and snapshot.dataset.complete)
+    work = jobs.running(), jobs.failure, paused
     if project is None or snapshot is None:
         return Status(None, 0, "", *work)
     revision = snapshot.decisions.revision

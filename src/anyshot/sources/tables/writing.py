@@ -3,9 +3,9 @@
 import sys
 from collections.abc import Iterable
 from io import BytesIO
+from itertools import chain
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 import polars as pl
@@ -77,13 +77,14 @@ def _lines(frame: pl.DataFrame, format: str, header: bool) -> str:
 
 
 def _write_parquet(parts: Iterable[pl.DataFrame], stream: BinaryIO) -> None:
-    """Polars cannot append to a Parquet file, but it streams many into one."""
-    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        files: list[Path] = []
-        for part in parts:
-            files.append(Path(scratch, f"{len(files)}.parquet"))
-            part.write_parquet(files[-1], compression="lz4")
-        pl.scan_parquet(files, glob=False).sink_parquet(stream)
+    """By PyArrow, which can append, and which passes on a full disk as the `OSError` that it is."""
+    from pyarrow.parquet import ParquetWriter
+
+    tables = (part.to_arrow() for part in parts)
+    first = next(tables)
+    with ParquetWriter(stream, first.schema, compression="zstd") as writer:
+        for table in chain([first], tables):
+            writer.write_table(table)
 
 
 def _known_format(format: str) -> str:
@@ -106,6 +107,17 @@ def _flat(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def _write_sheet(parts: Iterable[pl.DataFrame], stream: BinaryIO) -> None:
+    from xlsxwriter.exceptions import FileCreateError
+
+    # Zipped in memory: a zip that fails half-way tries to write again when it is collected.
+    try:
+        _fill_sheet(parts, content := BytesIO())
+    except FileCreateError as error:
+        raise error.args[0] from None
+    stream.write(content.getbuffer())
+
+
+def _fill_sheet(parts: Iterable[pl.DataFrame], stream: BinaryIO) -> None:
     from xlsxwriter import Workbook
 
     with Workbook(stream, {"constant_memory": True, "nan_inf_to_errors": True}) as book:

@@ -6,6 +6,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from anyshot.cache.keys import digest
+from anyshot.classifier.candidates import limited
 from anyshot.classifier.predictions import Predictions
 from anyshot.methods.contracts import UNLABELLED, Fit
 from anyshot.numerics.arrays import BoolArray, IntArray
@@ -78,7 +79,8 @@ class LearnerPredictions:
 class Votes:
     """Every learner's votes under one set of shots, each computed when it is first asked for."""
 
-    def __init__(self, fit: Fit, seed: int) -> None:
+    def __init__(self, fit: Fit, candidates: BoolArray, seed: int) -> None:
+        self._candidates = candidates
         self._fit = fit
         self._seed = seed
         self.n_learners, self.n_classes = len(fit.supervision.weights), fit.supervision.n_classes
@@ -94,18 +96,20 @@ class Votes:
             snapshot.supervision,
             snapshot.decisions.settings,
         )
-        setup = [model.features.key, settings.method, supervision.n_classes]
+        setup = [model.features.key, settings.method, model.candidates.tolist()]
         key = digest(
             setup, [prior.key for prior in model.priors], supervision.labels, supervision.pool
         )
-        return snapshot.dataset.votes(key, lambda: cls(model.fit, settings.seed))
+        return snapshot.dataset.votes(key, lambda: cls(model.fit, model.candidates, settings.seed))
 
     def of(self, learner: int, rows: IntArray) -> LearnerPredictions:
         predicted, bins = self._predicted[learner], self._bins[learner]
         missing = rows[predicted[rows] == _UNKNOWN] if self.n_classes else rows[:0]
         for chunk in chunks(len(missing), max(self.n_classes, 256)):
             part = missing[chunk]
-            distributions = self._fit.learner_distributions(learner, part)
+            distributions = limited(
+                self._fit.learner_distributions(learner, part), self._candidates
+            )
             vote = LearnerPredictions.of(Predictions.of(distributions), slice(None))
             # Other threads take a known class to mean that its bin is known too.
             bins[part] = vote.bins

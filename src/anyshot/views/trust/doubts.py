@@ -60,10 +60,10 @@ class DoubtsView:
         Groups whose shots contradict each other come first, then the largest.
         """
         snapshot = self._workspace.snapshot()
-        twins = snapshot.twins
-        rows = np.flatnonzero(np.bincount(twins)[twins] > 1)
+        groups = snapshot.near_duplicates
+        rows = np.flatnonzero(np.bincount(groups)[groups] > 1)
         labels = snapshot.class_names(snapshot.supervision.labels[rows])
-        table = _table(snapshot, rows, group=twins[rows], label=labels)
+        table = _table(snapshot, rows, group=groups[rows], label=labels)
         conflict = pl.col("label").drop_nulls().n_unique().over("group") > 1
         table = table.sort(
             conflict,
