@@ -13,8 +13,11 @@ import transformers
 
 from anyshot import FewShotEnsemble
 from anyshot.encoders import EncoderSpec, default_encoders, embed_words, encode, pin
+from anyshot.encoders.encoding import fit_state
 from anyshot.encoders.pretrained.devices import choose_device
-from anyshot.numerics.arrays import FloatArray, IntArray
+from anyshot.encoders.pretrained.pooling import mean_over_tokens
+from anyshot.encoders.question import question
+from anyshot.numerics.arrays import Arrays, FloatArray, IntArray
 from anyshot.sources import Source, read_source
 from benchmarks.data import DATA
 from benchmarks.report import publish
@@ -37,6 +40,7 @@ class PlainLoop:
 
     def __init__(self, spec: EncoderSpec) -> None:
         self.spec, self.device = spec, choose_device("auto")
+        self.layers = [layer for layer in spec.layers if layer not in spec.bank_layers]
         model = transformers.AutoModel.from_pretrained(
             spec.name, revision=spec.revision, dtype=torch.float32
         )
@@ -54,19 +58,32 @@ class PlainLoop:
                 inputs = self.read([source.images.load(row) for row in rows], return_tensors="pt")
             else:
                 texts = source.samples["text"].gather(rows).to_list()
+                if self.spec.reads:
+                    texts = [f"{text}\n{question(self.spec.options)}" for text in texts]
                 inputs = self.read(texts, padding=True, truncation=True, return_tensors="pt")
+                if self.spec.reads:
+                    inputs["decoder_input_ids"] = torch.zeros(len(texts), 1, dtype=torch.long)
             result = self.model(**inputs.to(self.device), output_hidden_states=True)
             parts.append(self._learners(result, inputs.get("attention_mask")))
-        return dict(zip(self.spec.learners, map(np.vstack, zip(*parts, strict=True)), strict=True))
+        learners = map(self.spec.learner, self.layers)
+        return dict(zip(learners, map(np.vstack, zip(*parts, strict=True)), strict=True))
 
     def _learners(self, result: object, mask: torch.Tensor | None) -> list[FloatArray]:
-        blocks = [int(layer.removeprefix("block")) for layer in self.spec.layers[1:]]
-        states = [result.hidden_states[block] for block in blocks]
-        if mask is None:
-            pooled = [result.pooler_output, *(state.mean(1) for state in states)]
+        def mean(states: torch.Tensor) -> torch.Tensor:
+            return states.mean(1) if mask is None else mean_over_tokens(states, mask)
+
+        if self.spec.reads:
+            inner = result.decoder_hidden_states[int(self.layers[1].removeprefix("decoder"))]
+            read = mean(result.encoder_last_hidden_state)
+            pooled = [
+                result.last_hidden_state[:, 0],
+                torch.nn.functional.normalize(inner[:, 0]),
+                read,
+            ]
         else:
-            shares = (mask / mask.sum(1, keepdim=True))[..., None]
-            pooled = [(state * shares).sum(1) for state in [result.last_hidden_state, *states]]
+            blocks = [int(layer.removeprefix("block")) for layer in self.layers[1:]]
+            output = result.pooler_output if mask is None else mean(result.last_hidden_state)
+            pooled = [output, *(mean(result.hidden_states[block]) for block in blocks)]
         return [rows.cpu().numpy() for rows in pooled]
 
 
@@ -79,13 +96,13 @@ def subset(name: str, n_classes: int, per_class: int) -> tuple[Source, list[str]
     return source.take(rows.tolist()), classes, np.searchsorted(classes, labels[rows].tolist())
 
 
-def cold(spec: EncoderSpec, source: Source) -> Features:
+def cold(spec: EncoderSpec, state: Arrays, source: Source) -> Features:
     """Anyshot with an empty cache, writing a project's features as `create` does."""
     with (
         tempfile.TemporaryDirectory() as scratch,
         mock.patch.dict(os.environ, ANYSHOT_CACHE=scratch),
     ):
-        encoded = encode(source, spec, folder=Path(scratch, "project"))
+        encoded = encode(source, spec, folder=Path(scratch, "project"), state=state)
         return {name: np.array(rows) for name, rows in encoded.features.items()}
 
 
@@ -97,7 +114,7 @@ def race(source: Source, specs: list[EncoderSpec]) -> tuple[list[float], list[Fe
     halves = [source.take(rows) for rows in np.array_split(np.arange(len(source)), 2)]
     times, features = [0.0, 0.0], [{}, {}]
     for spec in specs:
-        runs, parts = [PlainLoop(spec), partial(cold, spec)], [[], []]
+        runs, parts = [PlainLoop(spec), partial(cold, spec, fit_state(source, spec))], [[], []]
         for run in runs:
             run(source.take([0, 1]))
         for side, half in [(0, 0), (1, 0), (1, 1), (0, 1)]:
@@ -105,7 +122,7 @@ def race(source: Source, specs: list[EncoderSpec]) -> tuple[list[float], list[Fe
             parts[side].append(runs[side](halves[half]))
             times[side] += time.perf_counter() - start
         for joined, (first, second) in zip(features, parts, strict=True):
-            joined |= {name: np.vstack([first[name], second[name]]) for name in first}
+            joined |= {name: np.vstack([first[name], second[name]]) for name in parts[0][0]}
     return times, features
 
 
@@ -138,7 +155,10 @@ def main(per_class: int = 20) -> None:
     rows = []
     for title, (name, n_classes) in SOURCES.items():
         source, classes, truth = subset(name, n_classes, per_class)
-        pinned = [pin(encoder, source.kind) for encoder in default_encoders(source.kind)]
+        pinned = [
+            pin(encoder, source.kind, classes=dict.fromkeys(classes, ""))
+            for encoder in default_encoders(source.kind)
+        ]
         specs = [spec for spec in pinned if spec.backend == "hub"]
         (plain, ours), features = race(source, specs)
         joint = next(spec for spec in specs if spec.embeds_words)
