@@ -18,6 +18,7 @@ from anyshot.encoders import pinning
 from anyshot.sources import match_classes, read_attributes
 
 DOCS = Path(__file__).parents[1] / "docs"
+SMALL_TEXT_ENCODERS = ("sentence-transformers/all-MiniLM-L6-v2", "google/flan-t5-small", "tfidf")
 EXAMPLE = re.compile(r"^```(sh|python)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
@@ -121,6 +122,7 @@ def run_page(page, names, monkeypatch):
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)))
 def test_the_examples_run(page, data, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(pinning._DEFAULTS, "texts", SMALL_TEXT_ENCODERS)
     names = SETTINGS.get(page, project_of("cifar-fs"))(data) or {}
     run_page(page, {"anyshot": anyshot, "np": np} | names, monkeypatch)
 

@@ -1,9 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image
 
+import anyshot
 from anyshot.encoders import encode, pin
 from anyshot.encoders.builtin import descriptors, tfidf
+from anyshot.encoders.runtime import Runtime
 from anyshot.numerics.features import unit
 
 
@@ -113,3 +117,20 @@ def test_tfidf_keeps_the_words_of_a_template_that_many_texts_follow():
 def test_tfidf_copes_with_a_corpus_without_common_terms(texts):
     features = encode(texts(["?! ?!", "... ?"]), pin("tfidf", "texts"), folder=None).features
     assert [rows.tolist() for rows in features.values()] == [[[0], [0]]] * 2
+
+
+def test_an_older_project_exports_no_rare_term_and_can_renew_its_tfidf(tmp_path, monkeypatch):
+    corpus, first = [*chatter(60, WORDS), COPIES[0]], replace(pin("tfidf", "texts"), version=1)
+    with monkeypatch.context() as patch:
+        patch.setattr(tfidf, "_MIN_TEXTS", 1)
+        patch.setattr(Runtime, "pin", lambda *_: first)
+        project = anyshot.create(corpus, tmp_path / "p", labels={0: "a", 1: "b"}, encoder="tfidf")
+    project.export(tmp_path / "c")
+    exported = anyshot.load_classifier(tmp_path / "c")
+    for classifier, knows_pin in [(project.classifier(), True), (exported, False)]:
+        ((_, state),) = classifier.encoders
+        assert tfidf.transform(["482913"], state, 1)["words"].any() == knows_pin
+    assert "tfidf" in project.learners.encoders()
+    project.learners.add_encoder("tfidf")
+    assert [spec.version for spec, _ in project.classifier().encoders] == [2]
+    assert "tfidf" not in project.learners.encoders()

@@ -65,3 +65,13 @@ def test_new_images_are_compared_with_the_projects_bank(models, images, tmp_path
         (tmp_path / "images" / f"00{n}.png").unlink()
     alone = anyshot.load_classifier(tmp_path / "c").predict(tmp_path / "images", probabilities=True)
     assert alone["p_a"].to_list() == pytest.approx(expected.to_list(), abs=1e-4)
+
+
+def test_an_early_part_is_encoded_with_the_bank_of_the_whole_source(models, images, tmp_path):
+    images(6)
+    project = anyshot.create(tmp_path / "images", tmp_path / "p", encoder="pixels")
+    loader, spec = project.workspace.loader, pin(f"{models / 'dino'}:exact", "images")
+    early = loader.encode(spec, loader.source.take([0, 1]), keep=False)
+    whole = loader.encode(spec, loader.source, keep=True)
+    assert len(early.state["unusual3"]) == 6
+    assert np.array_equal(early.features["dino@unusual3"], whole.features["dino@unusual3"][:2])

@@ -11,7 +11,7 @@ import numpy as np
 
 from anyshot.cache.keys import digest
 from anyshot.encoders import Encoded, EncoderSpec, encode, missing
-from anyshot.encoders.encoding import ENCODING
+from anyshot.encoders.encoding import ENCODING, fit_state
 from anyshot.encoders.runtime import Runtime
 from anyshot.errors import AnyshotError, AnyshotWarning
 from anyshot.numerics.arrays import Arrays, IntArray
@@ -90,8 +90,9 @@ class Loader:
 
     def early_rows(self, decisions: Decisions) -> Iterator[IntArray]:
         """Growing random parts of the source, the shots among them, while much is to do."""
+        device, cluster = self.runtime.device, self.runtime.cluster
         waiting = sum(
-            missing(self.source, spec, self.state(spec), self._features)
+            missing(self.source, spec, self.state(spec), self._features, device, cluster)
             / (MODEL_FREE_PACE if spec.backend == "builtin" else 1)
             for spec in self.encoders(decisions)
         )
@@ -107,28 +108,35 @@ class Loader:
             early = not keep and stage.startswith(ENCODING)
             self.runtime.progress(stage, done, len(self.source) if early else total)
 
-        state = self.state(spec)
-        encoded = encode(
+        return encode(
             part,
             spec,
             folder=self._features if keep else None,
-            state=state,
+            state=self.state(spec),
             device=self.runtime.device,
             cluster=self.runtime.cluster,
             progress=progress,
         )
-        if keep and encoded.state and state is None:
-            content = io.BytesIO()
-            np.savez(content, allow_pickle=False, **encoded.state)
-            with self._store.transaction(write=True) as transaction:
-                transaction.put_blob(_state_name(spec), content.getvalue())
-        return encoded
 
     def state(self, spec: EncoderSpec) -> Arrays | None:
-        """What an encoder learned from the corpus, which new samples must be encoded with."""
+        """What an encoder learned from the corpus, which every sample must be encoded with.
+
+        It is fitted to the whole source when it is first asked for, and never again.
+        """
+        if not spec.fitted:
+            return None
+        name, runtime = _state_name(spec), self.runtime
         with self._store.transaction() as transaction:
-            content = transaction.blob(_state_name(spec))
-        return None if content is None else dict(np.load(io.BytesIO(content)))
+            content = transaction.blob(name)
+        if content is None:
+            fitted = io.BytesIO()
+            state = fit_state(self.source, spec, runtime.device, runtime.cluster, runtime.progress)
+            np.savez(fitted, allow_pickle=False, **state)
+            with self._store.transaction(write=True) as transaction:
+                # Another process may have been quicker.
+                content = transaction.blob(name) or fitted.getvalue()
+                transaction.put_blob(name, content)
+        return dict(np.load(io.BytesIO(content)))
 
     def _stamp(self, name: str) -> int | None:
         return feature_files.written_at(self._folder, name)
