@@ -105,6 +105,7 @@ def test_the_candidates_are_the_same_everywhere(tmp_path, taught):
     assert {c.name: c.predicted for c in info.classes if c.predicted} == dict(
         pool["label"].value_counts().rows()
     )
+    assert any("classes are predicted" in note for note in info.notes) == bool(unseen)
     assert info.accuracy == project.evaluate().accuracy
     project.export(tmp_path / "classifier")
     exported = anyshot.load_classifier(tmp_path / "classifier").predict(source)

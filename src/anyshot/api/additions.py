@@ -42,11 +42,15 @@ def add_features(workspace: Workspace, features: Any, name: str | None) -> Outco
             name = path.stem
         if name is not None and len(added.features) == 1:
             added = replace(added, features=dict.fromkeys([name.strip()], *added.features.values()))
+        before = workspace.snapshot()
         kept = feature_files.keep(workspace.folder, added, workspace.loader.source)
-    if kept in workspace.decisions()[DecisionKind.FEATURES].values():
-        raise AnyshotError("The project already has these features.")
     names = list(added.features)
     subject = f"the learner {names[0]}" if len(names) == 1 else counted(len(names), "learner")
+    if kept in before.dataset.lost:
+        after = workspace.snapshot(wait=True)
+        return Outcome(f"Restored {subject}", True, after.effect(before), after.decisions.revision)
+    if kept in workspace.decisions()[DecisionKind.FEATURES].values():
+        raise AnyshotError("The project already has these features.")
 
     def change(draft: Draft) -> str:
         draft.append(DecisionKind.FEATURES, kept)

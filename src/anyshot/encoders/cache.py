@@ -15,6 +15,7 @@ from typing import Any
 
 import platformdirs
 
+from anyshot.cache.databases import SQLITE_FAILURES, is_damage
 from anyshot.errors import AnyshotError
 
 Record = tuple[str, bytes]
@@ -25,14 +26,6 @@ _SCHEMA = """
     CREATE TABLE IF NOT EXISTS records (fingerprint TEXT UNIQUE, crc INT, layout BLOB, data BLOB);
 """
 _KEYS_AT_ONCE = 10_000
-_OUTSIDE_FAULTS = {
-    sqlite3.SQLITE_BUSY,
-    sqlite3.SQLITE_CANTOPEN,
-    sqlite3.SQLITE_FULL,
-    sqlite3.SQLITE_IOERR,
-    sqlite3.SQLITE_PERM,
-    sqlite3.SQLITE_READONLY,
-}
 
 
 def cache_folder() -> Path:
@@ -93,9 +86,8 @@ class FeatureCache:
             with closing(sqlite3.connect(self.path, timeout=120)) as database, database:
                 database.executescript(_SCHEMA)
                 return [found for row in rows for found in database.execute(statement, row)]
-        except (OSError, sqlite3.DatabaseError) as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if isinstance(error, OSError) or code in _OUTSIDE_FAULTS or not retry:
+        except (OSError, *SQLITE_FAILURES) as error:
+            if not (retry and is_damage(error)):
                 raise AnyshotError(
                     f"Cannot use the feature cache in {self.path.parent}: {error}.\n"
                     "Make room there, or set ANYSHOT_CACHE to another folder, and run this again."

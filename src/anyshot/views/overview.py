@@ -167,7 +167,14 @@ def overview(workspace: Workspace) -> Overview:
         learners=learners(snapshot),
         skipped=dataset.skipped,
         notes=tuple(
-            dict.fromkeys([*workspace.store.notes(), *sample_notes(snapshot), *workspace.notes])
+            dict.fromkeys(
+                [
+                    *workspace.store.notes(),
+                    *snapshot.notes(),
+                    *sample_notes(snapshot),
+                    *workspace.notes,
+                ]
+            )
         ),
         step=undo.id if undo else FIRST_EDIT,
         undo=undo.summary if undo else None,

@@ -153,6 +153,9 @@ def test_a_project_opens_without_added_features_that_are_lost(project, tmp_path,
     with pytest.warns(AnyshotWarning, match="learners are left out"):
         reopened = anyshot.open(copy)
     assert [k.name for k in reopened.info().learners] == ["sharp", "blurred"]
+    assert "learners are left out" in reopened.info().notes[0]
+    assert reopened.learners.add_features(extra, "extra").summary == "Restored the learner extra"
+    assert_frame_equal(reopened.predictions(), project.predictions())
 
 
 def test_damaged_features_of_format_1_are_left_out(tmp_path):

@@ -12,7 +12,7 @@ from anyshot.cache.memory import MemoryCache
 from anyshot.classifier.candidates import Among, candidate_classes
 from anyshot.classifier.predictions import named
 from anyshot.encoders.runtime import Runtime
-from anyshot.messages import unknown
+from anyshot.messages import option, unknown
 from anyshot.methods.contracts import UNLABELLED, Supervision
 from anyshot.methods.fewshot.duplicates import near_duplicates
 from anyshot.methods.zeroshot import AttributeSupervision
@@ -21,7 +21,7 @@ from anyshot.project.fitting.attribute_table import StoredAttributes
 from anyshot.project.fitting.attributes import attribute_learner
 from anyshot.project.fitting.ensemble import FittedEnsemble
 from anyshot.project.fitting.names import name_learner
-from anyshot.project.samples import truth
+from anyshot.project.samples import feature_files, truth
 from anyshot.project.samples.dataset import Dataset
 from anyshot.project.storage.decisions import DecisionKind, Decisions
 from anyshot.project.storage.store import Effect
@@ -100,6 +100,19 @@ class Snapshot:
         if len(rows):
             rows = apart_from(rows, self.supervision.shots, self.dataset.exact_copies)
         return rows, self.model.predict(candidates).predicted[rows] == truth[rows]
+
+    def notes(self) -> list[str]:
+        """What the user should know of the learners and classes that predictions leave out."""
+        notes = [feature_files.lost_note(name) for name in self.dataset.lost]
+        allowed = self.model.candidates
+        if not allowed.all():
+            unseen = self.decisions.settings.among == "unseen"
+            notes.append(
+                f"Only {allowed.sum():,} of {len(allowed):,} classes are predicted, as "
+                f"{option('among')} asks."
+                + (" A class is no longer one of them once it has a shot." if unseen else "")
+            )
+        return notes
 
     def effect(self, before: "Snapshot | None") -> Effect:
         """How things stand, and how many predictions differ from those `before`."""

@@ -1,7 +1,6 @@
 """A project's SQLite file as a file: opening it, backing it up, and recovering from damage."""
 
 import json
-import os
 import shutil
 import sqlite3
 import time
@@ -12,14 +11,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import quote
 
-from anyshot.cache.atomic import replacing
+from anyshot.cache.atomic import atomic_write, replacing
+from anyshot.cache.databases import SQLITE_FAILURES, is_damage
 from anyshot.errors import AnyshotError, AnyshotWarning
-from anyshot.project.storage.integrity import (
-    is_damage,
-    is_intact,
-    keeping_checksum,
-    stored_checksum,
-)
+from anyshot.project.storage.integrity import is_intact, keeping_checksum, stored_checksum
 from anyshot.project.storage.migrations import FORMAT, FORMAT_1, format_of, migrate
 
 FILE = "project.sqlite"
@@ -28,7 +23,7 @@ CHECK_SECONDS = 300
 SMALL_BYTES = 16_000_000
 """A file up to this size is also copied after every edit."""
 
-_FAILURES = (sqlite3.DatabaseError, UnicodeDecodeError, json.JSONDecodeError)
+_FAILURES = (*SQLITE_FAILURES, json.JSONDecodeError)
 
 
 class Database:
@@ -127,9 +122,8 @@ class Database:
             if self._check():  # Another process got here first.
                 return
             damaged = self._backups / f"damaged-{datetime.now(UTC):%Y%m%d-%H%M%S}.sqlite"
-            with replacing(self._file) as partial:
-                shutil.copyfile(best, partial)
-                _sync(partial)
+            with atomic_write(self._file) as stream, best.open("rb") as backup:
+                shutil.copyfileobj(backup, stream)
                 shutil.copyfile(self._file, damaged)
 
 
@@ -190,11 +184,6 @@ def _copy(sql: sqlite3.Connection, path: Path) -> None:
     with replacing(path) as partial, closing(sqlite3.connect(partial)) as copy:
         copy.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
         sql.backup(copy)
-
-
-def _sync(file: Path) -> None:
-    with file.open("rb+") as stream:
-        os.fsync(stream.fileno())
 
 
 def _checksum_of(backup: Path) -> int | None:

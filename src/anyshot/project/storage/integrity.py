@@ -13,15 +13,6 @@ from typing import Any
 from xxhash import xxh3_64_intdigest
 
 _MODULUS = 2**63
-_OUTSIDE_FAULTS = {
-    sqlite3.SQLITE_BUSY,
-    sqlite3.SQLITE_CANTOPEN,
-    sqlite3.SQLITE_FULL,
-    sqlite3.SQLITE_IOERR,
-    sqlite3.SQLITE_LOCKED,
-    sqlite3.SQLITE_PERM,
-    sqlite3.SQLITE_READONLY,
-}
 
 
 def stored_checksum(sql: sqlite3.Connection) -> int:
@@ -63,21 +54,12 @@ def keeping_checksum(sql: sqlite3.Connection) -> Iterator[None]:
 
 
 def is_intact(sql: sqlite3.Connection) -> bool:
-    """Reads the whole file. A busy, full or unreadable disk is an error, and not damage."""
-    try:
-        version = sql.execute("PRAGMA user_version").fetchone()[0]
-        if version < 1 or sql.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
-            return False
-        # Format 1 has no checksum.
-        return version == 1 or stored_checksum(sql) == _total(sql)
-    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
-        if not is_damage(error):
-            raise
+    """Reads the whole file. Some damage makes SQLite raise an error instead."""
+    (version,) = sql.execute("PRAGMA user_version").fetchone()
+    if version < 1 or sql.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
         return False
-
-
-def is_damage(error: Exception) -> bool:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF not in _OUTSIDE_FAULTS
+    # Format 1 has no checksum.
+    return version == 1 or stored_checksum(sql) == _total(sql)
 
 
 def _total(sql: sqlite3.Connection) -> int:
