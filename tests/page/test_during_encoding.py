@@ -109,3 +109,22 @@ def test_nothing_moves_when_more_samples_are_ready(growing, show):
     assert shots(project) == given | dict.fromkeys(ticked, "odd")
     found = [str(n) for n in range(N) if str(n).startswith(str(left_out))]
     until(page, lambda: sorted(project.selection) == sorted(found))
+
+
+def test_the_learners_can_be_arranged_while_an_audit_must_wait(growing, show):
+    project, grow = growing
+    page = show(project, "trust")
+    expect(page.get_by_role("button", name="Audit samples")).to_be_disabled()
+    page.get_by_role("navigation").get_by_text("Samples").click()
+    page.get_by_role("button", name="Arrange odd").press("Enter")
+    page.get_by_role("button", name="Hide Predictions").click()
+    hidden = page.get_by_role("group", name="Hidden clusters")
+    expect(hidden).to_contain_text("odd")
+    page.get_by_role("button", name="Add learners").click()
+    page.keyboard.type("half/typed")
+    ready = grow()
+    assert ready < N
+    expect(page.locator("footer")).to_contain_text(f"{ready} of {N} samples are ready")
+    settle(page)
+    expect(page.get_by_role("dialog").get_by_role("textbox")).to_have_value("half/typed")
+    expect(hidden).to_contain_text("odd")

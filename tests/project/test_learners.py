@@ -181,6 +181,13 @@ def test_influence_names_the_predictions_that_a_learner_decides(project, learner
     assert project.learners.measure_influence(learner).decided.equals(decided)
 
 
+def test_influence_is_among_the_projects_candidates(tmp_path):
+    project = anyshot.create(blobs(tmp_path / "s.npz"), tmp_path / "p", among=["a", "b"])
+    decided = project.learners.measure_influence("sharp").decided
+    assert project.learners.switch("sharp", on=False).effect.changed == len(decided) > 0
+    assert set(decided["without_learner"]) <= {"a", "b"}
+
+
 def test_one_of_many_learners_has_an_influence_to_show(tmp_path):
     rng, truth = np.random.default_rng(0), np.arange(300) % 20
     features = {

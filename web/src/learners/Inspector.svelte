@@ -4,7 +4,7 @@
   import { selection } from "../state/selection.svelte";
   import Button from "../ui/Button.svelte";
   import ClassChip from "../ui/ClassChip.svelte";
-  import { listed, percent } from "../ui/format";
+  import { listed, percent, plural } from "../ui/format";
   import { view } from "./actions.svelte";
   import CellDetail from "./CellDetail.svelte";
   import { type Counts, type Lane } from "./lanes";
@@ -12,7 +12,7 @@
 
   let { counts, rows, columns }: { counts: Counts; rows: Lane[]; columns: Lane[] } = $props();
 
-  const MOST_CHIPS = 4;
+  const MOST_CHIPS = 2;
 
   const row = $derived(rows.find(({ key }) => key === view.opened?.row));
   const column = $derived(row && columns.find(({ key }) => key === view.opened?.column));
@@ -32,9 +32,10 @@
       <h3 class="truncate">{learner ? learner.name : `Any of ${listed(names, 2)}`}</h3>
       {#if column}
         <span class="muted">on</span>
-        {#each column.names.slice(0, MOST_CHIPS) as name (name)}<ClassChip {name} />{/each}
         {#if column.names.length > MOST_CHIPS}
-          <span class="number muted">+{column.names.length - MOST_CHIPS}</span>
+          <span data-tip={listed(column.names, 40)}>{plural(column.names.length, "class")}</span>
+        {:else}
+          {#each column.names as name (name)}<ClassChip {name} />{/each}
         {/if}
       {:else if learner}
         <span class="muted truncate">

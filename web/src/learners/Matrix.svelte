@@ -67,7 +67,7 @@
   class="matrix grow scroll"
   aria-label="Learners by classes"
   style:--columns="{head}px {template}"
-  style:scroll-padding="{top}px 0 {bottom}px {head}px"
+  style:scroll-padding="{top}px 0 {view.opened ? 0 : bottom}px {head}px"
   onscroll={() => (scrolled = grid.scrollLeft)}
   {@attach roving}
 >
@@ -135,7 +135,12 @@
       <MatrixRow {row} {columns} {counts} stacks={stacks[r]} {scales} {most} height={rowHeight} />
     {/each}
   </div>
-  <div role="rowgroup" class="bottom small" bind:offsetHeight={bottom} hidden={!columns.length}>
+  <div
+    role="rowgroup"
+    class={["bottom small", { loose: view.opened }]}
+    bind:offsetHeight={bottom}
+    hidden={!columns.length}
+  >
     <div role="row">
       <div
         role="rowheader"
@@ -235,6 +240,10 @@
     bottom: -1px;
     padding: 2px 0 6px;
     border-top: 1px solid var(--border-strong);
+  }
+  /* An open cell leaves little room, and the learners need it more than these figures do. */
+  .bottom.loose {
+    position: static;
   }
   /* Says that more columns follow, where scroll bars are hidden. */
   .more {

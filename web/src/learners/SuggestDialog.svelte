@@ -36,10 +36,9 @@
   });
   const changes = $derived(!advice.error && added.length + dropped.length > 0);
 
-  function apply() {
+  async function apply() {
     const body = { learners: proposed };
-    void edit(() => api.POST("/api/learners/use", { body }));
-    onclose();
+    if (await edit(() => api.POST("/api/learners/use", { body }))) onclose();
   }
 </script>
 
@@ -70,7 +69,7 @@
           <th>Measure</th>
           <th class="number">All {every.names.length}</th>
           <th class="number">On now</th>
-          <th class="number">Proposed</th>
+          <th class="number">Suggested</th>
         </tr>
       </thead>
       <tbody>

@@ -2,10 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import polars as pl
 
+from anyshot.classifier.candidates import limited
 from anyshot.methods.fewshot.diagnostics import comparison
 from anyshot.numerics.arrays import FloatArray
 from anyshot.project.fitting.snapshot import Snapshot
@@ -33,8 +35,9 @@ def measure(snapshot: Snapshot, learner: str) -> Influence:
     change = np.zeros(len(snapshot.dataset), dtype=np.float32)
     present = switched = model.predictions.predicted[pool]
     if model.taught.any() and len(pool):
+        limit = partial(limited, candidates=model.candidates)
         change[pool], switched = model.recent(
-            ("influence", number), lambda: comparison.influence(model.fit, number, pool)
+            ("influence", number), lambda: comparison.influence(model.fit, number, pool, limit)
         )
     differs = present != switched
     on, off = (present, switched) if snapshot.supervision.weights[number] else (switched, present)

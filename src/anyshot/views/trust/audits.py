@@ -105,9 +105,7 @@ class AuditsView:
 
 def predicted_names(snapshot: Snapshot) -> pl.Series:
     """The predictions that an audit checks, which are those that the project exports."""
-    model, candidates = snapshot.model, snapshot.candidates()
-    predictions = model.predictions if candidates.all() else model.predict(candidates)
-    return snapshot.class_names(predictions.predicted)
+    return snapshot.class_names(snapshot.model.predictions.predicted)
 
 
 def latest_audit(workspace: Workspace, snapshot: Snapshot) -> Audit | None:
@@ -141,8 +139,7 @@ def _moved(workspace: Workspace, snapshot: Snapshot, blob: str) -> int:
         changed = then.ne_missing(predicted_names(snapshot))
         return int(changed.gather(snapshot.supervision.pool).sum())
 
-    key = "audit", blob, decisions.classes, snapshot.candidates().tobytes()
-    return snapshot.model.recent(key, count)
+    return snapshot.model.recent(("audit", blob, decisions.classes), count)
 
 
 def _answer(question: Mapping[str, Any], decisions: Decisions) -> tuple[str | None, bool]:

@@ -1,5 +1,6 @@
 """Learners and classes compared with each other, for any fit."""
 
+from collections.abc import Callable
 from math import ceil, sqrt
 
 import numpy as np
@@ -44,16 +45,22 @@ def cluster_classes(
     return _agglomerate(np.sqrt((2 - 2 * vectors @ vectors.T).clip(0)), n_clusters, "ward")
 
 
-def influence(fit: Fit, learner: int, rows: IntArray | None = None) -> tuple[FloatArray, IntArray]:
+def influence(
+    fit: Fit,
+    learner: int,
+    rows: IntArray | None = None,
+    limit: Callable[[FloatArray], FloatArray] = np.asarray,
+) -> tuple[FloatArray, IntArray]:
     """(n_rows,) the ensemble's confidence with a learner, even one that is off, minus without.
 
     Also the classes that would be predicted if its switch were flipped; `UNLABELLED` for none.
+    `limit` restricts distributions to the classes that may be predicted.
     """
     weights = fit.supervision.weights
     switched = weights.astype(float)
     switched[learner] = not weights[learner]
-    present = fit.distributions(rows)
-    other = fit.distributions(rows, switched) if switched.any() else np.zeros_like(present)
+    present = limit(fit.distributions(rows))
+    other = limit(fit.distributions(rows, switched)) if switched.any() else np.zeros_like(present)
     change = confidence(present) - confidence(other)
     classes = np.where(other.any(axis=1), other.argmax(axis=1), UNLABELLED)
     return change if weights[learner] else -change, classes
