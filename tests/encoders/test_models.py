@@ -158,9 +158,14 @@ def test_a_sentence_encoders_poolings_and_dense_layers_are_all_used(bert, texts)
 
     first = replace(spec, version=1, revision=folder_revision(bert, 1))
     assert_close(encode(source, first, folder=None).features["bert"][0], states[0])
-    write("modules.json", [*modules, {"type": "own.Module", "path": "4_Own"}])
-    with pytest.raises(AnyshotError, match="its Module module"):
-        pin(bert, "texts")
+    for kind, message in [
+        ("own.Odd", "its Odd module"),
+        ("Dense", "no model.safe"),
+        (7, "damaged"),
+    ]:
+        write("modules.json", [*modules, {"type": kind, "path": "4_Last"}])
+        with pytest.raises(AnyshotError, match=message):
+            pin(bert, "texts")
 
 
 def test_a_failed_download_names_its_cause(monkeypatch):

@@ -1,10 +1,12 @@
+import shutil
+
 import numpy as np
 import pytest
 import torch
 import transformers as hf
 
 import anyshot
-from anyshot.encoders import class_vectors, encode, pin, word_scores
+from anyshot.encoders import class_vectors, embed_words, encode, pin, word_scores
 from anyshot.encoders.question import is_worth_asking_again, options_for, question
 from anyshot.errors import AnyshotError
 
@@ -97,3 +99,19 @@ def test_a_project_reads_again_only_when_asked_and_can_undo_that(models, tmp_pat
     assert exported.equals(project.predict(samples))
     project.undo()
     assert options() == [("a", "z")]
+
+
+def test_search_takes_the_mean_of_the_sentence_encoders_and_no_reader(models, tmp_path):
+    samples = ["a b", "c d e", "f", "g h", "i j k", "l m"]
+    project = anyshot.create(samples, tmp_path / "p", encoder=str(models / "flan"))
+    with pytest.raises(AnyshotError, match="takes an image-text or a sentence encoder"):
+        project.samples.find(words="c d")
+    sentences = shutil.copytree(models / "bert", tmp_path / "bert")
+    (sentences / "modules.json").write_text("[]")
+    expected = 0
+    for encoder in (f"{sentences}:exact", f"{models / 'clip'}:exact"):
+        project.learners.add_encoder(encoder)
+        spec = pin(encoder, "texts")
+        features = encode(project.workspace.loader.source, spec, folder=None).features
+        expected += word_scores(features[spec.word_learner], embed_words(spec, ["c d"]))[:, 0]
+    assert project.samples.find(words="c d")["row"].to_list() == np.argsort(-expected).tolist()

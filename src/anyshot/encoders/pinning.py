@@ -13,6 +13,7 @@ from anyshot.encoders.cache import cache_folder
 from anyshot.encoders.extras import require
 from anyshot.encoders.jobs import EncodingJob
 from anyshot.encoders.pretrained import model_files
+from anyshot.encoders.pretrained.sentence_settings import SentenceSettings
 from anyshot.encoders.question import Classes, options_for
 from anyshot.encoders.spec import EncoderFunction, EncoderSpec, Precision
 from anyshot.errors import AnyshotError
@@ -92,7 +93,7 @@ def _locate(encoder: str, kind: SampleKind) -> EncoderSpec:
     folder = Path(name).expanduser().resolve()
     if name and folder.is_dir():
         model_files.check_settings(folder, name, kind)
-        revision = model_files.folder_revision(folder, _version(folder, name))
+        revision = model_files.folder_revision(folder, _version(folder, name, kind))
         spec = EncoderSpec(str(folder), kind, "folder", revision, folder.name.replace("@", "-"))
     else:
         name, _, branch = name.partition("@")
@@ -116,16 +117,20 @@ def _locate(encoder: str, kind: SampleKind) -> EncoderSpec:
         # The shortcuts are taken unasked only where their accuracy has been measured.
         precision=precision or ("fast" if spec.name in (*_DEFAULTS[kind], _MINILM) else "auto"),
         embeds_words=joins_words or is_sentence_encoder or reads,
-        version=_version(folder, name),
+        version=_version(folder, name, kind),
         options=() if reads else None,
     )
 
 
-def _version(folder: Path, name: str) -> int:
+def _version(folder: Path, name: str, kind: SampleKind) -> int:
     """2 only where that changes the features, so that other models keep what they have cached."""
-    if model_files.read_settings(folder, "config.json").get("model_type") == "dinov2":
-        return 2
-    first, second = (model_files.SentenceSettings.read(folder, name, n) for n in (1, 2))
+    if kind == "images":
+        is_dino = model_files.read_settings(folder, "config.json").get("model_type") == "dinov2"
+        return 2 if is_dino else 1
+    try:
+        first, second = (SentenceSettings.read(folder, name, version) for version in (1, 2))
+    except (KeyError, TypeError, AttributeError) as error:
+        raise AnyshotError(f"The sentence-transformers settings of {name} are damaged.") from error
     return 1 if first == second else 2
 
 

@@ -7,13 +7,11 @@ from typing import Literal, get_args
 import numpy as np
 import polars as pl
 
-from anyshot.classifier.scorers import cosines
-from anyshot.encoders import embed_words
+from anyshot.encoders import embed_words, word_scores
 from anyshot.errors import AnyshotError
 from anyshot.messages import unknown
 from anyshot.methods.contracts import UNLABELLED
 from anyshot.numerics.arrays import IntArray
-from anyshot.project.fitting.names import word_learner
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.views.naming import distinct
 
@@ -91,13 +89,18 @@ def matching(snapshot: Snapshot, criteria: Criteria) -> IntArray:
 
 
 def by_meaning(snapshot: Snapshot, words: str, rows: IntArray, device: str) -> IntArray:
-    """`rows`, those that best fit the words first."""
-    dataset = snapshot.dataset
-    number = word_learner(dataset)
-    if number is None or (encoder := dataset.learners[number].encoder) is None:
+    """`rows`, those that best fit the words first.
+
+    Every encoder that takes any words has a say, since only one may know their language.
+    """
+    scores = [
+        word_scores(learner.raw, embed_words(spec, [words], role="query", device=device))[rows, 0]
+        for learner in snapshot.dataset.learners
+        if (spec := learner.encoder) and not spec.reads and learner.output == spec.word_learner
+    ]
+    if not scores:
         raise AnyshotError("Searching by meaning takes an image-text or a sentence encoder.")
-    query = embed_words(encoder, [words], role="query", device=device)
-    similarity = cosines(dataset.learners[number].raw, query)[rows, 0]
+    similarity = np.mean(scores, axis=0)
     return rows[np.argsort(-similarity, kind="stable")]
 
 

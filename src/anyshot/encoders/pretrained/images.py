@@ -145,7 +145,8 @@ class PatchTower(ImageTower):
 
     def _sizes(self, small: bool) -> dict[str, Any]:
         """The image is squeezed to a square, so that nothing is cropped."""
-        side = round(self.processor.crop_size["height"] * (3 / 4 if small and self.fast else 1))
+        usual = getattr(self.processor, "crop_size", None) or self.processor.size
+        side = round(min(dict(usual).values()) * (3 / 4 if small and self.fast else 1))
         return {"size": {"height": side, "width": side}, "do_center_crop": False}
 
 

@@ -8,7 +8,8 @@ import torch
 from safetensors.torch import load_file
 from torch import nn
 
-from anyshot.encoders.pretrained.model_files import SentenceSettings, read_settings
+from anyshot.encoders.pretrained.model_files import read_settings
+from anyshot.encoders.pretrained.sentence_settings import SentenceSettings
 
 Pool = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
 """(n, tokens, dims) states and an (n, tokens) mask to (n, dims)."""
@@ -69,6 +70,8 @@ def _layer(kind: str, folder: Path) -> nn.Module:
     activation = config.get("activation_function", "Tanh").rpartition(".")[2]
     if kind != "Dense" or config.get("use_residual") or activation not in ("Identity", "Tanh"):
         raise ValueError(f"its {kind} module is of a kind that Anyshot cannot run")
+    if not (folder / "model.safetensors").is_file():
+        raise ValueError(f"{folder.name} has no model.safetensors, and pickles are never loaded")
     linear = nn.Linear(config["in_features"], config["out_features"], config.get("bias", True))
     nn.ModuleDict({"linear": linear}).load_state_dict(load_file(folder / "model.safetensors"))
     return nn.Sequential(linear, getattr(nn, activation)())

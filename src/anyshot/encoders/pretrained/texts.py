@@ -9,8 +9,9 @@ import torch
 import transformers
 
 from anyshot.encoders.pretrained.batching import Piece, Tensors, inner_blocks, lanes
-from anyshot.encoders.pretrained.model_files import SentenceSettings, read_settings
+from anyshot.encoders.pretrained.model_files import read_settings
 from anyshot.encoders.pretrained.pooling import SentenceHead, mean_over_tokens
+from anyshot.encoders.pretrained.sentence_settings import SentenceSettings
 from anyshot.encoders.spec import EncoderSpec
 
 _LONGEST_WINDOW = 2048
