@@ -125,6 +125,16 @@ def test_a_typed_name_is_only_ever_a_name_and_no_key_is_lost(tmp_path, show):
     settle(page)
     assert project.info().shots == 16
 
+    # With no sample left, the letters of a name are still no shortcuts, and label nothing later.
+    project.skip([str(row) for row in range(60)])
+    page.reload()
+    expect(page.get_by_text("Nothing is left to label")).to_be_visible()
+    page.keyboard.type("jug\n")
+    page.get_by_role("button", name="Bring back").click()
+    in_view(page)
+    settle(page)
+    assert (project.info().shots, project.info().junk) == (16, 1)
+
 
 def test_many_at_once_counts_truly_keeps_still_and_goes_back(blobs, show):
     page = show(blobs, "label")

@@ -212,11 +212,14 @@ def test_a_selection_is_what_it_says_and_a_bulk_edit_asks_first(blobs, show, vio
     page.keyboard.press("Enter")
     expect(last_edit(page)).to_contain_text(f"Labelled {len(ones) - 3} samples as ant")
     assert (shots(blobs)[1], blobs.info().junk) == ("bee", 2)
-    page.keyboard.press("j")
-    expect(page.get_by_role("dialog")).to_contain_text(f"remove the label of {len(ones) - 2} shots")
-    page.keyboard.press("Escape")
+    steps = len(blobs.history())
+    for key in ["j", "Delete"]:
+        page.keyboard.press(key)
+        question = page.get_by_role("dialog")
+        expect(question).to_contain_text(f"remove the label of {len(ones) - 2} shots")
+        page.keyboard.press("Escape")
     settle(page)
-    assert blobs.info().junk == 2
+    assert len(blobs.history()) == steps
 
 
 def test_cards_keep_their_class_and_order_and_are_saved_as_shown(blobs, show):

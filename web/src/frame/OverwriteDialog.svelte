@@ -10,7 +10,7 @@
 
   let edit = $state.raw(bulk.asking!);
 
-  const { name, rows, shots, junk, open, answer } = $derived(edit);
+  const { change, rows, shots, junk, open, answer } = $derived(edit);
   const classes = $derived(
     groupSort(
       shots,
@@ -18,7 +18,11 @@
       (row) => project.classes[project.predictions.classes[row]]?.name,
     ).filter(Boolean),
   );
-  const verb = $derived(name === undefined ? "Set aside" : "Label");
+  const [verb, end] = $derived(
+    typeof change === "object"
+      ? ["Label", ` as ${change.label}`]
+      : { junk: ["Set aside", " as junk"], unlabel: ["Unlabel", ""] }[change],
+  );
 
   whenRenumbered((move) => {
     const [all, ...parts] = [rows, shots, junk, open].map((some) => moveRows(some, move));
@@ -26,14 +30,10 @@
   });
 </script>
 
-<Dialog
-  title="{verb} {plural(rows.length, 'sample')} as {name ?? 'junk'}?"
-  width={520}
-  onclose={() => answer([])}
->
+<Dialog title="{verb} {plural(rows.length, 'sample')}{end}?" width={520} onclose={() => answer([])}>
   {#if shots.length}
     <p>
-      This would {name === undefined ? "remove" : "replace"} the label of
+      This would {typeof change === "object" ? "replace" : "remove"} the label of
       <strong>{plural(shots.length, "shot")}</strong> of {listed(classes)}.
     </p>
   {/if}

@@ -31,14 +31,21 @@
   ]);
 </script>
 
-{#if queue.finished && !queue.current}
-  <EmptyState icon={CircleCheck} title="Nothing is left to label">
-    Every sample is labelled, skipped or set aside. Export the result, or bring back what you
-    skipped.
-    {#snippet actions()}<Button onclick={() => navigation.ask("export")}>Export</Button>{/snippet}
-  </EmptyState>
-{:else if sample}
-  <div class="desk grow" aria-busy={!queue.current}>
+<!-- The field is there even while no sample is, so that typing never sets off a shortcut. -->
+<div class="desk grow" aria-busy={!queue.current && !queue.finished}>
+  {#if queue.finished && !queue.current}
+    <EmptyState icon={CircleCheck} title="Nothing is left to label">
+      Every sample is labelled, skipped or set aside. Export the result, or bring back what you
+      skipped.
+      {#snippet actions()}<Button onclick={() => navigation.ask("export")}>Export</Button>{/snippet}
+    </EmptyState>
+  {:else if queue.error && !queue.current}
+    <EmptyState title="No suggestions">{queue.error}</EmptyState>
+  {:else if !sample}
+    <EmptyState title="Finding samples to suggest">
+      {#snippet actions()}<Busy />{/snippet}
+    </EmptyState>
+  {:else}
     <figure aria-label="Sample to label" data-row={queue.current?.row}>
       <div class="content grow"><SampleContent {sample} large /></div>
       <figcaption class="row">
@@ -55,54 +62,50 @@
         </Button>
       </figcaption>
     </figure>
-    <div class="answers stack" data-repeats="slow">
-      <div class="row">
-        <ClassPicker
-          everywhere
-          placeholder={project.classes.length
-            ? "Type a class’s name, or a new one"
-            : "Name the class of this sample"}
-          first={ranked(sample)}
-          onpick={give}
-        />
-      </div>
-      <Choices {sample} {queue} />
-      {#if project.classes.length < 2}
-        <p class="muted">
-          The queue begins with samples that are typical of your data. Type a name for this one’s
-          class and press <kbd>Enter</kbd>. Each class gets a number key.
-        </p>
-      {/if}
+  {/if}
+  <div class="answers stack" data-repeats="slow">
+    <div class="row">
+      <ClassPicker
+        everywhere
+        placeholder={project.classes.length
+          ? "Type a class’s name, or a new one"
+          : "Name the class of this sample"}
+        first={sample && ranked(sample)}
+        onpick={give}
+      />
+    </div>
+    {#if sample && (queue.current || !queue.finished)}<Choices {sample} {queue} />{/if}
+    {#if project.classes.length < 2}
+      <p class="muted">
+        The queue begins with samples that are typical of your data. Type a name for this one’s
+        class and press <kbd>Enter</kbd>. Each class gets a number key.
+      </p>
+    {/if}
+    <span class="grow"></span>
+    <div class="row">
+      <Button shortcut="→" tip="Leave it unlabelled, and stop suggesting it" onclick={skip}>
+        Skip
+      </Button>
+      <Button
+        shortcut="Delete"
+        tip="It belongs to no class: it teaches nothing and gets no label"
+        onclick={junk}
+      >
+        Junk
+      </Button>
       <span class="grow"></span>
-      <div class="row">
-        <Button shortcut="→" tip="Leave it unlabelled, and stop suggesting it" onclick={skip}>
-          Skip
-        </Button>
-        <Button
-          shortcut="Delete"
-          tip="It belongs to no class: it teaches nothing and gets no label"
-          onclick={junk}
-        >
-          Junk
-        </Button>
-        <span class="grow"></span>
-        <Button
-          shortcut="Backspace"
-          data-repeats="fast"
-          disabled={!project.overview.undo}
-          onclick={queue.undo}
-        >
-          Undo
-        </Button>
-      </div>
+      <Button
+        shortcut="Backspace"
+        data-repeats="fast"
+        disabled={!project.overview.undo}
+        onclick={queue.undo}
+      >
+        Undo
+      </Button>
     </div>
   </div>
-  <QueueStrip {queue} />
-{:else if queue.error}
-  <EmptyState title="No suggestions">{queue.error}</EmptyState>
-{:else}
-  <EmptyState title="Finding samples to suggest">{#snippet actions()}<Busy />{/snippet}</EmptyState>
-{/if}
+</div>
+<QueueStrip {queue} />
 
 <style>
   .desk {

@@ -84,6 +84,7 @@ export class Queue {
 
   /** Decide on the sample in view, or else on the next, and go on before that has been saved. */
   decide(choice: Verdict | Choice) {
+    if (!this.current && !this.#undoing && (this.finished || this.error)) return;
     this.#early.push(typeof choice === "function" ? choice : () => choice);
     this.#advance();
   }
@@ -125,7 +126,11 @@ export class Queue {
     this.#timer = setTimeout(() => this.#advance(), PATIENCE_MS);
     const outcome = await save(sample.row, verdict);
     if (outcome) decision.saved = { step: project.overview.step, changed: outcome.effect.changed };
-    else this.#takeBack(decision);
+    else {
+      // These keys were meant for the samples after this one.
+      this.#early = [];
+      this.#takeBack(decision);
+    }
   }
 
   #catchUp() {

@@ -96,18 +96,19 @@ export function editRows(
 
 /**
  * Give rows one class, or one each; null returns a shot to the pool. A new name makes a class.
- * Before one class replaces the labels of several samples, the user is asked.
+ * Before one class, or null, overrules decisions about several samples, the user is asked.
  */
 export function label(rows: number[], labels: string | null | (string | null)[]) {
   const save = (some: number[]) =>
     editRows(some, (rows) => api.POST("/api/labels", { body: { rows, labels } }));
-  return typeof labels === "string" ? bulk.guard(rows, labels, save) : save(rows);
+  if (Array.isArray(labels)) return save(rows);
+  return bulk.guard(rows, labels === null ? "unlabel" : { label: labels }, save);
 }
 
 export function setAside(rows: number[], junk = true) {
   const save = (some: number[]) =>
     editRows(some, (rows) => api.POST("/api/junk", { body: { rows, junk } }));
-  return junk ? bulk.guard(rows, undefined, save) : save(rows);
+  return junk ? bulk.guard(rows, "junk", save) : save(rows);
 }
 
 export function skip(rows: number[]) {
