@@ -11,7 +11,24 @@ from anyshot.api.project import Project
 from anyshot.errors import CancelledError
 from anyshot.project.samples.dataset import RECOUNTED
 from anyshot.project.workspace import Workspace, provisional
-from anyshot.server.jobs import Jobs
+from anyshot.server.jobs import Job, Jobs
+
+
+@dataclass(frozen=True)
+class Status:
+    samples: str | None
+    """Changes when rows change their meaning; None until the project is ready.
+
+    Sent back as the header X-Anyshot-Samples, it has a request about other rows refused.
+    """
+    revision: int
+    """Of the predictions that the other routes give."""
+    map: str
+    """Changes when there is a newer layout to fetch."""
+    jobs: list[Job]
+    failure: str | None
+    paused: bool
+    """Whether reading or encoding the source was cancelled. POST /api/encode goes on."""
 
 
 @dataclass
@@ -36,6 +53,20 @@ class Workbench:
                 self.project.workspace.prepare(early=True)
             except CancelledError:
                 self.paused = True
+
+    def status(self) -> Status:
+        """It never waits. If another process has edited the project, a fit is begun."""
+        project, jobs = self.project, self.jobs
+        snapshot = project.workspace.latest if project else None
+        # An export finishes an encoding that was cancelled.
+        paused = self.paused and not (snapshot and snapshot.dataset.complete)
+        work = jobs.running(), jobs.failure, paused
+        if project is None or snapshot is None:
+            return Status(None, 0, "", *work)
+        revision = snapshot.decisions.revision
+        if project.workspace.decisions().revision != revision:
+            jobs.start("fit", project.workspace.snapshot)
+        return Status(snapshot.dataset.order, revision, project.map.version, *work)
 
 
 async def _workbench(request: Request) -> Workbench:
