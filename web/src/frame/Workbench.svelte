@@ -24,7 +24,7 @@
     trust: TrustTab,
   };
 
-  navigation.tab ??= project.overview.shots ? "samples" : "label";
+  navigation.go(navigation.tab ?? (project.overview.shots ? "samples" : "label"));
   whenRenumbered((move) => {
     if (navigation.sample !== undefined) navigation.sample = move(navigation.sample);
   });
