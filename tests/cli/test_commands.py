@@ -183,6 +183,10 @@ def test_an_audit_and_the_tables_of_doubts(anyshot, tmp_path):
     assert len(table(anyshot("suspects s.anyshot --all")[0])) == 32
     assert len(table(anyshot("strangers s.anyshot --all")[0])) == 28
     assert table(anyshot("duplicates s.anyshot")[0]).is_empty()
+    asked.with_columns(label=pl.lit("a")).write_csv("wrong.csv")
+    anyshot("label s.anyshot wrong.csv")
+    out, err = anyshot("audit s.anyshot --json")
+    assert f"out of date: {json.loads(out)['moved']} prediction" in err
 
 
 def test_scripts_get_json_and_the_result_can_be_taken_away(anyshot, tmp_path):

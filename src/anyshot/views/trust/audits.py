@@ -92,8 +92,8 @@ class AuditsView:
         rows = sorted(asked, key=lambda row: asked[row]["place"])
         samples = snapshot.dataset.source.samples[rows, ["id", "text"]].iter_rows()
         return [
-            Question(row, *sample, *_answer(asked[row], snapshot.decisions))
-            for row, sample in zip(rows, samples, strict=True)
+            Question(row, sample, text, *_answer(asked[row], snapshot.decisions))
+            for row, (sample, text) in zip(rows, samples, strict=True)
         ]
 
     def results(self) -> list[Audit]:
