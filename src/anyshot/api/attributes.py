@@ -6,6 +6,7 @@ from typing import Any
 
 from anyshot.errors import AnyshotWarning
 from anyshot.project.edits import attributes as edits
+from anyshot.project.storage import inputs
 from anyshot.project.workspace import Outcome
 from anyshot.sources import read_attributes, read_classes
 from anyshot.views.attributes import AttributesView
@@ -29,6 +30,7 @@ class Attributes(AttributesView):
         before = self._workspace.snapshot()
         read = read_attributes(table, before.decisions.class_names, before.attribute_table.names)
         outcome = self._workspace.edit(lambda draft: edits.replace_table(draft, read, wanted))
+        inputs.remember(self._workspace.store, table, classes)
         for note in table_notes(self._workspace.snapshot(wait=True)):
             warnings.warn(note, AnyshotWarning, stacklevel=2)
         return outcome

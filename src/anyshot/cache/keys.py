@@ -29,7 +29,7 @@ def digest(*parts: Any) -> str:
 def checksum(file: Path) -> str:
     """Of every byte of a file, about as fast as it can be read."""
     with file.open("rb") as stream:
-        return hashlib.file_digest(stream, xxh3_64).hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(stream, xxh3_64).hexdigest()
 
 
 def versioned(*parts: Any) -> str:

@@ -56,7 +56,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A pipe on Windows takes a code page, which may lack the letters of a class's name.
         sys.stdout.reconfigure(errors="backslashreplace")
-    warnings.simplefilter("always", AnyshotWarning)
+    warnings.simplefilter("default", AnyshotWarning)
     warnings.showwarning = lambda message, *_, **__: say(str(message))
     gc.disable()  # Until the libraries are loaded: see `opening.running`.
     try:

@@ -37,7 +37,10 @@ class StoredFeatures:
     def read(self) -> tuple[dict[str, FloatArray], dict[int, str]] | None:
         """Memory maps by layer and the failed rows, or None where a file is absent or damaged."""
         found = self._entry.read() or self._from_format_1()
-        return found and (found[0], {int(row): reason for row, reason in found[1].items()})
+        if found is None:
+            return None
+        layers, failed = found
+        return dict(layers), {int(row): reason for row, reason in failed.items()}
 
     def write(
         self, chunks: Iterable[Arrays], n_samples: int, failed: Mapping[int, str]
@@ -49,7 +52,7 @@ class StoredFeatures:
             with FileLock(entry.folder.with_suffix(".lock")):
                 layers = entry.finish(entry.write_rows(chunks, n_samples), failed)
                 remove_entries(entry.folder, spare=entry.key)
-                return layers
+                return dict(layers)
         except OSError as error:
             raise AnyshotError(
                 f"Cannot write features to {entry.folder}: {error.strerror}.\n"

@@ -80,15 +80,25 @@ def test_a_file_cut_short_is_recovered_and_that_is_told_until_dealt_with(project
     assert not any("damaged" in note for note in anyshot.open(project.path).info().notes)
 
 
-def test_damage_that_edits_have_copied_falls_back_to_the_checked_backup(project, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(database, "CHECK_SECONDS", -1)
-        project.label({"9": "foxglove"})
+def test_damage_that_edits_have_copied_falls_back_to_the_checked_backup(project):
+    project = anyshot.open(project.path)
+    project.label({"9": "foxglove"})
     respell(project.path / "project.sqlite", b"foxglove")
     project.label({"10": "b"})
     with pytest.warns(AnyshotWarning, match="Edits made after the backup are lost"):
         reopened = anyshot.open(project.path)
     assert (reopened.classes, reopened.info().shots) == (["a", "b", "c", "foxglove"], 4)
+
+
+def test_a_large_file_is_backed_up_from_time_to_time(project, monkeypatch):
+    monkeypatch.setattr(database, "SMALL_BYTES", 0)
+    with monkeypatch.context() as patch:
+        patch.setattr(database, "CHECK_SECONDS", -1)
+        project.label({"9": "a"})
+    project.label({"10": "b"})
+    (project.path / "project.sqlite").write_bytes(b"")
+    with pytest.warns(AnyshotWarning, match="Edits made after the backup are lost"):
+        assert anyshot.open(project.path).info().shots == 4
 
 
 def test_without_an_intact_backup_nothing_is_changed(project):

@@ -1,6 +1,7 @@
 """A project's SQLite file as a file: opening it, backing it up, and recovering from damage."""
 
 import json
+import math
 import shutil
 import sqlite3
 import time
@@ -14,12 +15,12 @@ from urllib.parse import quote
 from anyshot.cache.atomic import atomic_write, replacing
 from anyshot.cache.databases import SQLITE_FAILURES, is_damage
 from anyshot.errors import AnyshotError, AnyshotWarning
-from anyshot.project.storage.integrity import is_intact, keeping_checksum, stored_checksum
+from anyshot.project.storage.integrity import is_intact, keeping_checksum
 from anyshot.project.storage.migrations import FORMAT, FORMAT_1, format_of, migrate
 
 FILE = "project.sqlite"
 CHECK_SECONDS = 300
-"""While edits go on, the file is checked and backed up this often."""
+"""The file is checked and backed up after a run's first edit, and then this often."""
 SMALL_BYTES = 16_000_000
 """A file up to this size is also copied after every edit."""
 
@@ -37,7 +38,7 @@ class Database:
         self._file, self._backups = folder / FILE, folder / "backups"
         self._checked = self._backups / "checked.sqlite"
         self._latest = self._backups / "latest.sqlite"
-        self._checked_at = time.monotonic()
+        self._checked_at = -math.inf
         if not self._file.is_file():
             advice = f" Copy the newest file of {self._backups} to that name."
             raise AnyshotError(
@@ -51,7 +52,8 @@ class Database:
             if version > FORMAT:
                 raise AnyshotError(
                     f"{folder} has project format {version}, and this Anyshot reads up to "
-                    f"{FORMAT}. Upgrade Anyshot to open it."
+                    f"{FORMAT}. Upgrade Anyshot to open it. If no newer Anyshot has opened it, "
+                    f"{FILE} is damaged: replace it with the newest file of {self._backups}."
                 )
             if not self._check():
                 self._recover()
@@ -89,20 +91,20 @@ class Database:
         """After an edit. The edit is saved by then, so a failure here is not its failure."""
         with suppress(OSError, *_FAILURES):
             if time.monotonic() - self._checked_at > CHECK_SECONDS:
+                self._checked_at = time.monotonic()
                 self._check()
             elif self._file.stat().st_size <= SMALL_BYTES:
                 with _connect(self._file, "DEFERRED") as sql:
                     _copy(sql, self._latest)
 
     def _check(self) -> bool:
-        """Whether the file is intact. If so, it is backed up where the disk allows."""
-        self._checked_at = time.monotonic()
+        """Whether the file is intact. If so, and no backup is as new, it is backed up."""
         with _unless_damaged(), _connect(self._file, "DEFERRED") as sql:
             if is_intact(sql):
                 with suppress(OSError, *_FAILURES):
                     if (version := format_of(sql)) < FORMAT:
                         _copy(sql, self._backups / f"format-{version}.sqlite")
-                    elif _checksum_of(self._checked) != stored_checksum(sql):
+                    elif _revision(sql) not in map(_revision_of, (self._checked, self._latest)):
                         _copy(sql, self._checked)
                 return True
         return False
@@ -111,7 +113,9 @@ class Database:
         """Put the newest intact backup in the damaged file's place, and keep that file."""
         from filelock import FileLock
 
-        revisions = {file: _intact_revision(file) for file in (self._checked, self._latest)}
+        revisions = {
+            file: _revision_of(file, checked=True) for file in (self._checked, self._latest)
+        }
         best = max(revisions, key=revisions.__getitem__)
         if revisions[best] < 0:
             raise AnyshotError(
@@ -186,15 +190,13 @@ def _copy(sql: sqlite3.Connection, path: Path) -> None:
         sql.backup(copy)
 
 
-def _checksum_of(backup: Path) -> int | None:
-    with suppress(*_FAILURES), _connect(backup) as sql:
-        return stored_checksum(sql)
-    return None
+def _revision(sql: sqlite3.Connection) -> int:
+    return sql.execute("SELECT ifnull(max(revision), 0) FROM revisions").fetchone()[0]
 
 
-def _intact_revision(backup: Path) -> int:
-    """-1 for a backup that is absent or damaged."""
+def _revision_of(backup: Path, checked: bool = False) -> int:
+    """-1 for a backup that is absent, of another format or, if it is to be `checked`, damaged."""
     with suppress(*_FAILURES), _connect(backup, "DEFERRED") as sql:
-        if format_of(sql) == FORMAT and is_intact(sql):
-            return sql.execute("SELECT ifnull(max(revision), 0) FROM revisions").fetchone()[0]
+        if format_of(sql) == FORMAT and (not checked or is_intact(sql)):
+            return _revision(sql)
     return -1

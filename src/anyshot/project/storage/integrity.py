@@ -15,7 +15,7 @@ from xxhash import xxh3_64_intdigest
 _MODULUS = 2**63
 
 
-def stored_checksum(sql: sqlite3.Connection) -> int:
+def _stored(sql: sqlite3.Connection) -> int:
     return sql.execute("SELECT (SELECT total FROM checksum)").fetchone()[0]
 
 
@@ -50,7 +50,7 @@ def keeping_checksum(sql: sqlite3.Connection) -> Iterator[None]:
             )
     yield
     if change:
-        sql.execute("UPDATE checksum SET total = ?", ((stored_checksum(sql) + change) % _MODULUS,))
+        sql.execute("UPDATE checksum SET total = ?", ((_stored(sql) + change) % _MODULUS,))
 
 
 def is_intact(sql: sqlite3.Connection) -> bool:
@@ -59,7 +59,7 @@ def is_intact(sql: sqlite3.Connection) -> bool:
     if version < 1 or sql.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
         return False
     # Format 1 has no checksum.
-    return version == 1 or stored_checksum(sql) == _total(sql)
+    return version == 1 or _stored(sql) == _total(sql)
 
 
 def _total(sql: sqlite3.Connection) -> int:
