@@ -1,6 +1,9 @@
 import numpy as np
+import polars as pl
 import pytest
+from sklearn import datasets
 
+import anyshot
 from anyshot.methods.fewshot.duplicates import near_duplicates
 from anyshot.numerics.features import Features
 from anyshot.numerics.measurements import are_measurements
@@ -23,11 +26,16 @@ def test_measurements_do_as_well_as_a_scaled_logistic_regression(name):
 
 
 def test_units_and_constant_columns_do_not_matter():
-    raw = normal(50, 3)
+    raw = normal(50, 3) * [1, 10, 100]
     other = np.c_[raw * [1e-9, 1, 1e9] + [0, 1e12, 0], np.full(50, 0.1)]
     np.testing.assert_allclose(
         vectors(other) @ vectors(other).T, vectors(raw) @ vectors(raw).T, atol=1e-3
     )
+
+
+def test_a_narrow_embedding_is_not_lost_among_its_quiet_columns():
+    classes = np.arange(180) % 3
+    assert accuracies(4 * np.eye(3, 16)[classes] + normal(180, 16), classes, 1, 8)[0] > 0.93
 
 
 def test_similarity_falls_with_distance_and_an_outlier_stays_at_its_end():
@@ -57,3 +65,17 @@ def test_close_measurements_are_no_near_duplicates():
     raw[7] = raw[3]
     first = near_duplicates(Features([raw], given=[0]))
     assert np.flatnonzero(first != np.arange(3000)).tolist() == [7]
+
+
+@pytest.mark.parametrize("pool", [True, False])
+def test_a_project_from_a_table_and_its_export(pool, tmp_path):
+    """By direction alone, about 73% of these are right."""
+    X, y = datasets.load_wine(return_X_y=True)
+    shots, table = np.arange(0, len(y), 10), pl.DataFrame(X, [f"{c}_mg" for c in "abcdefghijklm"])
+    labels = {str(row): str(y[row]) for row in shots}
+    project = anyshot.create(table, tmp_path / "p", labels=labels, pool=pool)
+    project.export(tmp_path / "c")
+    answers = anyshot.load_classifier(tmp_path / "c").predict(table)
+    assert (answers["label"].cast(int).to_numpy() == y).mean() > 0.9
+    own, exported = (np.delete(t["probability"], shots) for t in (project.predictions(), answers))
+    np.testing.assert_allclose(exported, own, atol=1e-3)

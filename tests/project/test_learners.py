@@ -256,7 +256,7 @@ def test_raising_and_lowering_improve_eq_5_and_say_what_changed(project, increas
     wanted = (before.each[1] if increase else before.fit.distributions(before.pool, others)).argmax(
         1
     )
-    selected = (wanted != before.ensemble[0]) & (wanted == 1)
+    selected = wanted != before.ensemble[0]
     adjust = view.raise_weight if increase else view.lower_weight
     result = adjust("fair", before.ids(selected))
     after = Direct(project).ensemble[0]

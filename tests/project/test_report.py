@@ -46,6 +46,7 @@ def test_it_gives_the_audit_and_says_when_it_is_out_of_date(tmp_path):
     answers = {q.id: "abc"[(q.row + (k < 3)) % 3] for k, q in enumerate(project.audits.questions())}
     project.audits.answer_table(answers)
     project.audits.finish()
+    project.label({sample: "abc"[int(sample) % 3] for sample in answers})
     for sample in project.suggest(5)["id"]:
         project.label({sample: "abc"[int(sample) % 3]})
     project.rename_class("a", "undone")
@@ -55,7 +56,7 @@ def test_it_gives_the_audit_and_says_when_it_is_out_of_date(tmp_path):
     assert "out of date" not in text
     assert f"{project.evaluate().accuracy:.1%} of 42 predictions are right" in text
     assert "Accuracy as labels were added" in text
-    assert "5 edits of labels" in text
+    assert "6 edits of labels" in text
     assert "undone" not in text
     project.delete_class("c")
     text = Report(project, tmp_path).text

@@ -129,7 +129,7 @@ class Project:
 
         if Path(path).suffix.lower() not in (".html", ".htm"):
             raise AnyshotError(f"A report is an HTML file. Give {path} the ending .html.")
-        content = render(self)
+        content = render(self.workspace, self.map)
         with atomic_write(Path(path)) as stream:
             stream.write(content)
 

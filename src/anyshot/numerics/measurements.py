@@ -19,6 +19,8 @@ MOST_COLUMNS = 256
 SCALE_RATIO = 30.0
 LEAST_ROWS = 10
 """With fewer, columns of one scale can seem to differ that much."""
+ONE_UNIT_COLUMNS, ONE_UNIT_RATIO = 8, 3.0
+"""So many columns, with standard deviations within that ratio, are likely to share a unit."""
 DEVIATIONS = 1.5
 MAX_ANGLE = 2.0
 """In radians. Outliers come ever closer to it, so none goes round the circle or drowns the rest."""
@@ -52,7 +54,12 @@ class Angles:
 
     @classmethod
     def fit(cls, sample: FloatArray) -> Self:
-        return cls(DEVIATIONS * _deviations(sample), MAX_ANGLE)
+        deviations = _deviations(sample)
+        varying = deviations[deviations > 0]
+        if len(varying) >= ONE_UNIT_COLUMNS and varying.max() <= ONE_UNIT_RATIO * varying.min():
+            # In one unit, a column that varies more tends to matter more, so go only half way.
+            deviations = np.sqrt(deviations * varying.mean())
+        return cls(DEVIATIONS * deviations, MAX_ANGLE)
 
     def __call__(self, centred: FloatArray) -> FloatArray:
         """(n_samples, n_columns) to (n_samples, 2 * n_columns): the sines, then the cosines."""

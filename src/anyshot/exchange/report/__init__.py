@@ -4,7 +4,6 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import PurePath
-from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -14,34 +13,36 @@ from anyshot.exchange.report.paths import without_folders
 from anyshot.messages import counted, in_words
 from anyshot.methods.fewshot.diagnostics.intervals import LEVEL
 from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.workspace import Workspace
+from anyshot.views.attributes import AttributesView
+from anyshot.views.evaluation import evaluate
+from anyshot.views.map import MapView
 from anyshot.views.overview import UNSURE
-
-if TYPE_CHECKING:
-    from anyshot.api.project import Project
-
-
-def render(project: "Project") -> bytes:
-    with project.workspace.pinned() as snapshot:
-        return _render(project, snapshot)
+from anyshot.views.overview import overview as overview_of
+from anyshot.views.trust import AuditsView
 
 
-def _render(project: "Project", snapshot: Snapshot) -> bytes:
-    points, audits = project.map.sketch(), project.audits.results()
+def render(workspace: Workspace, maps: MapView) -> bytes:
+    """`maps` is the page's own, so that the report shows the map that the user knows."""
+    with workspace.pinned() as snapshot:
+        return _render(workspace, maps, snapshot)
+
+
+def _render(workspace: Workspace, maps: MapView, snapshot: Snapshot) -> bytes:
+    points, audits = maps.sketch(), AuditsView(workspace).results()
     private = without_folders(snapshot.decisions.class_names)
-    overview = project.info()
+    overview = overview_of(workspace)
     overview = replace(
         overview,
         notes=tuple(private(in_words(note)) for note in overview.notes),
         learners=tuple(replace(k, name=private(k.name)) for k in overview.learners),
     )
-    history = [
-        replace(edit, summary=private(edit.summary))
-        for edit in project.history()
-        if not edit.undone
-    ]
+    with workspace.store.transaction() as transaction:
+        edits = transaction.history()
+    history = [replace(edit, summary=private(edit.summary)) for edit in edits if not edit.undone]
     evaluation = None
     with suppress(AnyshotError):  # There may be no ground truth to score against.
-        evaluation = project.evaluate()
+        evaluation = evaluate(snapshot, snapshot.true_names, None)
 
     templates = Environment(
         loader=PackageLoader(__name__),
@@ -68,9 +69,9 @@ def _render(project: "Project", snapshot: Snapshot) -> bytes:
         mistakes=evaluation.mistakes(8) if evaluation else [],
         curve=plots.accuracy_curve(history, audits),
         map=plots.sample_map(snapshot, points),
-        examples=examples.by_class(snapshot, project.workspace.runtime.progress),
+        examples=examples.by_class(snapshot, workspace.runtime.progress),
         torn=findings.torn_pairs(snapshot),
-        attributes=findings.diagnosis(project.attributes),
+        attributes=findings.diagnosis(AttributesView(workspace)),
         changes=findings.changes(history),
     )
     return page.encode(errors="replace")

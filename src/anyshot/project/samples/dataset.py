@@ -98,10 +98,11 @@ class Dataset:
 
     def features(self, seed: int, fit_rows: IntArray | None = None) -> Features:
         arrays = [learner.raw for learner in self.learners]
+        given = [k for k, learner in enumerate(self.learners) if learner.encoder is None]
         if fit_rows is None:
-            return self._features(seed, lambda: Features(arrays, seed, self.memo))
+            return self._features(seed, lambda: Features(arrays, seed, self.memo, given=given))
         key = seed, fit_rows.tobytes()
-        return self._features(key, lambda: Features(arrays, seed, fit_rows=fit_rows))
+        return self._features(key, lambda: Features(arrays, seed, fit_rows=fit_rows, given=given))
 
     def method(
         self, name: MethodName, features: Features, seed: int, use_pool: bool, progress: Progress

@@ -41,4 +41,4 @@ def export_folder(
 def export_report(project: ProjectDep) -> Response:
     from anyshot.exchange.report import render
 
-    return download(render(project), "report.html")
+    return download(render(project.workspace, project.map), "report.html")
