@@ -10,7 +10,7 @@ from anyshot.errors import AnyshotError
 
 _LONGEST_QUOTE = 120
 _NEIGHBOURS = 1000
-_OPTION = re.compile(r'`([a-z_]+)=("[^`]*"|True|False|)`')
+_OPTION = re.compile(r'`([a-z_]+)=("[^`]*"|True|False|[0-9]*)`')
 
 
 def quoted(text: str) -> str:
@@ -54,7 +54,7 @@ def _neighbours(text: str, texts: list[str]) -> list[str]:
     return ordered[max(0, place - _NEIGHBOURS) : place + _NEIGHBOURS]
 
 
-def option(name: str, value: str | bool | None = None) -> str:
+def option(name: str, value: str | int | None = None) -> str:
     """An option by its Python keyword, for a message: `id_column=`, or `among="all"`.
 
     Python shows this as it is. The command line and the page put it in their own terms with

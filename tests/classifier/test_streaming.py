@@ -9,7 +9,6 @@ from polars.testing import assert_frame_equal
 import anyshot
 from anyshot.classifier import folder as classifier_folder
 from anyshot.sources import reading, write_table
-from anyshot.sources.tables import parts
 from anyshot.sources.tables.table import read_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::anyshot.AnyshotWarning")
@@ -28,8 +27,7 @@ def classifier(tmp_path_factory):
 @pytest.fixture
 def in_parts(monkeypatch):
     def begin():
-        monkeypatch.setattr(reading, "WHOLE_BYTES", 0)
-        monkeypatch.setattr(parts, "PART_ROWS", 5)
+        monkeypatch.setattr(reading, "PART_ROWS", 5)
         monkeypatch.setattr(reading, "PART_ROWS", 5)
 
     return begin

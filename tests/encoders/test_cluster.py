@@ -15,7 +15,6 @@ from anyshot.encoders import cluster, encode, missing, pin
 from anyshot.encoders.cluster import executor
 from anyshot.errors import AnyshotError, AnyshotWarning, CancelledError
 from anyshot.sources import reading
-from anyshot.sources.tables import parts
 from tests.generated import blobs
 
 
@@ -72,8 +71,7 @@ def test_a_workers_error_reaches_the_user_as_it_is(client, texts):
 
 def test_vectors_and_skipped_rows_come_back_as_they_do_here(client, tmp_path, monkeypatch):
     monkeypatch.setattr(cluster, "_SHARD", {"vectors": 7, "texts": 2})
-    monkeypatch.setattr(reading, "WHOLE_BYTES", 0)
-    monkeypatch.setattr(parts, "PART_ROWS", 5)
+    monkeypatch.setattr(reading, "PART_ROWS", 5)
     vectors = blobs(tmp_path / "blobs.npz")
     texts = [None if 5 <= n < 11 else "ab"[n % 2] * n + "a" for n in range(17)]
     pl.DataFrame({"text": texts, "n": range(17)}).write_parquet(table := tmp_path / "a.parquet")

@@ -280,4 +280,4 @@ def test_no_answer_reaches_the_model_as_a_class_name_or_a_feature(tmp_path):
     frame = pl.DataFrame(columns | {"truth": ["x", "y", "secret"]})
     project = anyshot.create(frame, tmp_path / "p", label_column="team")
     assert project.classes == ["x", "y"]
-    assert project.workspace.loader.source.vector_columns == ("u",)
+    assert project.workspace.loader.source.chosen.numbers == ("u",)

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from anyshot.errors import CancelledError
-from anyshot.sources import SourceOptions, read_source, table_samples
+from anyshot.sources import SourceOptions, read_source
 from anyshot.sources.images import scanning
+from anyshot.sources.tables import table
 
 
 @pytest.fixture
@@ -50,7 +51,7 @@ def test_a_table_is_parsed_again_only_when_it_changes(file, tmp_path, monkeypatc
     )
     assert len(list(cache.rglob("*"))) == entries
 
-    monkeypatch.setattr(table_samples, "parse_table", pytest.fail)
+    monkeypatch.setattr(table, "TextFile", pytest.fail)
     assert read_source(path, SourceOptions(("title",)), cache=cache).samples["text"][0] == "two"
 
 

@@ -51,3 +51,10 @@ def test_a_missing_file_is_not_a_class_and_no_class_is_an_error():
         read_classes("no-such-classes.txt")
     with pytest.raises(AnyshotError, match="empty"):
         read_classes(" , ")
+
+
+@pytest.mark.parametrize("noun", ["star", "bedroom"])
+def test_numbers_that_tell_classes_apart_are_kept(file, noun):
+    names = (f"1 {noun}", f"2 {noun}s", f"3 {noun}s")
+    for count in (2, 3):
+        assert read_classes(file("\n".join(names[:count]), "a.txt")).names == names[:count]

@@ -11,6 +11,7 @@ from PIL import Image
 
 from anyshot.errors import AnyshotError
 from anyshot.sources import read_source, thumbnail
+from anyshot.sources.images import pixels
 from anyshot.sources.images.decoding import decode, inspect
 
 ROWS, COLUMNS = np.mgrid[0:48, 0:64]
@@ -90,6 +91,24 @@ class TestEachFormat:
         exif[0x0112] = 6
         content = encoded(np.rot90(COLOUR).copy(), format, exif=exif, **options)
         assert difference(content, COLOUR) <= tolerance
+
+
+@pytest.mark.parametrize("channels", [(), (3,), (4,)])
+def test_deep_pixels_are_scaled_alike_in_strips_of_any_height(monkeypatch, channels):
+    values = np.random.default_rng(0).integers(900, 1000, (9, 7, *channels), dtype=np.uint16)
+    whole = pixels.from_array(values)
+    monkeypatch.setattr(pixels, "_STRIP_PIXELS", 14)
+    assert pixels.from_array(values).tobytes() == whole.tobytes()
+    assert np.ptp(np.atleast_3d(whole)[..., :3]) == 255
+
+
+def test_an_image_too_large_for_memory_is_only_skipped(monkeypatch):
+    def exhaust(*arguments):
+        raise MemoryError
+
+    monkeypatch.setattr(pixels, "from_strips", exhaust)
+    with pytest.raises(AnyshotError, match="not enough memory"):
+        decode(encoded(GREY.astype(np.uint16)))
 
 
 def test_heic_is_turned_upright_dated_and_checked():

@@ -198,3 +198,102 @@ def test_the_real_satellite_images(data):
     source = read_source(data / "eurosat-images.zip")
     assert (len(source), len(source.classes), source.skipped) == (1500, 10, ())
     assert source.images.load(1499).size == (64, 64)
+
+
+@pytest.mark.parametrize(
+    "folders",
+    [
+        ["DCIM/100RECNX", "DCIM/101RECNX"],
+        ["100CANON", "101_PANA"],
+        ["2024-03-01", "2024-03-02"],
+        ["train_images", "test_images"],
+        ["train/train", "test1/test1"],
+        ["images/train", "images/val"],
+        ["batch_1", "batch_2"],
+        ["images"],
+    ],
+)
+def test_folders_that_are_no_classes(tree, folders):
+    source = read_source(tree(*(f"{folder}/1.png" for folder in folders)))
+    assert (source.classes, source.samples["truth"].count()) == ((), 0)
+
+
+@pytest.mark.parametrize(
+    "classes", [("freight_train", "night_train"), ("images", "texts"), ("100_dogs", "101_cats")]
+)
+def test_classes_that_only_look_like_other_folders(tree, classes):
+    assert read_source(tree(*(f"{name}/1.png" for name in classes))).classes == classes
+
+
+@pytest.mark.parametrize(
+    ("train", "test"),
+    [
+        ("train/{}", "test/{}"),
+        ("train/train/{}", "test/test/{}"),
+        ("seg_train/seg_train/{}", "seg_test/seg_test/{}"),
+        ("training_set/{}", "test_set/{}"),
+        ("train/{}/images", "val/{}/images"),
+    ],
+)
+def test_splits_under_their_usual_names(tree, train, test):
+    root = tree(*(f"{path.format(c)}/1.png" for path in (train, test) for c in ("cat", "dog")))
+    samples = read_source(root).samples
+    assert samples["label"].drop_nulls().to_list() == ["cat", "dog"]
+    assert samples["truth"].drop_nulls().to_list() == ["cat", "dog"]
+
+
+@pytest.mark.parametrize("lone", ["unknown", "all", "0"])
+def test_a_lone_folder_under_test_is_no_ground_truth(tree, lone):
+    source = read_source(tree("train/cat/1.png", "train/dog/2.png", f"test/{lone}/3.png"))
+    assert (source.classes, source.samples["truth"].count()) == (("cat", "dog"), 0)
+
+
+def test_any_level_of_folders_can_be_named_as_the_classes(tree):
+    root = tree("north/2024-03/1.png", "south/2024-04/2.png")
+    assert read_source(root, SourceOptions(label_column="folder_1")).classes == ("north", "south")
+
+
+def test_a_table_in_the_folder_is_pointed_out(tree, file):
+    file("id,label\n1.png,a\n", "photos/train.csv")
+    assert 'If "train.csv" holds labels, give it as `labels=`.' in read_source(tree("1.png")).notes
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+def test_a_hugging_face_image_folder(tree, file, tmp_path, zipped):
+    root = tree("train/1.png", "train/sub/2.png", "train/3.png", "test/1.png")
+    file("file_name,label,site\n1.png,cat,x\nsub/2.png,dog,x\n", "photos/train/metadata.csv")
+    file('{"file_name": "1.png", "label": "dog"}', "photos/test/metadata.jsonl")
+    path = shutil.make_archive(tmp_path / "a", "zip", tmp_path, "photos") if zipped else root
+    source = read_source(path, SourceOptions(group_column="site"))
+    assert source.samples.select("id", "label", "truth").rows() == [
+        ("test/1.png", None, "dog"),
+        ("train/1.png", "cat", None),
+        ("train/3.png", None, None),
+        ("train/sub/2.png", "dog", None),
+    ]
+    assert source.groups.tolist() == [0, 1, 2, 1]
+
+
+def test_a_folder_of_texts(file, tmp_path):
+    french = "Le colis est arrivé abîmé,\r\ndéjà payé"
+    contents = {"spam/1": b"Win now\n", "ham/2": french.encode("cp1252"), "3": b"", "README": b"a"}
+    for name, content in contents.items():
+        file(content, f"mail/{name}.txt")
+    for _ in range(2):
+        source = read_source(tmp_path / "mail", cache=tmp_path / "cache")
+        assert source.samples.select("id", "text", "label").rows() == [
+            ("ham/2.txt", french.replace("\r", ""), "ham"),
+            ("spam/1.txt", "Win now", "spam"),
+        ]
+    assert (source.kind, source.skipped[0].reason) == ("texts", "the text is empty")
+    assert any("cp1252" in note for note in source.notes)
+
+
+def test_names_that_windows_zipped(tmp_path, png):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("VXgel/1.png", png("1"))
+        archive.writestr("fox/2.png", png("2"))
+    content = (tmp_path / "a.zip").read_bytes().replace(b"VXgel", "Vögel".encode("cp437"))
+    (tmp_path / "a.zip").write_bytes(content)
+    source = read_source(tmp_path / "a.zip")
+    assert (source.classes, len(source)) == (("Vögel", "fox"), 2)

@@ -21,7 +21,7 @@ def test_the_group_is_no_feature_text_or_label(file):
     numbers = read_source(file("site,a,b\n7,1,2\n8,3,4\n"), by("site"))
     assert numbers.features["features"].tolist() == [[1, 2], [3, 4]]
     texts = read_source(file("message,said\nThe thread on cards,Hi you\n"), by("message"))
-    assert texts.text_columns == ("said",)
+    assert texts.chosen.texts == ("said",)
     assert read_source(file("text,category\nHi you,a\n"), by("category")).classes == ()
 
 

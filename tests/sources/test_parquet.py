@@ -1,6 +1,8 @@
 import numpy as np
 import polars as pl
+import pyarrow
 import pytest
+from pyarrow import parquet
 
 from anyshot.errors import AnyshotError
 from anyshot.sources import limits, read_source
@@ -37,3 +39,21 @@ def test_slices_and_row_groups_leave_every_row_in_its_place(tmp_path):
     source = read_source(tmp_path / "a.parquet")
     assert np.array_equal(source.features["vector"], vectors)
     assert source.samples["label"].to_list() == labels.to_list()
+
+
+@pytest.mark.parametrize(
+    ("cell", "encoding"),
+    [
+        ("a" * 100_000, {}),
+        (["a" * 100_000], {}),
+        ({"bytes": b"a" * 100_000, "path": ""}, {}),
+        ("a" * 100_000, {"use_dictionary": False, "column_encoding": "DELTA_BYTE_ARRAY"}),
+    ],
+    ids=["text", "list", "image", "delta"],
+)
+def test_one_long_text_in_every_row_is_refused_unread(tmp_path, monkeypatch, cell, encoding):
+    table = pyarrow.table({"text": [cell] * 600})
+    parquet.write_table(table, tmp_path / "a.parquet", compression="zstd", **encoding)
+    monkeypatch.setattr(pl, "scan_parquet", pytest.fail)
+    with pytest.raises(AnyshotError, match="would expand"):
+        read_source(tmp_path / "a.parquet")

@@ -70,7 +70,7 @@ def test_columns_are_found_by_content_when_names_say_nothing(file):
     )
     assert rows(source) == [("0", "This was rather good", None), ("1", "Not so good at all", None)]
     assert source.numbered
-    assert "--label-column" in source.notes[0]
+    assert "`label_column=`" in source.notes[0]
 
 
 def test_prose_without_spaces_is_text(file):
@@ -187,13 +187,11 @@ def test_a_sheet_with_a_far_off_cell_is_refused_before_it_is_loaded(tmp_path):
     [
         ("a.csv", "", "is empty"),
         ("a.csv", "text,label\n", "no samples"),
-        ("a.csv", "id,label\n1,a\n", "--text-column"),
+        ("a.csv", "id,label\n1,a\n", "text_column="),
         ("a.csv", 'id,text\na,"x\ny"\n\nb,z\na,w\n', 'row 6: the id "a" is already in row 2'),
         ("a.csv", "id,text\na,x\n,y\n", "row 3: the id is blank"),
         ("a.csv", "text,label\nfine,a\nYes, please,b\n", "row 3: there are more cells"),
         ("a.csv", 'text,label\n"open,a\nnext,b\n', "row 2: a quoted cell"),
-        ("a.csv", "text\ncafé\n".encode("cp1252"), "not UTF-8"),
-        ("a.csv", "text\ncafe\n".encode("utf-16"), "not UTF-8"),
         ("a.csv", "a,b\n1,2\n3\n5,6\n", 'row 3: the column "b" has no number'),
         ("a.csv", "a,b\n1,2\n3,oops\n5,6\n", 'row 3: "oops" in the column "b" is not a number'),
         ("a.csv", "a;b\n1,234;2\n", 'row 2: "1,234" .* decimals or thousands'),
@@ -263,4 +261,4 @@ def test_other_columns_are_numbers_where_that_loses_nothing(file, cells, expecte
 
 def test_a_column_of_codes_is_offered_as_ids(file):
     source = read_source(file("ticket,text\nT-01,a b\nT-02,c d\nT-03,e f\n"))
-    assert 'To use "ticket" instead, give --id-column' in source.notes[-1]
+    assert 'To use "ticket" instead, give `id_column=`' in source.notes[-1]

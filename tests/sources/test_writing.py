@@ -95,3 +95,9 @@ def test_a_failed_write_leaves_the_old_file(file):
     with pytest.raises(OSError, match="full"):
         fail()
     assert [entry.read_text() for entry in path.parent.iterdir()] == ["old"]
+
+
+def test_an_emoji_counts_twice_in_a_sheets_cell():
+    assert table_bytes(pl.DataFrame({"text": ["é" * 32_767]}), "xlsx")
+    with pytest.raises(AnyshotError, match="too long"):
+        table_bytes(pl.DataFrame({"text": ["🦊" * 16_384]}), "xlsx")

@@ -1,6 +1,6 @@
 """Making and opening projects from Python."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -28,6 +28,13 @@ def create(
     text_column: str | Sequence[str] = (),
     label_column: str | None = None,
     id_column: str | None = None,
+    group_column: str | None = None,
+    image_column: str | None = None,
+    image_folder: str | PathLike[str] | None = None,
+    sheet: str | None = None,
+    header_row: int | None = None,
+    skip_rows: int | None = None,
+    no_label: str | Sequence[str] = (),
     encoder: Encoder | Sequence[Encoder] | None = None,
     method: MethodName | None = None,
     seed: int | None = None,
@@ -40,8 +47,8 @@ def create(
     """Make a project of some samples, and encode them. An existing project is never replaced.
 
     Args:
-        source: A folder or zip of images, a table, a feature file, a DataFrame, a Hugging Face
-            dataset, an array, or a list of paths, images or texts.
+        source: A folder or zip of images or texts, a table, a feature file, a DataFrame, a
+            Hugging Face dataset, an array, or a list of paths, images or texts.
         project: The project's folder; by default `NAME.anyshot` here, after the source's name.
         labels: {id: class}, or a table or file with `id` and `label` columns, which then alone
             says what is labelled. "none" ignores the source's class folders or label column.
@@ -51,6 +58,14 @@ def create(
         text_column: The column or columns of a table that hold its text.
         label_column: The column of a table that holds labels.
         id_column: The column of a table that names its samples.
+        group_column: The column, or level of folders, that says which samples are related, such
+            as those of one patient, site or conversation.
+        image_column: The column of a table that names or holds its images.
+        image_folder: Where the images that a table names are.
+        sheet: The sheet of a workbook that holds the samples.
+        header_row: The number of the row that names the columns, from 1; 0 if there is none.
+        skip_rows: How many rows under the header are not samples.
+        no_label: What a table writes for no label, such as "NA" or "-1".
         encoder: Model names or folders, model-free encoders' names, or functions from a list of
             images or texts to an array with a row for each.
         method: "auto", the default, or "paper".
@@ -61,11 +76,23 @@ def create(
         cluster: A Dask scheduler's address or a `Client`, to encode and predict on.
         progress: Called with (stage, done, total) during long work.
     """
-    texts = (text_column,) if isinstance(text_column, str) else tuple(text_column)
+    reading = SourceOptions.of(
+        text_column,
+        no_label,
+        label_column=label_column,
+        id_column=id_column,
+        group_column=group_column,
+        image_column=image_column,
+        image_folder=image_folder,
+        sheet=sheet,
+        header_row=header_row,
+        skip_rows=skip_rows,
+    )
+    classes = list(classes) if isinstance(classes, Iterator) else classes
     workspace = creation.create(
         source,
         creation.default_folder(source) if project is None else Path(project),
-        SourceOptions(texts, label_column, id_column),
+        reading,
         Options(
             labels, truth, classes, attributes, encoder_list(encoder), method, seed, among, pool
         ),

@@ -21,7 +21,7 @@ from anyshot.messages import counted, listed, option, quoted, unknown
 from anyshot.methods.contracts import Predictor
 from anyshot.numerics.arrays import Arrays, BoolArray, FloatArray
 from anyshot.sources import class_key, read_parts
-from anyshot.sources.samples import Skipped, Source, SourceOptions
+from anyshot.sources.samples import Columns, Skipped, Source, SourceOptions
 from anyshot.sources.skipped import skipped_notes
 from anyshot.sources.tables.headers import TEXT, header_key
 
@@ -68,17 +68,16 @@ class Classifier:
         among: Any = None,
         probabilities: bool = False,
         min_probability: float = 0,
-        text_column: str | Sequence[str] = (),
-        id_column: str | None = None,
+        **reading: Any,
     ) -> Iterator[pl.DataFrame]:
         """A row for each sample, a few thousand at a time, so that a table need not fit in memory.
 
         A row that cannot be read gets a blank label, and a folder's damaged file is left out, each
-        with a warning.
+        with a warning. `reading` is any of `anyshot.create`'s `text_column`, `id_column`,
+        `image_column`, `image_folder`, `sheet`, `header_row` and `skip_rows`.
         """
         if isinstance(source, str) and not os.path.exists(source):  # noqa: PTH110
             raise AnyshotError(f"{quoted(source)} does not exist. To label texts, give a list.")
-        texts = (text_column,) if isinstance(text_column, str) else tuple(text_column)
         options = TableOptions(probabilities, min_probability)
         candidates = self.candidates
         if among is not None:
@@ -89,7 +88,7 @@ class Classifier:
         # The runtime holds what cannot go to a worker: a connection, and the user's callback.
         distributions = partial(replace(self, runtime=Runtime())._distributions, candidates)
         labeller = Labeller(self.encoders, runtime.device, distributions, self.classes, options)
-        parts = self._read(source, texts, id_column)
+        parts = self._read(source, SourceOptions.of(**reading))
         with closing(labeller.run(parts, runtime.cluster, runtime.progress)) as results:
             yield from _alike(results)
 
@@ -99,15 +98,17 @@ class Classifier:
             raise unknown("class", "name", name, list(self.classes))
         return keys.index(class_key(name))
 
-    def _read(
-        self, source: Any, texts: tuple[str, ...], id_column: str | None
-    ) -> Iterator[tuple[Source, int]]:
-        # The label column is named so that it is not taken for a feature or a text.
+    def _read(self, source: Any, given: SourceOptions) -> Iterator[tuple[Source, int]]:
+        own = self.columns
+        # Beside vectors, texts were only shown.
+        texts = own.usual.texts if self.encoders else ()
+        # The label and group columns are named so that they are not taken for features or texts.
         options = replace(
-            self.columns,
-            text_columns=texts or self.columns.text_columns,
-            id_column=id_column,
-            usual_id=self.columns.id_column,
+            given,
+            text_columns=given.text_columns or own.text_columns,
+            label_column=own.label_column,
+            group_column=own.group_column,
+            usual=Columns(texts, own.id_column, numbers=own.usual.numbers),
             use_labels=False,
             every_row=True,
         )
@@ -119,7 +120,7 @@ class Classifier:
                         f"The classifier reads {spec.kind}, but the new samples are {part.kind}."
                     )
             if not number and not options.text_columns:
-                _warn_of_other_texts(part, options.usual_texts)
+                _warn_of_other_texts(part, options.usual.texts)
             yield part, total
 
     def _distributions(
@@ -147,11 +148,16 @@ class Classifier:
 
 def _warn_of_other_texts(part: Source, usual: Sequence[str]) -> None:
     """A wrong guess among several columns would still give confident labels."""
-    read = {*map(header_key, part.text_columns)}
-    if usual and part.columns.width > 1 and not read <= {*map(header_key, usual), *TEXT}:
+    read = {*map(header_key, part.chosen.texts)}
+    if (
+        usual
+        and part.kind == "texts"
+        and part.columns.width > 1
+        and not read <= {*map(header_key, usual), *TEXT}
+    ):
         warnings.warn(
             f"The new samples lack {listed(usual)}, so texts come from "
-            f"{listed(part.text_columns)}. {option('text_column')} names another.",
+            f"{listed(part.chosen.texts)}. {option('text_column')} names another.",
             AnyshotWarning,
             stacklevel=1,
         )

@@ -20,7 +20,7 @@ from anyshot.methods.contracts import Predictor
 from anyshot.methods.fewshot.auto.predictor import AutoPredictor
 from anyshot.methods.fewshot.paper.ensemble import PaperPredictor
 from anyshot.numerics.arrays import Arrays
-from anyshot.sources.samples import SourceOptions
+from anyshot.sources.samples import Columns, SourceOptions
 
 MANIFEST = "classifier.json"
 
@@ -47,8 +47,8 @@ def to_stored(classifier: Classifier) -> tuple[Manifest, dict[str, Arrays]]:
         encoders=[json.loads(spec.to_json()) for spec, _ in classifier.encoders],
         columns=ColumnsEntry(
             text=columns.text_columns,
-            usual_text=columns.usual_texts,
-            vector=columns.vector_columns,
+            usual_text=columns.usual.texts,
+            vector=columns.usual.numbers,
             id=columns.id_column,
             label=columns.label_column,
             group=columns.group_column,
@@ -92,8 +92,7 @@ def from_stored(
         ],
         columns=SourceOptions(
             text_columns=columns.text,
-            usual_texts=columns.usual_text,
-            vector_columns=columns.vector,
+            usual=Columns(columns.usual_text, numbers=columns.vector),
             id_column=columns.id,
             label_column=columns.label,
             group_column=columns.group,

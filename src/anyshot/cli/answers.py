@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from anyshot.cli import arguments as arg
+from anyshot.cli.groups import TableChoices, with_groups
 from anyshot.cli.opening import check_output, opened, running, tell, tell_scores, write
 from anyshot.cli.terminal import plain, print_json, say
 from anyshot.errors import AnyshotError
@@ -96,6 +97,7 @@ def redo(project: arg.ProjectFolder, json: arg.Json = False) -> None:
         "predict photos.anyshot -o predictions.xlsx", "predict classifier/ new-photos/"
     )
 )
+@with_groups
 def predict(
     project: Annotated[
         Path, typer.Argument(metavar="PROJECT", help="A project, or a classifier from `export`.")
@@ -112,8 +114,8 @@ def predict(
         bool, typer.Option("--probabilities", help="Add a column for each class.")
     ] = False,
     min_probability: arg.MinProbability = 0,
-    text_column: arg.TextColumns = None,
-    id_column: arg.IdColumn = None,
+    *,
+    table: TableChoices,
     device: arg.Device = "auto",
     cluster: arg.Cluster = None,
 ) -> None:
@@ -125,7 +127,6 @@ def predict(
         "probabilities": probabilities,
         "min_probability": min_probability,
     }
-    columns: dict[str, Any] = {"text_column": text_column or (), "id_column": id_column}
     check_output(output, project, source, among)
     if classifier_folder.is_classifier(project):
         if source is None:
@@ -134,11 +135,11 @@ def predict(
             )
         with running(device, cluster) as runtime:
             classifier = classifier_folder.load(project, runtime)
-            write(classifier.stream(source, **choices | columns), output, json)
+            write(classifier.stream(source, **choices | vars(table)), output, json)
     else:
         with opened(project, output, no_pool, device, cluster) as found:
             if source:
-                write(found.classifier().stream(source, **choices | columns), output, json)
+                write(found.classifier().stream(source, **choices | vars(table)), output, json)
             else:
                 write(found.predictions(**choices), output, json)
 

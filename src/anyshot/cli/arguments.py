@@ -19,7 +19,8 @@ Json = Annotated[bool, Option("--json", help="Answer in JSON.")]
 JsonLines = Annotated[bool, Option("--json", help="Print JSON Lines in place of CSV.")]
 
 Source = Annotated[
-    Path, Argument(metavar="SOURCE", help="A folder or zip of images, a table, or a feature file.")
+    Path,
+    Argument(metavar="SOURCE", help="A folder or zip of images or texts, a table, or features."),
 ]
 Folder = Annotated[
     Path | None,
@@ -53,6 +54,28 @@ LabelColumn = Annotated[
 ]
 IdColumn = Annotated[
     str | None, Option("--id-column", metavar="NAME", help="The table's id column.")
+]
+GroupColumn = Annotated[
+    str | None,
+    Option("--group-column", metavar="NAME", help="Rows of one patient, site or conversation."),
+]
+ImageColumn = Annotated[
+    str | None, Option("--image-column", metavar="NAME", help="The table's image column.")
+]
+ImageFolder = Annotated[
+    Path | None, Option("--image-folder", metavar="DIR", help="Where the table's images are.")
+]
+Sheet = Annotated[str | None, Option("--sheet", metavar="NAME", help="The workbook's sheet.")]
+HeaderRow = Annotated[
+    int | None, Option("--header-row", metavar="N", min=0, help="The header's row; 0 for none.")
+]
+SkipRows = Annotated[
+    int | None,
+    Option("--skip-rows", metavar="N", min=0, help="Rows under the header that are not samples."),
+]
+NoLabel = Annotated[
+    list[str] | None,
+    Option("--no-label", metavar="WORD", help="What means no label, such as NA. Repeatable."),
 ]
 Encoders = Annotated[
     list[str] | None,

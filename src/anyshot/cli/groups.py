@@ -35,6 +35,19 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @dataclass(frozen=True)
+class TableChoices:
+    """Named as the keywords of `anyshot.create` and `Classifier.predict`."""
+
+    text_column: arg.TextColumns = None
+    id_column: arg.IdColumn = None
+    image_column: arg.ImageColumn = None
+    image_folder: arg.ImageFolder = None
+    sheet: arg.Sheet = None
+    header_row: arg.HeaderRow = None
+    skip_rows: arg.SkipRows = None
+
+
+@dataclass(frozen=True)
 class ProjectChoices:
     source: arg.Source
     project: arg.Folder = None
@@ -42,9 +55,9 @@ class ProjectChoices:
     truth: arg.Truth = None
     classes: arg.Classes = None
     attributes: arg.Attributes = None
-    text_column: arg.TextColumns = None
     label_column: arg.LabelColumn = None
-    id_column: arg.IdColumn = None
+    no_label: arg.NoLabel = None
+    group_column: arg.GroupColumn = None
     encoder: arg.Encoders = None
     method: arg.Method = None
     seed: arg.Seed = None

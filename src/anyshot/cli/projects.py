@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from anyshot.cli import arguments as arg
-from anyshot.cli.groups import ProjectChoices, Serving, with_groups
+from anyshot.cli.groups import ProjectChoices, Serving, TableChoices, with_groups
 from anyshot.cli.opening import running
 from anyshot.cli.terminal import print_json, say
 from anyshot.progress import both
@@ -48,9 +48,9 @@ def demo(
     ),
 )
 @with_groups
-def open_(choices: ProjectChoices, serving: Serving) -> None:
+def open_(choices: ProjectChoices, table: TableChoices, serving: Serving) -> None:
     """Open a source or a project in the browser. A new source gets a project."""
-    _serve(partial(_load, choices, reopen=True), serving, choices.device, choices.cluster)
+    _serve(partial(_load, choices, table, reopen=True), serving, choices.device, choices.cluster)
 
 
 @app.command(
@@ -59,25 +59,32 @@ def open_(choices: ProjectChoices, serving: Serving) -> None:
     )
 )
 @with_groups
-def create(choices: ProjectChoices, json: arg.Json = False) -> None:
+def create(choices: ProjectChoices, table: TableChoices, json: arg.Json = False) -> None:
     """Create a project and encode its samples. Run it again to resume after Ctrl-C."""
     from anyshot.api.project import Project
 
     with running(choices.device, choices.cluster) as runtime:
-        created = Project(_load(choices, runtime, reopen=False))
+        created = Project(_load(choices, table, runtime, reopen=False))
         created.workspace.prepare()
     _introduce(created)
     if json:
         print_json(created.info())
 
 
-def _load(given: ProjectChoices, runtime: "Runtime", reopen: bool) -> "Workspace":
+def _load(
+    given: ProjectChoices, table: TableChoices, runtime: "Runtime", reopen: bool
+) -> "Workspace":
     from anyshot.project import creation
     from anyshot.project.edits.options import Options
     from anyshot.sources.samples import SourceOptions
 
     source, folder = given.source, given.project or creation.default_folder(given.source)
-    columns = SourceOptions(tuple(given.text_column or ()), given.label_column, given.id_column)
+    columns = SourceOptions.of(
+        label_column=given.label_column,
+        no_label=given.no_label,
+        group_column=given.group_column,
+        **vars(table),
+    )
     options = Options(
         labels=given.labels,
         truth=given.truth,

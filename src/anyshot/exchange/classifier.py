@@ -32,11 +32,7 @@ def classifier_of(snapshot: Snapshot, loader: Loader) -> Classifier:
         inputs={k: Input(learners[k].output, places.get(learners[k].encoder)) for k in needed},
         scorers=scorers,
         encoders=[(spec, loader.state(spec)) for spec in specs],
-        columns=replace(
-            Origin.of(snapshot.decisions).columns,
-            usual_texts=loader.source.text_columns,
-            vector_columns=loader.source.vector_columns,
-        ),
+        columns=replace(Origin.of(snapshot.decisions).columns, usual=loader.source.chosen),
         runtime=loader.runtime,
     )
 

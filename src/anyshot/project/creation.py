@@ -18,10 +18,10 @@ from anyshot.project.storage import inputs
 from anyshot.project.storage.anchors import Reading
 from anyshot.project.storage.database import FILE
 from anyshot.project.storage.decisions import DecisionKind, Decisions
-from anyshot.project.storage.origin import Origin
+from anyshot.project.storage.origin import NAMED_COLUMNS, Origin
 from anyshot.project.storage.store import Store
 from anyshot.project.workspace import Workspace
-from anyshot.sources import keep_source
+from anyshot.sources import keep_source, read_classes
 from anyshot.sources.samples import SourceOptions
 
 
@@ -64,13 +64,7 @@ def resume(
     folder: Path, source: Path | None, columns: SourceOptions, options: Options, runtime: Runtime
 ) -> Workspace:
     """An existing project, with any options that it has not had before as one more edit."""
-    stored = _origin(folder)
-    for name in ("text_columns", "label_column", "id_column"):
-        if getattr(columns, name) not in (None, (), getattr(stored.columns, name)):
-            raise AnyshotError(
-                f"{folder} was made with other columns, which cannot change. "
-                f"Name another folder as {option('project')}."
-            )
+    stored = earlier = _origin(folder)
     if source is not None and stored.find(folder) != source.resolve():
         if not source.exists():
             raise AnyshotError(f"{source} does not exist.")
@@ -79,10 +73,14 @@ def resume(
                 f"{folder} is the project of {stored.find(folder)}. "
                 f"Name another folder as {option('project')}."
             )
-        moved = stored.at(source, folder)
-        moved.read(folder, runtime.progress)
+        stored = stored.at(source, folder)
+    stored = _with_choices(
+        stored.migrated(folder), folder, _with_classes(columns, options), runtime
+    )
+    if stored != earlier:
+        stored = stored.pinned(stored.read(folder, runtime.progress))
         with Store(folder).transaction(write=True) as transaction:
-            transaction.note(moved.changes("path", "relative"))
+            transaction.note(stored.changes("path", "relative", "reading", *NAMED_COLUMNS))
     workspace = Workspace(folder, runtime)
     inputs.remember(workspace.store, *vars(options).values())
     fresh = options.beyond(stored.options)
@@ -97,6 +95,31 @@ def resume(
     return workspace
 
 
+def _with_choices(stored: Origin, folder: Path, given: SourceOptions, runtime: Runtime) -> Origin:
+    """What would give other samples is taken only if the source cannot be read without it."""
+    old, unset = stored.columns, vars(SourceOptions())
+    new = {k: v for k, v in vars(given).items() if v not in (unset[k], getattr(old, k))}
+    for name in new.keys() & {"classes", "no_label"}:
+        new[name] = tuple(dict.fromkeys((*getattr(old, name), *new[name])))
+    changed = stored.with_columns(replace(old, **new)) if new else stored
+    if new.keys() <= {"classes", "no_label", "group_column", "image_folder"}:
+        return changed
+    try:
+        stored.read(folder, runtime.progress)
+    except AnyshotError:
+        return changed
+    raise AnyshotError(
+        f"{folder} was made with other columns or rows, which cannot change. "
+        f"Name another folder as {option('project')}."
+    )
+
+
+def _with_classes(columns: SourceOptions, options: Options) -> SourceOptions:
+    """The classes that were given settle whether a label such as "NA" is one."""
+    names = () if options.classes is None else read_classes(options.classes).names
+    return replace(columns, classes=names)
+
+
 def _origin(folder: Path) -> Origin:
     with Store(folder).transaction() as transaction:
         return Origin.of(Decisions().refreshed(transaction))
@@ -106,14 +129,11 @@ def _fill(
     folder: Path, data: Any, columns: SourceOptions, options: Options, runtime: Runtime
 ) -> list[str]:
     path = keep_source(data, folder / "source")
-    stored = Origin(
-        text_columns=list(columns.text_columns),
-        label_column=columns.label_column,
-        id_column=columns.id_column,
-        labels_from_source=options.labels is None,
-        options=options.signature(),
-    ).at(path, folder)
+    columns = _with_classes(columns, options)
+    stored = Origin(labels_from_source=options.labels is None, options=options.signature())
+    stored = stored.with_columns(columns).at(path, folder)
     source = stored.read(folder, runtime.progress)
+    stored = stored.pinned(source)
     draft = Draft(Decisions(), source, {})
     if stored.labels_from_source:
         edits.add_classes(draft, source.classes)

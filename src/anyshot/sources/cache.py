@@ -22,11 +22,11 @@ def file_stamp(status: os.stat_result) -> str:
 class Cache:
     """Frames and arrays worked out from one source, until one of the `watched` files changes.
 
-    With no folder, it keeps nothing.
+    It starts anew with another `key`, and keeps nothing if it has no folder.
     """
 
-    def __init__(self, folder: Path | None, *watched: Path) -> None:
-        version = digest([(path.name, file_stamp(path.stat())) for path in watched])
+    def __init__(self, folder: Path | None, *watched: Path, key: object = None) -> None:
+        version = digest(key, [(path.name, file_stamp(path.stat())) for path in watched])
         group = "until-changed" if watched else "lasting"
         self._memo = None if folder is None else DiskCache(folder).rotating(group, version, keep=1)
 

@@ -3,6 +3,7 @@
 import os
 import re
 import threading
+import zipfile
 import zlib
 from collections import deque
 from dataclasses import dataclass, field
@@ -70,6 +71,9 @@ class Folder:
         except OSError as error:
             raise AnyshotError(_reason(error)) from error
 
+    def file(self, name: str) -> Path:
+        return self.root / name
+
     def stamp(self, name: str) -> str:
         """A file's stamp, or nothing if it is missing."""
         try:
@@ -115,11 +119,11 @@ class Folder:
 def open_archive(path: Path) -> ZipFile:
     """A zip of any kind, once it is known to be within the limits."""
     try:
-        archive = ZipFile(path, metadata_encoding="utf-8")
-    except UnicodeDecodeError:
-        raise AnyshotError(
-            f"The file names in {path.name} are not UTF-8. Unpack it and open the folder."
-        ) from None
+        try:
+            # macOS writes names in UTF-8 without saying so.
+            archive = ZipFile(path, metadata_encoding="utf-8")
+        except UnicodeDecodeError:
+            archive = ZipFile(path, metadata_encoding="cp437")
     except ARCHIVE_ERRORS:
         raise AnyshotError(f"{path.name} is damaged, or not really {path.suffix}.") from None
     try:
@@ -163,6 +167,10 @@ class Archive:
             raise AnyshotError("it is damaged in the zip") from error
         except OSError as error:
             raise AnyshotError(_reason(error)) from error
+
+    def file(self, name: str) -> zipfile.Path:
+        # Opened anew, since zipfile.Path changes the class of the zip that it is given.
+        return zipfile.Path(open_archive(self.path), self._opened()[1][name].filename)
 
     def listing(self) -> Listing:
         _, members = self._opened()

@@ -24,14 +24,19 @@ def check_count(count: int, limit: int, things: str, origin: str) -> None:
 
 
 def check_expansion(
-    size: int, packed: Path, remedy: str = "unpack it or save it without compression"
+    size: int, packed: Path, remedy: str = "unpack it or save it uncompressed", copies: int = 1
 ) -> None:
     """Refuse a file whose content would take `size` bytes, if that is too many for it."""
-    if size > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * packed.stat().st_size):
+    if size > max(FREE_EXPANSION_BYTES / copies, MAX_EXPANSION * packed.stat().st_size):
         raise AnyshotError(
             f"{packed.name} would expand to {size / 1e9:,.1f} GB, more than {MAX_EXPANSION} times "
             f"its size. If you trust it, {remedy}."
         )
+
+
+def check_text_expansion(size: int, packed: Path) -> None:
+    """Texts get a tenth of the free allowance, since reading and encoding copy them many times."""
+    check_expansion(size, packed, "save it as CSV or JSON Lines", copies=10)
 
 
 def check_archive(archive: ZipFile, path: Path) -> None:

@@ -1,6 +1,8 @@
 """Any source, read by the reader for its kind."""
 
-from collections.abc import Iterator
+import json
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from os import PathLike
@@ -9,7 +11,7 @@ from typing import Any
 
 import polars as pl
 
-from anyshot.errors import AnyshotError
+from anyshot.errors import AnyshotError, AnyshotWarning
 from anyshot.messages import counted, listed
 from anyshot.progress import Progress, silent
 from anyshot.sources.arrays.features import from_arrays
@@ -17,21 +19,19 @@ from anyshot.sources.arrays.numpy_files import read_npy, read_npz
 from anyshot.sources.arrays.xlsa import read_xlsa
 from anyshot.sources.cache import Cache
 from anyshot.sources.classes.published import XLSA_FEATURES, XLSA_SPLITS
-from anyshot.sources.file_trees import Folder
 from anyshot.sources.images.decoding import IMAGE_SUFFIXES
-from anyshot.sources.images.folders import read_images
-from anyshot.sources.images.paths import MemoryFiles, MemoryImages
+from anyshot.sources.images.folders import Tree, read_tree
+from anyshot.sources.images.paths import ImagePlaces
 from anyshot.sources.memory import table_or_arrays
 from anyshot.sources.names import merge_spellings
-from anyshot.sources.samples import Source, SourceOptions
-from anyshot.sources.table_samples import read_sample_parts, read_sample_table, table_samples
+from anyshot.sources.samples import Columns, Source, SourceOptions
+from anyshot.sources.table_samples import TableSamples
 from anyshot.sources.tables.cells import may_repeat
-from anyshot.sources.tables.headers import column_names
-from anyshot.sources.tables.parts import PART_ROWS, TableParts
-from anyshot.sources.tables.table import STREAMED_SUFFIXES, TABLE_SUFFIXES, Table, reading
+from anyshot.sources.tables.headers import ROW
+from anyshot.sources.tables.table import TABLE_SUFFIXES, Table, read_table, reading, table_parts
+from anyshot.sources.tables.text_files import File
 
-WHOLE_BYTES = 16_000_000
-"""`read_parts` streams a table from this size on. A smaller one gets the checks that span it."""
+PART_ROWS = 8_192
 IN_MEMORY = "`source`"
 """What messages call data that has no file name."""
 
@@ -49,8 +49,9 @@ def read_source(
     """
     path = Path(path)
     with reading(path):
-        source = _merge_classes(_read(path, options, progress, cache), path.name)
-    if options.group_column and not options.every_row:
+        ((source, _),) = _read(path, options, progress, cache, None)
+    source = _merge_classes(source, path.name)
+    if options.group_column:
         columns = Table(path.name, source.columns, pl.Series())
         source = replace(source, group_column=columns.require(options.group_column))
     return replace(source, notes=(*source.notes, *_duplicate_notes(source.samples)))
@@ -59,60 +60,91 @@ def read_source(
 def read_parts(
     data: Any, options: SourceOptions, progress: Progress
 ) -> Iterator[tuple[Source, int]]:
-    """A source a few thousand samples at a time, each part with roughly the count of all.
+    """A source a few thousand samples at a time, each part with the count of all.
 
     `data` is a path, or anything in memory that `keep_source` takes.
     """
-    if isinstance(data, str | PathLike):
-        with reading(path := Path(data)):
-            streamed = path.suffix.lower() in STREAMED_SUFFIXES and path.is_file()
-            if streamed and path.stat().st_size >= WHOLE_BYTES:
-                parts = TableParts.survey(path, progress)
-                yield from ((part, parts.rows) for part in read_sample_parts(parts, options))
-                return
-        source = read_source(path, options, progress)
-    else:
-        source = _read_memory(data, options, progress)
-    for start in range(0, len(source), PART_ROWS):
-        part = source.take(range(start, min(start + PART_ROWS, len(source))))
-        yield replace(part, skipped=() if start else source.skipped), len(source)
+    is_path = isinstance(data, str | PathLike)
+    with reading(path := Path(data if is_path else ".")):
+        parts = (
+            _read(path, options, progress, None, PART_ROWS)
+            if is_path
+            else _read_memory(data, options, progress)
+        )
+        for source, total in parts:
+            # The notes on a table say which of its rows are missing from the answer.
+            for note in source.notes if source.chosen != Columns() else ():
+                warnings.warn(note, AnyshotWarning, stacklevel=1)
+            for start in range(0, len(source), PART_ROWS):
+                part = source.take(range(start, min(start + PART_ROWS, len(source))))
+                yield replace(part, skipped=() if start else source.skipped), total
 
 
-def _read_memory(data: Any, options: SourceOptions, progress: Progress) -> Source:
+def _read_memory(
+    data: Any, options: SourceOptions, progress: Progress
+) -> Iterable[tuple[Source, int]]:
     """It writes nothing to disk."""
     files: dict[str, bytes] = {}
-    content, no_cache = table_or_arrays(data, files.__setitem__), Cache(None)
+    content = table_or_arrays(data, files.__setitem__)
     if not isinstance(content, pl.DataFrame):
-        return from_arrays(content, IN_MEMORY, no_cache, progress)
+        return _whole(from_arrays(content, IN_MEMORY, Cache(None), progress))
     if content.columns == ["text"]:
         # A list of texts has no header that could name another column.
         options = replace(options, text_columns=())
-    names = dict(zip(content.columns, column_names(content.columns), strict=True))
-    table = Table(IN_MEMORY, content.rename(names), pl.int_range(content.height, eager=True))
-    images = partial(MemoryImages, MemoryFiles(files, Folder(Path.cwd())))
-    return table_samples(table, options, images, no_cache, no_cache, progress)
+    places = ImagePlaces(Path.cwd() / "source", options.image_folder, files)
+    return TableSamples(partial(list, [read_table(content, IN_MEMORY)]), options, places, progress)
 
 
-def _read(path: Path, options: SourceOptions, progress: Progress, cache: Path | None) -> Source:
+def _read(
+    path: Path, options: SourceOptions, progress: Progress, folder: Path | None, size: int | None
+) -> Iterable[tuple[Source, int]]:
+    """Only a table comes in parts, of `size` rows."""
     suffix = path.suffix.lower()
     if path.name in (XLSA_FEATURES, XLSA_SPLITS):
         path = path.parent
     if (path / XLSA_SPLITS).is_file():
-        return read_xlsa(path, cache, progress)
+        return _whole(read_xlsa(path, folder, progress))
     if path.is_dir():
-        return read_images(path, options, Cache(cache), progress)
-    until_changed = Cache(cache, path)
-    if suffix in TABLE_SUFFIXES:
-        return read_sample_table(path, options, until_changed, Cache(cache), progress)
-    if suffix in (".zip", *IMAGE_SUFFIXES):
-        return read_images(path, options, until_changed, progress)
+        return _whole(read_tree(Tree(path, Cache(folder)), options, progress))
+    rows = (options.sheet or options.usual.sheet, options.header_row, options.skip_rows)
+    cache = Cache(folder, path, key=rows)
     if suffix in (".npy", ".npz"):
-        arrays = read_npy(path) if suffix == ".npy" else read_npz(path, until_changed)
-        return from_arrays(arrays, path.name, until_changed, progress)
-    raise AnyshotError(
-        f"Cannot tell what {path.name} is. Give a folder or zip of images, a table "
-        "(.csv, .tsv, .xlsx, .parquet, .jsonl) or features (.npy, .npz)."
-    )
+        arrays = read_npy(path) if suffix == ".npy" else read_npz(path, cache)
+        return _whole(from_arrays(arrays, path.name, cache, progress))
+    file: File = path
+    if suffix in (".zip", *IMAGE_SUFFIXES):
+        tree = Tree(path, cache)
+        if not tree.zipped_table:
+            return _whole(read_tree(tree, options, progress))
+        file = tree.store.file(tree.zipped_table)
+    elif suffix not in TABLE_SUFFIXES:
+        raise AnyshotError(
+            f"Cannot tell what {path.name} is. Give a folder or zip of images or texts, a table "
+            "(.csv, .tsv, .xlsx, .parquet, .jsonl) or features (.npy, .npz). "
+            "Unpack any other archive first."
+        )
+    tables: Callable[[], Iterable[Table]] = partial(table_parts, file, options, size)
+    if size is None:
+        # Parquet is as quick to read as the cache.
+        tables = partial(list, [_kept(tables, Cache(None) if suffix == ".parquet" else cache)])
+    places = ImagePlaces(path.absolute(), options.image_folder)
+    return TableSamples(tables, options, places, progress, cache, Cache(folder))
+
+
+def _whole(source: Source) -> list[tuple[Source, int]]:
+    return [(source, len(source))]
+
+
+def _kept(tables: Callable[[], Iterable[Table]], cache: Cache) -> Table:
+    """The one table, which is parsed only if the cache lacks it."""
+    cells, about = cache.stored_frame("cells"), cache.stored_frame("about")
+    if cells is not None and about is not None:
+        return Table(frame=cells.drop(ROW), rows=cells[ROW], **json.loads(about.item()))
+    (table,) = tables()
+    rest = {name: getattr(table, name) for name in ("name", "notes", "sheet", "from_text")}
+    cache.store_frame("cells", table.frame.with_columns(table.rows.alias(ROW)))
+    cache.store_frame("about", pl.DataFrame([[json.dumps(rest)]]))
+    return table
 
 
 def _merge_classes(source: Source, origin: str) -> Source:
@@ -147,5 +179,5 @@ def _duplicate_notes(samples: pl.DataFrame) -> list[str]:
     repeats = samples["fingerprint"].filter(~samples["fingerprint"].is_first_distinct())
     if repeats.is_empty():
         return []
-    twins = samples["id"].filter(samples["fingerprint"] == repeats[0]).to_list()
-    return [f"Found {counted(len(repeats), 'exact duplicate')}: {listed(twins, 3)} are the same."]
+    copies = samples["id"].filter(samples["fingerprint"] == repeats[0]).to_list()
+    return [f"Found {counted(len(repeats), 'exact duplicate')}: {listed(copies, 3)} are the same."]

@@ -3,15 +3,17 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 import polars as pl
 from PIL import Image
 
+from anyshot.errors import AnyshotError
 from anyshot.numerics.arrays import FloatArray, IntArray
 
 SampleKind = Literal["images", "texts", "vectors"]
+Names = str | int | Sequence[str | int] | None
 
 
 class Images(Protocol):
@@ -29,24 +31,69 @@ class Images(Protocol):
 
 
 @dataclass(frozen=True)
+class Columns:
+    """What the columns of a table are for."""
+
+    texts: tuple[str, ...] = ()
+    id: str | None = None
+    label: str | None = None
+    truth: str | None = None
+    image: str | None = None
+    lists: tuple[str, ...] = ()
+    """Columns that hold a vector in each cell."""
+    numbers: tuple[str, ...] = ()
+    """Columns that together are one vector."""
+    classes: tuple[str, ...] = ()
+    """In place of `label`, columns that are a class each."""
+    sheet: str | None = None
+
+    @property
+    def kind(self) -> SampleKind:
+        return "vectors" if self.lists or self.numbers else "images" if self.image else "texts"
+
+
+@dataclass(frozen=True)
 class SourceOptions:
-    """How to read a source. What is left at its default is inferred."""
+    """How to read a source. What is left at its default is inferred; see `anyshot.create`."""
 
     text_columns: tuple[str, ...] = ()
     label_column: str | None = None
     id_column: str | None = None
     use_labels: bool = True
     """Whether class folders and a label column give labels. If not, they are only columns."""
+    group_column: str | None = None
+    image_column: str | None = None
+    image_folder: str | None = None
+    sheet: str | None = None
+    header_row: int | None = None
+    skip_rows: int | None = None
+    no_label: tuple[str, ...] = ()
+    classes: tuple[str, ...] = ()
+    """Names that are known to be classes, even if they look like "NA"."""
+    usual: Columns = Columns()
+    """Those of an earlier table, to take again if this one has them. It must have `numbers`."""
     every_row: bool = False
     """Whether a table's skipped rows keep their place among the samples, with no fingerprint."""
-    usual_id: str | None = None
-    """The id column of an earlier table, which is taken again if this one has it."""
-    usual_texts: tuple[str, ...] = ()
-    """The text columns of an earlier table, which are taken again if this one has them."""
-    vector_columns: tuple[str, ...] = ()
-    """The columns that made an earlier table's vector, which this one must have, in any order."""
-    group_column: str | None = None
-    """The column that says which samples are related, such as a patient's. Never inferred."""
+    format_1: bool = False
+    """Whether labels are cells and subfolders just as they are, as in a project of format 1."""
+
+    @classmethod
+    def of(cls, text_column: Names = (), no_label: Names = (), **others: Any) -> "SourceOptions":
+        """From the keywords of `anyshot.create`."""
+        if others.get("image_folder"):
+            others["image_folder"] = str(others["image_folder"])
+        if min(others.get("header_row") or 0, others.get("skip_rows") or 0) < 0:
+            raise AnyshotError("Rows are counted from 1, and cannot be negative.")
+        return cls(_names(text_column), no_label=_names(no_label), **others)
+
+    def named(self) -> list[str]:
+        """The columns that the table is expected to have."""
+        given = (self.label_column, self.id_column, self.group_column, self.image_column)
+        return [*filter(None, (*self.text_columns, *given, *self.usual.texts, self.usual.image))]
+
+
+def _names(names: Names) -> tuple[str, ...]:
+    return (str(names),) if isinstance(names, str | int) else tuple(map(str, names or ()))
 
 
 @dataclass(frozen=True)
@@ -108,9 +155,8 @@ class Source:
     name_scores: FloatArray | None = None
     """(n_samples, len(classes)) similarity to each class name."""
     attributes: AttributeTable | None = None
-    text_columns: tuple[str, ...] = ()
-    vector_columns: tuple[str, ...] = ()
-    """With `text_columns`, what was read of a table, so that a later one can be read alike."""
+    chosen: Columns = Columns()
+    """What was read of a table, so that a later one can be read alike."""
     group_column: str | None = None
     """The one of `columns` that gives `groups`."""
     skipped: tuple[Skipped, ...] = ()

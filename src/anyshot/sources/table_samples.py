@@ -1,234 +1,249 @@
-"""A table of texts, image paths or vectors as samples."""
+"""A table of texts, images or vectors as samples, by the same rules whole or in parts."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
-from functools import partial
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from anyshot.errors import AnyshotError
-from anyshot.messages import quoted
+from anyshot.messages import listed, option, quoted
 from anyshot.numerics.arrays import FloatArray
-from anyshot.progress import Progress, silent
+from anyshot.progress import Progress
 from anyshot.sources.cache import Cache
 from anyshot.sources.fingerprints import row_fingerprints, text_fingerprints
-from anyshot.sources.images.decoding import IMAGE_SUFFIXES
-from anyshot.sources.images.paths import FindImages, scan_rows, table_images
+from anyshot.sources.images.paths import ImagePlaces, MemoryImages, holds_bytes, scan_rows
 from anyshot.sources.labels import given_labels
-from anyshot.sources.roles import Roles, infer_roles
-from anyshot.sources.samples import Skipped, Source, SourceOptions, sample_frame
-from anyshot.sources.tables.cells import as_numbers, as_text, check_ids, is_number
-from anyshot.sources.tables.headers import is_known_header
-from anyshot.sources.tables.number_forms import Forms, fitting, typed
-from anyshot.sources.tables.parts import TableParts
-from anyshot.sources.tables.table import Table, is_grid, parse_table, to_table
+from anyshot.sources.roles import columns_note, infer_columns
+from anyshot.sources.samples import Columns, Skipped, Source, SourceOptions, sample_frame
+from anyshot.sources.tables.cells import as_numbers, as_text, check_ids
+from anyshot.sources.tables.label_cells import label_cells, one_hot_labels
+from anyshot.sources.tables.number_forms import ANY_FORM, Forms, fitting, typed
+from anyshot.sources.tables.table import HEAD_ROWS, Table
+
+_NO_CACHE = Cache(None)
 
 
-def read_sample_table(
-    path: Path, options: SourceOptions, cache: Cache, image_cache: Cache, progress: Progress
-) -> Source:
-    """`cache` lasts until the table changes; `image_cache` outlives it."""
-    parse = partial(parse_table, path)
-    table = to_table(path, parse() if path.suffix == ".parquet" else cache.frame("cells", parse))
-    images = partial(table_images, path)
-    return table_samples(table, options, images, cache, image_cache, progress, is_grid(path))
+@dataclass
+class TableSamples:
+    """Iterating gives a source for each part of a table, with the count of all its rows."""
 
+    tables: Callable[[], Iterable[Table]]
+    options: SourceOptions
+    places: ImagePlaces
+    progress: Progress
+    cache: Cache = _NO_CACHE
+    """For a table in one part, until it changes."""
+    image_cache: Cache = _NO_CACHE
+    rows: int = 0
 
-def table_samples(
-    table: Table,
-    options: SourceOptions,
-    find_images: FindImages,
-    cache: Cache,
-    image_cache: Cache,
-    progress: Progress,
-    all_text: bool = False,
-) -> Source:
-    """The samples of a whole table. With `all_text`, its numbers are still text, as in a CSV."""
-    table, roles = _understood(table, options)
-    source = _samples(find_images, table, roles, options, cache, image_cache, progress)
-    if len(source.skipped) == table.frame.height:
-        sample = f", at {quoted(table.text(roles.image)[0] or '')}," if roles.image else ""
-        raise AnyshotError(
-            f"No row of {table.name} can be used. The first{sample} is skipped because "
-            f"{source.skipped[0].reason}."
+    def __iter__(self) -> Iterator[tuple[Source, int]]:
+        whole = self._survey()
+        start = usable = 0
+        for table in whole or self.tables():
+            if not whole:
+                cells = [_column(table.frame, name, kind) for name, kind in self._schema.items()]
+                table = replace(table, frame=pl.DataFrame(cells))
+            if not table.frame.height:
+                continue
+            part = self._samples(table, start)
+            start += table.frame.height
+            usable += table.frame.height - len(part.skipped)
+            if start == self.rows and not usable:
+                hint = f" Name the images' folder with {option('image_folder')}."
+                raise AnyshotError(
+                    f"No row of {table.name} can be used. {quoted(part.skipped[0].id)} is skipped "
+                    f"because {part.skipped[0].reason}." + hint * (part.kind == "images")
+                )
+            yield part, self.rows
+
+    def _survey(self) -> list[Table]:
+        """Settle all that spans the parts, before any work. Gives the table if it is one part."""
+        types: dict[str, set[pl.DataType]] = defaultdict(set)
+        forms: dict[str, Forms] = defaultdict(lambda: ANY_FORM)
+        hashes, whole, self.rows = [], [], 0
+        for number, table in enumerate(self.tables()):
+            whole = [] if number else [table]
+            if not number:
+                if table.frame.is_empty():
+                    raise AnyshotError(f"{table.name} has a header but no samples.")
+                self._head = table.head(HEAD_ROWS)
+                self.columns = found = infer_columns(self._head, self.options, self.places)
+                roles = {found.id, found.label, found.truth, found.image, *found.texts}
+                roles |= {*found.lists, *found.numbers}
+            else:
+                self.progress("Checking the table", self.rows, self.rows + table.frame.height)
+            self.rows += table.frame.height
+            for column in table.frame:
+                types[column.name] |= {column.dtype} if column.count() else set()
+                if table.from_text and column.name not in roles:
+                    forms[column.name] = fitting(column, forms[column.name])
+            if (ids := self._ids(table)) is not None:
+                hashes.append(ids.drop_nulls().hash().to_numpy())
+        self._schema = {name: _common(kinds) for name, kinds in types.items()}
+        self._forms = dict(forms)
+        ordered = np.sort(np.concatenate(hashes)) if hashes else np.empty(0, np.uint64)
+        repeated = pl.Series(ordered[1:][ordered[1:] == ordered[:-1]]).implode()
+        has_ids = self.columns.id not in (None, self.columns.image)
+        # Rows may share an image, and are then numbered.
+        self._numbered = not has_ids and (not hashes or repeated.list.len().item() > 0)
+        if has_ids and (repeated.list.len().item() or len(ordered) < self.rows):
+            wrong = pl.col("id").is_null() | pl.col("id").hash().is_in(repeated)
+            found_in = (pl.DataFrame({"id": self._ids(t), "row": t.rows}) for t in self.tables())
+            suspects = pl.concat(part.filter(wrong) for part in found_in)
+            check_ids(suspects["id"], replace(self._head, rows=suspects["row"]).place)
+        return whole
+
+    def _ids(self, table: Table) -> pl.Series | None:
+        """The id column, or else the images' paths."""
+        name = self.columns.id or self.columns.image
+        if name is None or holds_bytes(self._head.frame[name]):
+            return None
+        ids = as_text(_column(table.frame, name, None))
+        if name != self.columns.image:
+            return ids
+        return (
+            ids.str.replace_all("\\", "/", literal=True).str.normalize("NFC").str.strip_prefix("./")
         )
-    forms = {c.name: fitting(table.frame[c.name]) for c in source.columns} if all_text else {}
-    return _with_numbers(source, roles, forms)
+
+    @cached_property
+    def _image_folder(self) -> Path | None:
+        cells = self._head.frame[str(self.columns.image)]
+        return None if holds_bytes(cells) else self.places.folder(as_text(cells))
+
+    def _samples(self, table: Table, start: int) -> Source:
+        found, options, cache = self.columns, self.options, self.cache
+        texts = images = None
+        if found.texts:
+            texts = cache.frame(f"texts {found.texts}", partial(_texts, table, found)).to_series()
+        if found.image:
+            cells = table.frame[found.image]
+            cells = cells if holds_bytes(cells) else as_text(cells)
+            images = self.places.images(cells, self._image_folder)
+        features = self._features(table, start)
+
+        compute: Callable[[], pl.DataFrame]
+        if features:
+            compute = partial(row_fingerprints, features, table.place, self.progress)
+            scan = cache.frame(f"fingerprints {found}", compute).with_columns(problem=None)
+            # Beside vectors, images are only for show, and need not be there.
+            if images and not any(map(images.store.stamp, images.names[:100])):
+                images = None
+        elif images is not None:
+            in_table = isinstance(images, MemoryImages)
+            scan = scan_rows(images, cache if in_table else self.image_cache, self.progress)
+        else:
+            assert texts is not None
+            compute = partial(text_fingerprints, texts.fill_null(""))
+            problem = pl.when(texts.is_null()).then(pl.lit("the text is empty"))
+            scan = cache.frame(f"fingerprints {found}", compute).with_columns(problem=problem)
+
+        label = found.label if options.use_labels else None
+        labels, notes = one_hot_labels(table, found.classes) if found.classes else None, []
+        if label:
+            cells, notes = label_cells(table, label, options)
+            labels, more = given_labels(
+                replace(table, frame=table.frame.with_columns(cells)), label
+            )
+            notes += more
+        truth = None
+        if found.truth and not options.every_row:
+            truth, more = label_cells(table, found.truth, options)
+            notes += [note for note in more if note not in notes]
+        ids = (pl.int_range(table.frame.height, eager=True) + start).cast(pl.String)
+        # A row with no path is skipped, but needs an id to be listed under.
+        ids = ids if self._numbered or (own := self._ids(table)) is None else own.fill_null(ids)
+        usable = scan["problem"].is_null()
+        samples = sample_frame(scan["fingerprint"].set(~usable, None), ids, labels, truth, texts)
+        problems = samples.select("id", scan["problem"]).drop_nulls()
+        declared = table.frame.schema[label] if label else None
+        # The other columns are numbers where they can be, so that an export can be summed.
+        others = table.frame.drop(*found.lists, *found.numbers)
+        source = Source(
+            kind=found.kind,
+            samples=samples,
+            columns=pl.DataFrame(
+                [typed(c, self._forms.get(c.name, ())) for c in others if not holds_bytes(c)]
+            ),
+            numbered=self._numbered,
+            classes=tuple(declared.categories) if isinstance(declared, pl.Enum) else found.classes,
+            images=images,
+            features=features,
+            chosen=found,
+            skipped=tuple(Skipped(*row) for row in problems.rows()),
+            notes=(*table.notes, *self._choices(), *notes),
+        )
+        if options.every_row or usable.all():
+            return source
+        return source.take(usable.arg_true().to_numpy())
+
+    def _choices(self) -> list[str]:
+        """With a single column beside the ids, as a list from Python has, there were none."""
+        found, head = self.columns, self._head.frame.head(200)
+        if self.options.every_row or head.width <= 1 + (found.id not in (None, found.image)):
+            return []
+        notes = [columns_note(found, self.options.use_labels)]
+        others = head.drop(*found.texts, *found.numbers, *found.lists)
+        left = [c for c in others.columns if c not in (found.id, found.label, *found.classes)]
+        if found.kind == "images" and self._image_folder:
+            notes.append(f"The images are in {quoted(self._image_folder.name)}.")
+        elif found.numbers and left:
+            notes.append(f"The vectors leave out {listed(left)}.")
+        for column in others:
+            codes = column.dtype == pl.String and column.str.contains(r"^\p{L}\S*[0-9]$").all()
+            if self._numbered and codes and column.count() == column.n_unique() == len(column) > 2:
+                hint = f"To use {quoted(column.name)} instead, give {option('id_column')}."
+                return [*notes, f"Ids are row numbers. {hint}"]
+        return notes
+
+    def _features(self, table: Table, start: int) -> dict[str, FloatArray]:
+        found = self.columns
+        if not found.numbers:
+            return {n: self.cache.array(f"list {n}", partial(_list, table, n)) for n in found.lists}
+        # In a later part, the first rows help to settle whether a comma is a decimal mark.
+        parts = [table.frame, self._head.frame.head(200 if start else 0)]
+        cells = pl.concat((part[list(found.numbers)] for part in parts), how="vertical_relaxed")
+        numbers = partial(_numbers, replace(table, frame=cells))
+        return {"features": self.cache.array(f"numbers {found.numbers}", numbers)}
 
 
-def read_sample_parts(parts: TableParts, options: SourceOptions) -> Iterator[Source]:
-    """A source for each part. The first decides what the columns are for."""
-    start, no_cache, images = 0, Cache(None), partial(table_images, parts.path)
-    for table in parts:
-        if not start:
-            table, roles = _understood(table, options)
-            # Again on the first part, whose first row may have turned out to be no header.
-            forms = {c.name: fitting(c, f) for c, f in zip(table.frame, parts.forms, strict=True)}
-        table = replace(table, frame=pl.DataFrame(dict(zip(forms, table.frame, strict=True))))
-        if table.frame.height:
-            part = _samples(images, table, roles, options, no_cache, no_cache, silent, start)
-            yield _with_numbers(part, roles, forms)
-        start += table.frame.height
+def _common(types: set[pl.DataType]) -> pl.DataType:
+    if len(types) == 1:
+        return next(iter(types))
+    return pl.Float64() if types and all(kind.is_numeric() for kind in types) else pl.String()
 
 
-def _with_numbers(source: Source, roles: Roles, forms: Mapping[str, Forms]) -> Source:
-    """The table's other columns as numbers where they are, so that an export can be summed."""
-    texts = {roles.id, roles.label, roles.truth, roles.image, *roles.texts}
-    columns = [c if c.name in texts else typed(c, forms.get(c.name, ())) for c in source.columns]
-    return replace(source, columns=pl.DataFrame(columns))
+def _column(part: pl.DataFrame, name: str, kind: pl.DataType | None) -> pl.Series:
+    """A column of a part as that of the whole table: in JSON, each part has types of its own."""
+    column = part.get_column(name, default=None)
+    if column is None or not column.count():
+        return pl.Series(name, dtype=kind).extend_constant(None, part.height)
+    if kind is None or column.dtype == kind:
+        return column
+    return as_text(column) if kind == pl.String else column.cast(kind)
 
 
-def _understood(table: Table, options: SourceOptions) -> tuple[Table, Roles]:
-    if not table.find(*options.text_columns) and _starts_with_sample(table):
-        table = table.headless()
-    if table.frame.is_empty():
-        raise AnyshotError(f"{table.name} has a header but no samples.")
-    return table, infer_roles(table, options)
-
-
-def _samples(
-    find_images: FindImages,
-    table: Table,
-    roles: Roles,
-    options: SourceOptions,
-    cache: Cache,
-    image_cache: Cache,
-    progress: Progress,
-    start: int | None = None,
-) -> Source:
-    """`start` is the number of the first row, if the table is only a part of its file."""
-    texts = (
-        cache.frame(f"texts {roles.texts}", partial(_texts, table, roles.texts)).to_series()
-        if roles.texts
-        else None
-    )
-    paths = (
-        table.text(roles.image).str.replace_all("\\", "/", literal=True) if roles.image else None
-    )
-    ids = _ids(table, roles, paths, start)
-    features, images = _features(table, roles, cache), None
-    if paths is not None:
-        images = find_images(paths.fill_null("").to_list())
-
-    compute: Callable[[], pl.DataFrame]
-    if features:
-        compute = partial(row_fingerprints, features, table.place, progress)
-        found = cache.frame(f"fingerprints {roles}", compute).with_columns(problem=None)
-        # Beside vectors, images are only for show, and need not be there.
-        if images and not any(map(images.store.stamp, images.names[:100])):
-            images = None
-    elif images is not None:
-        found = scan_rows(images, image_cache, progress)
-    else:
-        assert texts is not None
-        compute = partial(text_fingerprints, texts.fill_null(""))
-        problem = pl.when(texts.is_null()).then(pl.lit("the text is empty"))
-        found = cache.frame(f"fingerprints {roles}", compute).with_columns(problem=problem)
-
-    label = roles.label if options.use_labels else None
-    labels, notes = given_labels(table, label) if label else (None, [])
-    truth = table.text(roles.truth) if roles.truth else None
-    usable = found["problem"].is_null()
-    samples = sample_frame(found["fingerprint"].set(~usable, None), ids, labels, truth, texts)
-    problems = samples.select("id", found["problem"]).drop_nulls()
-    declared = table.frame.schema[label] if label else None
-    # With a single column beside the ids, as a list from Python has, there was no choice to tell.
-    chosen = [roles.note(options.use_labels)] if table.frame.width > 1 + bool(roles.id) else []
-    if ids is None and (name := _likely_id(table, roles)):
-        chosen.append(f"Ids are row numbers. To use {quoted(name)} instead, give --id-column.")
-    source = Source(
-        kind=roles.kind,
-        samples=samples,
-        columns=table.frame.drop(*roles.lists, *roles.numbers),
-        numbered=ids is None,
-        classes=tuple(declared.categories) if isinstance(declared, pl.Enum) else (),
-        images=images,
-        features=features,
-        text_columns=tuple(roles.texts) if roles.kind == "texts" else (),
-        vector_columns=roles.numbers,
-        skipped=tuple(Skipped(*row) for row in problems.rows()),
-        notes=(*table.notes, *chosen, *notes),
-    )
-    if options.every_row or usable.all():
-        return source
-    return source.take(usable.arg_true().to_numpy())
-
-
-def _starts_with_sample(table: Table) -> bool:
-    """Whether the first row is not a header but an image path, a vector or a text."""
-    if table.header is None:
-        return False
-    cells = as_text(pl.Series(table.header.frame.row(0), dtype=pl.String)).drop_nulls()
-    if any(map(is_known_header, cells)):
-        return False
-    if any(cell.lower().endswith(IMAGE_SUFFIXES) for cell in cells):
-        return True
-    if table.frame.width == 1 and table.name.lower().endswith(".txt"):
-        return True
-    # A label comes again further down its column, and a column's name does not.
-    words = [name for name in table.frame.columns[:10] if not is_number(pl.Series([name])).item()]
-    if any(name in table.frame[name].head(10_000) for name in words):
-        return True
-    numbers = cells.filter(is_number(cells)).to_list()
-    counting = any(numbers == [str(i + first) for i in range(len(numbers))] for first in (0, 1))
-    return len(numbers) > len(cells) / 2 and not counting
-
-
-def _texts(table: Table, columns: list[str]) -> pl.DataFrame:
-    joined = pl.concat_str(map(table.text, columns), separator="\n", ignore_nulls=True)
+def _texts(table: Table, columns: Columns) -> pl.DataFrame:
+    joined = pl.concat_str(map(table.text, columns.texts), separator="\n", ignore_nulls=True)
     return pl.select(joined.str.normalize("NFC").replace("", None))
 
 
-def _ids(
-    table: Table, roles: Roles, paths: pl.Series | None, start: int | None
-) -> pl.Series | None:
-    if roles.id and roles.id != roles.image:
-        check_ids(ids := table.text(roles.id), table.place)
-        return ids
-    if paths is None and start is None:
-        return None
-    numbers = (pl.int_range(table.frame.height, eager=True) + (start or 0)).cast(pl.String)
-    if paths is None:
-        return numbers
-    # A row with no path is skipped, but needs an id to be listed under.
-    ids = paths.str.normalize("NFC").str.strip_prefix("./").fill_null(numbers)
-    return ids if start is not None or ids.is_unique().all() else None
-
-
-def _likely_id(table: Table, roles: Roles) -> str | None:
-    """A column of codes, like T-00017, that differ from row to row."""
-    for column in table.frame.head(200).drop(*roles.texts, *roles.numbers, *roles.lists):
-        codes = column.dtype == pl.String and column.str.contains(r"^\p{L}\S*[0-9]$").all()
-        if codes and not column.has_nulls() and column.n_unique() == len(column) > 2:
-            return column.name
-    return None
-
-
-def _features(table: Table, roles: Roles, cache: Cache) -> dict[str, FloatArray]:
-    if roles.numbers:
-        numbers = partial(_number_columns, table, roles.numbers)
-        return {"features": cache.array(f"numbers {roles.numbers}", numbers)}
-    return {
-        name: cache.array(f"list {name}", partial(_list_column, table, name))
-        for name in roles.lists
-    }
-
-
-def _number_columns(table: Table, columns: tuple[str, ...]) -> FloatArray:
-    values = as_numbers(table.frame[list(columns)], table.place)
+def _numbers(table: Table) -> FloatArray:
+    values = as_numbers(table.frame, table.place)[: len(table.rows)]
     if np.isnan(values).any():
         row, column = np.argwhere(np.isnan(values))[0]
         raise AnyshotError(
-            f"{table.place(int(row))}: the column {quoted(columns[column])} has no number. "
-            "Fill it in or remove the row."
+            f"{table.place(int(row))}: the column {quoted(table.frame.columns[column])} has no "
+            "number. Fill it in or remove the row."
         )
     with np.errstate(over="ignore"):
         return values.astype(np.float32)
 
 
-def _list_column(table: Table, name: str) -> FloatArray:
+def _list(table: Table, name: str) -> FloatArray:
     cells = table.frame[name]
     if cells.dtype == pl.String:
         cells = cells.str.extract_all(r"[^\s,\[\]]+")

@@ -5,12 +5,21 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+from pydantic import TypeAdapter
+
 from anyshot.errors import AnyshotError
 from anyshot.progress import Progress
 from anyshot.project.storage.decisions import DecisionKind, Decisions
-from anyshot.project.storage.store import Changes
+from anyshot.project.storage.format_1_source import recover
+from anyshot.project.storage.store import Changes, Store
 from anyshot.sources import read_source
-from anyshot.sources.samples import Source, SourceOptions
+from anyshot.sources.samples import Columns, Source, SourceOptions
+from anyshot.sources.tables.label_cells import AMBIGUOUS
+from anyshot.sources.tables.table import reading
+
+NAMED_COLUMNS = ("text_columns", "label_column", "id_column")
+_OPTIONS = TypeAdapter(SourceOptions)
 
 
 @dataclass(frozen=True)
@@ -23,6 +32,8 @@ class Origin:
     id_column: str | None = None
     labels_from_source: bool = True
     """Whether class folders or a label column teach, as they do unless `--labels` was given."""
+    reading: dict[str, Any] | None = None
+    """The other `SourceOptions`, with the columns that were chosen. Format 1 did not store them."""
     contents: str | None = None
     """A digest of the samples as last seen."""
     encoded: bool = False
@@ -36,8 +47,26 @@ class Origin:
 
     @property
     def columns(self) -> SourceOptions:
-        return SourceOptions(
-            tuple(self.text_columns), self.label_column, self.id_column, self.labels_from_source
+        named = {name: getattr(self, name) for name in NAMED_COLUMNS}
+        named["use_labels"] = self.labels_from_source
+        return _OPTIONS.validate_python((self.reading or {"format_1": True}) | named)
+
+    def with_columns(self, options: SourceOptions) -> "Origin":
+        reading = _OPTIONS.dump_python(options, mode="json")
+        del reading["use_labels"]
+        named = {name: reading.pop(name) for name in NAMED_COLUMNS}
+        return replace(self, reading=reading, **named)
+
+    def pinned(self, source: Source) -> "Origin":
+        """With all that was inferred from `source` settled, so that a change cannot overturn it."""
+        options = self.columns
+        folder = options.image_folder
+        if folder and not (Path(self.path).parent / folder).is_dir():
+            folder = str(Path(folder).resolve())
+        classes = (*options.classes, *sorted(AMBIGUOUS & {*source.classes} - {*options.classes}))
+        usual = source.chosen if options.usual == Columns() else options.usual
+        return self.with_columns(
+            replace(options, usual=usual, classes=classes, image_folder=folder)
         )
 
     def changes(self, *names: str) -> Changes:
@@ -61,4 +90,19 @@ class Origin:
                 f"The project's source is no longer at {self.path}. Its labels are safe: "
                 f"run `anyshot open NEW_PLACE --project {folder}`."
             )
-        return read_source(path, self.columns, progress=progress, cache=folder / "cache" / "source")
+        options = self.migrated(folder).columns
+        return read_source(path, options, progress=progress, cache=folder / "cache" / "source")
+
+    def migrated(self, folder: Path) -> "Origin":
+        """For a project of format 1, with the way that it read its source found and stored."""
+        if self.reading is not None or (path := self.find(folder)) is None:
+            return self
+        with Store(folder).transaction() as transaction:
+            earlier = transaction.blob("fingerprints")
+        with reading(path):
+            found = earlier and recover(path, self.columns, pl.read_parquet(earlier).to_series())
+        if not found:
+            return self
+        with Store(folder).transaction(write=True) as transaction:
+            transaction.note(self.with_columns(found).changes("reading"))
+        return self.with_columns(found)

@@ -12,23 +12,24 @@ from anyshot.sources.names import merge_spellings
 from anyshot.sources.samples import ClassList
 from anyshot.sources.tables.cells import cell_text, is_number
 from anyshot.sources.tables.frames import is_frame
-from anyshot.sources.tables.grids import read_text
 from anyshot.sources.tables.headers import CLASS, DESCRIPTION, header_key
 from anyshot.sources.tables.table import TABLE_SUFFIXES, Table, read_table, reading
+from anyshot.sources.tables.text_files import TextFile
 
 _Entries = list[tuple[str, str]]
 
 
 def read_classes(data: Any) -> ClassList:
     """Classes from "a,b,c", a sequence, a mapping of descriptions, a text file or a table."""
-    origin = "The list of classes"
+    origin, read = "The list of classes", []
     if isinstance(data, PathLike) or (isinstance(data, str) and _names_file(data)):
         path = Path(data)
         origin = path.name
         if path.suffix.lower() in TABLE_SUFFIXES and path.suffix.lower() != ".txt":
-            entries = _from_table(read_table(path))
+            table = read_table(path, wanted=(*CLASS, *DESCRIPTION))
+            entries, read = _from_table(table), [*table.notes]
         else:
-            entries = _from_lines(path)
+            entries, read = _from_lines(path), TextFile(path).notes
     elif isinstance(data, str):
         entries = [(name, "") for name in _split(data)]
     elif is_frame(data):
@@ -43,15 +44,17 @@ def read_classes(data: Any) -> ClassList:
     descriptions = {
         names[name]: text.strip() for name, text in entries if name in names and text.strip()
     }
-    return ClassList(tuple(dict.fromkeys(names.values())), descriptions, tuple(notes))
+    return ClassList(tuple(dict.fromkeys(names.values())), descriptions, (*read, *notes))
 
 
 def read_names(path: Path) -> list[str]:
     """The lines of a text file, without the 1, 2, 3 that published lists start them with."""
     with reading(path):
-        lines = [line.strip() for line in read_text(path).split("\n") if line.strip()]
+        lines = [line.strip() for line in TextFile(path) if line.strip()]
     parts = [line.split(maxsplit=1) for line in lines]
-    for first in (0, 1):
+    # In "1 star", "2 stars" the number is what tells the classes apart.
+    distinct = 3 * len({p[-1].lower().rstrip("se") for p in parts}) > 2 * len(parts)
+    for first in (0, 1) if distinct else ():
         if all(len(p) == 2 and p[0] == str(number) for number, p in enumerate(parts, first)):
             return [name for _, name in parts]
     return lines

@@ -10,7 +10,7 @@ from anyshot.sources.classes.attribute_values import attribute_table
 from anyshot.sources.classes.lists import read_names
 from anyshot.sources.matlab import read_matlab
 from anyshot.sources.samples import AttributeTable
-from anyshot.sources.tables.grids import read_text
+from anyshot.sources.tables.text_files import TextFile
 
 XLSA_SPLITS = "att_splits.mat"
 XLSA_FEATURES = "res101.mat"
@@ -38,7 +38,7 @@ def read_published(path: Path) -> AttributeTable:
         return _read_splits(path.with_name(XLSA_SPLITS) if path.name == XLSA_FEATURES else path)
 
     try:
-        values = np.loadtxt(read_text(path).splitlines(), ndmin=2)
+        values = np.loadtxt([*TextFile(path)], ndmin=2)
     except ValueError as error:
         raise AnyshotError(f"{path.name} is not a matrix of numbers: {error}") from None
     # CUB keeps its classes one folder above the matrix, and its attribute names two above.

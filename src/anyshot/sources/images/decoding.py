@@ -13,13 +13,16 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from anyshot.errors import AnyshotError
-from anyshot.sources.images.pixels import from_array, plain
+from anyshot.sources.file_trees import NO_ACCESS
+from anyshot.sources.images.pixels import from_array, from_strips, plain, strip
 from anyshot.sources.limits import MAX_IMAGE_BYTES, MAX_PIXELS
 
 IMAGE_SUFFIXES = (
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".apng", ".webp", ".gif", ".bmp"),
     *(".tif", ".tiff", ".heic", ".heif", ".hif", ".avif", ".jp2", ".ppm", ".pgm", ".pbm"),
 )
+IMAGE_PATH = rf"\.(?i:{'|'.join(suffix[1:] for suffix in IMAGE_SUFFIXES)})"
+"""A pattern for the end of an image's name."""
 
 _TOO_MANY_PIXELS = f"it has more than {MAX_PIXELS // 1_000_000} megapixels"
 _TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
@@ -62,7 +65,9 @@ def _opened(content: bytes) -> Iterator[Image.Image]:
         raise AnyshotError(_TOO_MANY_PIXELS) from None
     except UnidentifiedImageError:
         raise AnyshotError("it is damaged, or not an image") from None
-    except (AnyshotError, MemoryError):
+    except MemoryError:
+        raise AnyshotError(f"{NO_ACCESS} (there is not enough memory)") from None
+    except AnyshotError:
         raise
     except Exception as error:  # Pillow's decoders raise a dozen types on damaged input.
         raise AnyshotError("it is truncated or damaged") from error
@@ -133,7 +138,12 @@ def decode(content: bytes, size: int | None = None) -> Image.Image:
         _turn_upright(image)
         if low_bytes is None:
             return plain(image, size)
-        return plain(from_array(np.asarray(image).astype(np.uint16) << 8 | low_bytes), size)
+        _turn_upright(low_bytes)
+
+        def strips(*rows: int) -> NDArray[np.uint16]:
+            return strip(image, *rows).astype(np.uint16) << 8 | strip(low_bytes, *rows)
+
+        return plain(from_strips(strips, *image.size), size)
 
 
 def stored_as(content: bytes) -> tuple[str | None, bool]:
@@ -155,7 +165,7 @@ def _turn_upright(image: Image.Image) -> None:
         ImageOps.exif_transpose(image, in_place=True)
 
 
-def _low_bytes(image: Image.Image, content: bytes) -> NDArray[np.uint8] | None:
+def _low_bytes(image: Image.Image, content: bytes) -> Image.Image | None:
     """The half of each value that Pillow drops from 16-bit colour; None for other images.
 
     A 12-bit sensor has most of its image there. Decoding in the other byte order gives it.
@@ -170,7 +180,6 @@ def _low_bytes(image: Image.Image, content: bytes) -> NDArray[np.uint8] | None:
         tiles.append(tile._replace(args=(swapped[layout], *rest) if rest else swapped[layout]))
     if not tiles:
         return None
-    twin = Image.open(BytesIO(content), formats=_formats())
-    twin.tile = tiles
-    _turn_upright(twin)
-    return np.asarray(twin)
+    low_bytes = Image.open(BytesIO(content), formats=_formats())
+    low_bytes.tile = tiles
+    return low_bytes

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from anyshot.errors import AnyshotError
-from anyshot.messages import quoted
+from anyshot.messages import option, quoted
 from anyshot.numerics.arrays import is_missing
 
 Place = Callable[[int], str]
@@ -98,7 +98,7 @@ def check_ids(ids: pl.Series, place: Place) -> None:
         first = place((ids == ids[row]).arg_true()[0]).rpartition(", ")[2]
         raise AnyshotError(
             f"{place(row)}: the id {quoted(ids[row])} is already in {first}. "
-            "Give every row an id of its own, or choose another --id-column."
+            f"Give every row an id of its own, or choose another {option('id_column')}."
         )
 
 

@@ -85,11 +85,15 @@ def _from_dataset(dataset: Any) -> list[pl.Series]:
     columns = []
     for column in pl.DataFrame(dataset.with_format("arrow")[:]):
         if names := getattr(dataset.features[column.name], "names", None):
-            by_number = dict(enumerate(names))
-            labels = column.replace_strict(by_number, default=None, return_dtype=pl.String)
-            column = _with_classes(labels, names)
+            column = with_class_names(column, names)
         columns.append(column)
     return columns
+
+
+def with_class_names(numbers: pl.Series, names: Sequence[Any]) -> pl.Series:
+    """A Hugging Face `ClassLabel` column by name. -1 is no label."""
+    by_number = dict(enumerate(map(cell_text, names)))
+    return _with_classes(numbers.replace_strict(by_number, default=None), names)
 
 
 def _with_classes(labels: pl.Series, classes: Sequence[Any]) -> pl.Series:

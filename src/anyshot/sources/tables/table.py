@@ -1,9 +1,10 @@
 """A table of any format, with its header found and its rows numbered as the user sees them."""
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,22 +12,48 @@ from typing import Any
 import polars as pl
 
 from anyshot.errors import AnyshotError
-from anyshot.messages import counted, listed, quoted
+from anyshot.messages import counted, listed, option, quoted
+from anyshot.sources.samples import SourceOptions
 from anyshot.sources.tables.cells import as_text
 from anyshot.sources.tables.frames import as_frame
-from anyshot.sources.tables.grids import delimited_grids, sheet_grid
-from anyshot.sources.tables.headers import ROW, column_names, header_key, is_known_header, unnamed
-from anyshot.sources.tables.json_tables import json_frames
+from anyshot.sources.tables.grids import Grids, delimited_grids, is_tab_separated
+from anyshot.sources.tables.header_rows import SEARCHED_ROWS, extra_rows, header_position, is_header
+from anyshot.sources.tables.headers import (
+    ATTRIBUTE,
+    ID,
+    LABEL,
+    PATH,
+    ROW,
+    TEXT,
+    column_names,
+    header_key,
+    unnamed,
+)
 from anyshot.sources.tables.parquet import parquet_frames
+from anyshot.sources.tables.records import json_frames, line_frames, line_pattern
+from anyshot.sources.tables.sheets import read_sheet
+from anyshot.sources.tables.text_files import File, TextFile
 
-_DELIMITED = (".csv", ".tsv", ".tab", ".txt")
-_SHEETS = (".xlsx", ".xlsm")
+SHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 _JSON = (".jsonl", ".ndjson", ".json")
 _PARQUET = (".parquet", ".pq")
-TABLE_SUFFIXES = (*_DELIMITED, *_SHEETS, *_JSON, *_PARQUET)
-STREAMED_SUFFIXES = (*_DELIMITED, *_JSON, *_PARQUET)
+TABLE_SUFFIXES = (
+    ".csv",
+    ".tsv",
+    ".tab",
+    ".txt",
+    *SHEET_SUFFIXES,
+    *_JSON,
+    *_PARQUET,
+    ".xlsb",
+    ".numbers",
+)
 
-_HEADER_SEARCH_ROWS = 20
+HEAD_ROWS = 2_000
+"""What a table's columns are and hold is judged from so many rows, whatever its size."""
+
+_USUAL = (*ID, *PATH, *LABEL, *ATTRIBUTE)
+_TOTALS = {"total", "totals", "sum", "grandtotal"}
 
 
 @dataclass(frozen=True)
@@ -38,6 +65,12 @@ class Table:
     header: "Table | None" = None
     """The row that was taken for the header, as data, if the format leaves that in doubt."""
     notes: tuple[str, ...] = ()
+    sheet: str | None = None
+    from_text: bool = False
+    """Whether numbers too came as text, as they do from a CSV file."""
+
+    def head(self, count: int) -> "Table":
+        return replace(self, frame=self.frame.head(count), rows=self.rows.head(count))
 
     def place(self, row: int) -> str:
         return f"{self.name}, row {self.rows[row]}"
@@ -91,122 +124,196 @@ def reading(path: Path) -> Iterator[None]:
     except FileNotFoundError as error:
         raise AnyshotError(f"{error.filename or path} does not exist.") from None
     except OSError as error:
+        # Windows refuses to share a file that Excel has open.
+        hint = " Is it open in another program?" * isinstance(error, PermissionError)
         raise AnyshotError(
-            f"Cannot read {error.filename or path}: {error.strerror or error}."
+            f"Cannot read {error.filename or path}: {error.strerror or error}.{hint}"
         ) from error
 
 
-def read_table(data: Any, name: str = "The table") -> Table:
-    """A table from a file, or from a data frame, whose rows are counted from 0."""
+def read_table(data: Any, name: str = "The table", wanted: Collection[str] = _USUAL) -> Table:
+    """A table from a file, or from a data frame, whose rows are counted from 0.
+
+    Of a workbook, the sheet with the most of the `wanted` headers is read.
+    """
     if isinstance(data, str | PathLike):
-        path = Path(data)
-        with reading(path):
-            return to_table(path, parse_table(path))
+        with reading(path := Path(data)):
+            return next(table_parts(path, wanted=wanted))
     frame = as_frame(data)
     return Table(name, frame, pl.int_range(frame.height, eager=True))
 
 
-def parse_table(path: Path) -> pl.DataFrame:
-    """The slow half of reading a file: its cells, after a column of row numbers."""
-    return next(parse_parts(path, None), pl.DataFrame(schema={ROW: pl.Int64}))
+def table_parts(
+    path: File,
+    options: SourceOptions | None = None,
+    size: int | None = None,
+    wanted: Collection[str] = (*TEXT, *PATH),
+) -> Iterator[Table]:
+    """A file's rows, `size` at a time, by default all at once. A sheet always comes whole.
 
-
-def parse_parts(path: Path, size: int | None) -> Iterator[pl.DataFrame]:
-    """What `parse_table` gives, `size` rows at a time. A sheet comes whole."""
-    suffix = path.suffix.lower()
-    if suffix in (".xls", ".xlsb", ".ods", ".numbers"):
+    Only a source has `options`, and so is refused where they are needed to settle a doubt.
+    """
+    suffix, sheet, notes = Path(path.name).suffix.lower(), None, []
+    careful = not (options and options.format_1)
+    frames, grids = None, None
+    if suffix in (".xlsb", ".numbers"):
         raise AnyshotError(f"Cannot read {suffix} files. Save {path.name} as .xlsx or .csv.")
-    if suffix in _SHEETS:
-        yield sheet_grid(path)
-    elif suffix in _JSON:
-        yield from json_frames(path, size)
+    if suffix in SHEET_SUFFIXES + _PARQUET and not isinstance(path, Path):
+        raise AnyshotError(f"Unpack {path.name} from its zip, and give that file.")
+    if suffix in SHEET_SUFFIXES:
+        grid, sheet, others = read_sheet(Path(str(path)), options, wanted)
+        grids = partial(iter, [grid])
+        if others:
+            notes = [f"Read the sheet {quoted(sheet)} of {path.name}, not {listed(others)}."]
     elif suffix in _PARQUET:
-        yield from parquet_frames(path, size)
+        frames = parquet_frames(Path(str(path)), size, class_names=careful)
     else:
-        yield from delimited_grids(path, size)
-
-
-def is_grid(path: Path) -> bool:
-    """Whether the header of a file is only one of its rows."""
-    return path.suffix.lower() not in _JSON + _PARQUET
-
-
-def to_table(path: Path, parsed: pl.DataFrame) -> Table:
-    """The quick half of reading a file: finding its header."""
-    rows, cells = parsed[ROW], parsed.drop(ROW)
-    if cells.is_empty():
+        text = TextFile(path)
+        notes = text.notes
+        if suffix in _JSON:
+            frames = json_frames(text, size)
+        elif suffix == ".txt" and _is_lines(text, options):
+            frames = line_frames(text, size)
+        else:
+            grids = delimited_grids(text, size, careful)
+    tables = _under_header(path.name, grids, options) if grids else _named(path.name, frames or ())
+    if (first := next(tables, None)) is None:
         raise AnyshotError(f"{path.name} is empty.")
-    if not is_grid(path):
+    yield replace(first, notes=(*notes, *first.notes), sheet=sheet)
+    yield from tables
+
+
+def _is_lines(text: TextFile, options: SourceOptions | None) -> bool:
+    if options is None:
+        return line_pattern(text) is not None
+    return options.header_row is None and not is_tab_separated(text)
+
+
+def _named(name: str, frames: Iterable[pl.DataFrame]) -> Iterator[Table]:
+    for frame in frames:
+        cells = frame.drop(ROW)
         cells.columns = column_names(cells.columns)
-        return Table(path.name, cells, rows)
-
-    start = header_row(parsed)
-    grid = parsed[start:]
-    table = under_header(
-        path.name, grid.select(column.name for column in grid if column.null_count() < grid.height)
-    )
-    notes = [f"Skipped {counted(start, 'row')} above the header of {path.name}."] if start else []
-    if _ends_with_totals(table.frame):
-        notes.append(f"Skipped the totals in row {table.rows[-1]} of {path.name}.")
-        table = replace(table, frame=table.frame[:-1], rows=table.rows[:-1])
-    return replace(table, notes=tuple(notes))
+        if cells.width:
+            yield Table(name, cells, frame[ROW])
 
 
-def under_header(name: str, grid: pl.DataFrame) -> Table:
-    """The table of a grid whose first row is its header."""
-    rows, cells = grid[ROW], grid.drop(ROW)
-    header = [(cell or "").strip() for cell in cells.row(0)]
-    _check_overflow(name, header, cells, rows)
-    cells.columns = column_names(header)
-    # Files that were joined end to end repeat their header.
-    differs = pl.any_horizontal(pl.all().ne_missing(pl.all().first()))
-    repeats = cells.width > 1 and any(map(is_known_header, header))
-    body = cells.select(differs if repeats else pl.int_range(pl.len()) > 0).to_series()
-    return Table(name, cells.filter(body), rows.filter(body), Table(name, cells[:1], rows[:1]))
+def _under_header(name: str, grids: Grids, options: SourceOptions | None) -> Iterator[Table]:
+    """The rows of samples in each part. What is decided from the first rows holds for all."""
+    parts = grids()
+    if (first := next(parts, None)) is None or first.is_empty():
+        return
+    body = _Body.of(name, first.head(HEAD_ROWS), options)
+    table = replace(body.table(first), notes=body.notes)
+    if table.frame.width == 1 and len(
+        spans := table.frame.to_series().str.contains("\n").arg_true()
+    ):
+        # With no other column to go by, this cannot be told from two stray quotes.
+        note = f"{table.place(spans[0])}: a text in quotes spans several lines, and is one sample."
+        table = replace(table, notes=(*table.notes, note))
+    repeats = first.filter(pl.col(ROW) >= body.start).height - table.frame.height
+    for grid in parts:
+        yield table
+        table = body.table(grid)
+        repeats += grid.height - table.frame.height
+    notes = [f"Skipped {counted(repeats, 'repeated header row')} in {name}."] if repeats else []
+    # A class or a text may be called "total" too, so the row has to add up.
+    if table.frame.height and _TOTALS & {*map(header_key, filter(None, table.frame.row(-1)))}:
+        number = pl.all().str.replace(",", ".").cast(pl.Float64, strict=False)
+        sums = pl.concat(body.table(grid).frame.select(number.sum()) for grid in grids()).sum()
+        last = table.frame[-1].select(number)
+        pairs = zip(sums.row(0), last.row(0), strict=True)
+        if any(value and abs(total - 2 * value) < 1e-6 * abs(value) for total, value in pairs):
+            notes.append(f"Skipped the totals in row {table.rows[-1]} of {name}.")
+            table = table.head(table.frame.height - 1)
+    yield replace(table, notes=(*table.notes, *notes))
 
 
-def _ends_with_totals(cells: pl.DataFrame) -> bool:
-    """Whether the last row is called a total and is one, since a class may be called so too."""
-    if cells.height < 3 or not {"total", "totals", "sum"} & {
-        *map(header_key, filter(None, cells.row(-1)))
-    }:
-        return False
-    number = pl.all().str.replace(",", ".").cast(pl.Float64, strict=False)
-    is_sum = (number.sum() - 2 * number.last()).abs() < 1e-6 * number.last().abs()
-    return any(cells.select(is_sum).row(0))
+@dataclass(frozen=True)
+class _Body:
+    """Where the rows of samples lie in a grid."""
 
+    name: str
+    columns: dict[str, str]
+    """The grid's columns that are kept, with their names."""
+    start: int
+    """The number of the first row that may be a sample."""
+    header: pl.DataFrame | None
+    repeated: list[dict[str, str | None]]
+    """The header's rows, which come again where files were joined end to end."""
+    notes: tuple[str, ...]
 
-def header_row(grid: pl.DataFrame) -> int:
-    """The position of the header, below any title or remarks."""
-    preview, numbers = grid.drop(ROW).head(_HEADER_SEARCH_ROWS + 100).rows(), grid[ROW]
-    rows = [[cell for cell in row if cell and cell.strip()] for row in preview]
-    sizes = sorted(map(len, rows))
-    usual = sizes[len(sizes) // 2]
-    # The corner above a column of row names may be blank.
-    full = [
-        position
-        for position, row in enumerate(rows[:_HEADER_SEARCH_ROWS])
-        if len(row) >= usual
-        or (len(row) == usual - 1 and not preview[position][0] and usual > 2)
-        or (len(row) > 1 and any(map(is_known_header, row)))
-        or (len(row) == 1 and is_known_header(row[0]) and position == 0)
-    ]
-    for position in full:
-        known = sum(map(is_known_header, rows[position]))
-        lines_above = 1 + "".join(rows[position - 1]).count("\n")
-        below_title = position == full[0] or numbers[position] > numbers[position - 1] + lines_above
-        if known > 1 or (known and (below_title or len(rows[position]) > len(rows[full[0]]))):
-            return position
-    return full[0] if full else 0
-
-
-def _check_overflow(name: str, header: list[str], cells: pl.DataFrame, rows: pl.Series) -> None:
-    """Refuse cells beyond the header's end, the mark of a separator inside unquoted text."""
-    width = max(position for position, cell in enumerate(header) if cell) + 1
-    if width < cells.width:
-        extra = cells[:, width:].select(pl.any_horizontal(pl.all().str.strip_chars() != ""))
-        if len(wrong := extra.to_series().arg_true()):
+    @classmethod
+    def of(cls, name: str, head: pl.DataFrame, options: SourceOptions | None) -> "_Body":
+        choices = options or SourceOptions()
+        head = head.select(column for column in head if column.null_count() < head.height)
+        numbers, cells = head[ROW].to_list(), head.drop(ROW)
+        # So many cells are enough to tell a header by, however wide the table.
+        enough = cells.head(max(2 * SEARCHED_ROWS, 50_000 // cells.width))
+        rows = enough.select(pl.all().str.strip_chars().fill_null("")).rows()
+        if choices.header_row is None:
+            at = header_position(rows, numbers, choices.named())
+            headed = is_header(rows[at], rows[at + 1 :], choices.named())
+        elif choices.header_row in (0, *numbers[: len(rows)]):
+            at, headed = bisect_left(numbers, choices.header_row), choices.header_row > 0
+        else:
+            raise AnyshotError(f"Row {choices.header_row} of {name} is blank, or too far down.")
+        if options and headed is None:
             raise AnyshotError(
-                f"{name}, row {rows[wrong[0]]}: there are more cells than the header's {width}. "
-                "Name every column, and put quotes around text that holds the separator."
+                f"It is not clear whether row {numbers[at]} of {name} is a header or a sample: "
+                f"{listed(rows[at], 3)}. Give {option('header_row', numbers[at])} for a header, "
+                f"or {option('header_row', 0)} if there is none."
             )
+        notes = [f"Skipped {counted(at, 'row')} above the header of {name}."] if at else []
+        names, start = list(rows[at]), at + 1
+        if options and not headed:
+            names, start = [""] * len(names), at
+            notes.append(f"{name} has no header, so its columns are numbered.")
+        extra = choices.skip_rows
+        if extra is None:
+            extra = extra_rows(rows[start:]) if headed else 0
+        if extra:
+            notes.append(
+                f"Skipped {counted(extra, 'row')} under the header of {name}. "
+                f"To read them, give {option('skip_rows', 0)}."
+            )
+        # The answers to one question share its header, and have their own names in the next row.
+        for row in rows[start : start + extra][:1]:
+            names = [own or below for own, below in zip(names, row, strict=True)]
+        # A column with no name is the table's only if it lies within it and holds something.
+        edge = names if start > at else rows[at]
+        width = max(k for k, cell in enumerate(edge) if cell) + 1
+        kept = {
+            column.name: names[k]
+            for k, column in enumerate(cells[at:])
+            if names[k] or ((k < width or choices.header_row == 0) and column.count())
+        }
+        columns = dict(zip(kept, column_names([*kept.values()]), strict=True))
+        repeated = cells[at : start + extra].select([*kept][:10]).to_dicts()
+        return cls(
+            name,
+            columns,
+            numbers[start + extra] if start + extra < len(numbers) else numbers[-1] + 1,
+            None if options else head[at],
+            repeated if headed and len(kept) > 1 else [],
+            tuple(notes),
+        )
+
+    def table(self, grid: pl.DataFrame) -> Table:
+        blank = pl.DataFrame(schema=dict.fromkeys(self.columns, pl.String))
+        grid = pl.concat([grid.filter(pl.col(ROW) >= self.start), blank], how="diagonal")
+        for row in self.repeated:
+            grid = grid.remove(pl.all_horizontal(pl.col(k).eq_missing(v) for k, v in row.items()))
+        for column in grid.drop(ROW, *self.columns):
+            if len(wrong := (column.str.strip_chars() != "").arg_true()):
+                raise AnyshotError(
+                    f"{self.name}, row {grid[ROW][wrong[0]]}: there are more cells than the "
+                    f"header's {len(self.columns)}. Name every column, and put quotes around text "
+                    "that holds the separator."
+                )
+        header = None if self.header is None else self._renamed(self.header)
+        return replace(self._renamed(grid), header=header, from_text=True)
+
+    def _renamed(self, grid: pl.DataFrame) -> Table:
+        cells = grid[[*self.columns]]
+        cells.columns = [*self.columns.values()]
+        return Table(self.name, cells, grid[ROW])

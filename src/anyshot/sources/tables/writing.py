@@ -141,10 +141,11 @@ def _write_rows(frame: pl.DataFrame, sheet: Any, start: int) -> None:
     frame = frame.with_columns(pl.col(pl.Float32).cast(pl.String).cast(pl.Float64))
     for row, values in enumerate(frame.fill_nan(None).iter_rows(), start):
         for column, value in enumerate(values):
-            if isinstance(value, str) and len(value) > _CELL_CHARACTERS:
+            if isinstance(value, str) and len(value.encode("utf-16-le")) > 2 * _CELL_CHARACTERS:
                 raise AnyshotError(
                     f"Row {row + 1} has a text too long for an .xlsx cell "
-                    f"({_CELL_CHARACTERS:,} characters). Write .csv or .parquet."
+                    f"({_CELL_CHARACTERS:,} characters, where an emoji is two). "
+                    "Write .csv or .parquet."
                 )
             if isinstance(value, str) or (isinstance(value, int) and abs(value) >= _EXACT_IN_SHEET):
                 sheet.write_string(row, column, str(value))
