@@ -276,7 +276,7 @@ def test_the_table_saves_what_was_typed_and_nothing_else(show, tmp_path):
     dialog.get_by_label("claws", exact=True).fill("no")
     dialog.get_by_label("Find attributes").press("Enter")
     button(dialog, "Add the class").click()
-    expect(page.get_by_text('There is already a class "c1"')).to_be_visible()
+    expect(dialog.get_by_role("alert")).to_contain_text('There is already a class "c1"')
     expect(dialog.get_by_label("claws", exact=True)).to_have_value("no")
     dialog.get_by_label("Name").fill("c9")
     dialog.get_by_label("Start from").select_option("c10")

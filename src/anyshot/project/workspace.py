@@ -23,7 +23,7 @@ from anyshot.project.samples.sync import catch_up
 from anyshot.project.storage.anchors import Reading
 from anyshot.project.storage.decisions import DecisionKind, Decisions
 from anyshot.project.storage.origin import Origin
-from anyshot.project.storage.store import FIRST_EDIT, Changes, Effect, Store, Transaction
+from anyshot.project.storage.store import FIRST_EDIT, Effect, Store, Transaction
 
 _STOPPED = (CancelledError, KeyboardInterrupt)
 _provisional = ContextVar("provisional", default=False)
@@ -178,11 +178,6 @@ class Workspace:
             draft = self._draft(transaction, reading or self.loader.reading)
             summary = change(draft)
             return summary, draft.save(transaction, summary)
-
-    def note(self, changes: Changes) -> None:
-        """Store decisions outside the history, as suits a view's own state."""
-        with self.store.transaction(write=True) as transaction:
-            transaction.note(changes)
 
     def undo(self) -> Outcome:
         return self._step(undo=True)
