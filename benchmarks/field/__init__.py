@@ -1,0 +1,1 @@
+"""Everyday jobs, from raw tables through the public API, beside a logistic probe."""
