@@ -35,6 +35,7 @@ nav:
   - Reference:
       - sources.md
       - encoders.md
+      - labels.md
       - exports.md
       - projects.md
       - security.md

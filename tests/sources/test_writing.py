@@ -12,11 +12,12 @@ from anyshot.errors import AnyshotError
 from anyshot.sources import (
     TABLE_FORMATS,
     atomic_write,
+    class_key,
     class_name,
-    read_labels,
     table_bytes,
     write_table,
 )
+from tests.labelling import labels_in
 
 AWKWARD = [
     "=1+1",
@@ -37,12 +38,14 @@ texts = st.text("=+-@'\",;| 01aé\\_", min_size=1).map(class_name).filter(bool)
 
 
 @pytest.mark.parametrize("format", TABLE_FORMATS)
-@given(names=st.lists(texts, min_size=1, max_size=6, unique=True))
+@given(names=st.lists(texts, min_size=1, max_size=6, unique_by=class_key))
 @example(names=AWKWARD)
 def test_ids_and_labels_import_back_unchanged(tmp_path_factory, format, names):
     path = tmp_path_factory.getbasetemp() / f"round-trip.{format}"
     write_table(pl.DataFrame({"id": names, "label": names[::-1]}), path)
-    assert read_labels(path, names).labels == dict(zip(names, names[::-1], strict=True))
+    assert labels_in(path, names, classes=tuple(names)) == dict(
+        zip(names, names[::-1], strict=True)
+    )
 
 
 def test_no_text_becomes_a_formula():
@@ -68,7 +71,7 @@ def test_any_column_of_a_source_can_be_written(tmp_path, format):
         {"id": [2**60 + 1], "label": ["x"], "none": [None], "p": [float("nan")], **columns}
     )
     write_table(frame, tmp_path / f"a.{format}")
-    assert read_labels(tmp_path / f"a.{format}", [str(2**60 + 1)]).classes == ("x",)
+    assert labels_in(tmp_path / f"a.{format}", [str(2**60 + 1)]) == {str(2**60 + 1): "x"}
 
 
 def test_standard_output_is_utf8_csv(capfdbinary):

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from anyshot.api.labels import by_row
 from anyshot.errors import AnyshotError
 from anyshot.project.edits import audits as edits
 from anyshot.project.edits import given_labels
@@ -45,8 +46,7 @@ class Audits(AuditsView):
     def answer_table(self, labels: Any) -> Outcome:
         """Answer from {id: class}, or from a table or file with `id` and `label` columns."""
         before = self._workspace.snapshot()
-        rows = given_labels.from_table(before.dataset, before.decisions, labels)
-        return self._answer(rows, before)
+        return self._answer(by_row(before, labels, only_new=True), before)
 
     def finish(self) -> Outcome:
         """Score the answers, and only then make shots of them.

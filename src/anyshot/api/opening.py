@@ -1,5 +1,6 @@
 """Making and opening projects from Python."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
@@ -8,13 +9,17 @@ from typing import Any
 from anyshot.api.project import Project
 from anyshot.encoders.runtime import Runtime, encoder_list
 from anyshot.encoders.spec import EncoderFunction
+from anyshot.errors import AnyshotWarning
+from anyshot.exchange.importing import read_export
 from anyshot.methods.contracts import MethodName
 from anyshot.progress import Progress, silent
 from anyshot.project import creation
 from anyshot.project.edits.options import Encoder, Options
+from anyshot.project.samples.following import MatchBy
 from anyshot.project.storage.decisions import DecisionKind
 from anyshot.project.workspace import Workspace
 from anyshot.sources.samples import SourceOptions
+from anyshot.views.notes import source_changes
 
 
 def create(
@@ -94,7 +99,15 @@ def create(
         creation.default_folder(source) if project is None else Path(project),
         reading,
         Options(
-            labels, truth, classes, attributes, encoder_list(encoder), method, seed, among, pool
+            read_export(labels),
+            read_export(truth),
+            classes,
+            attributes,
+            encoder_list(encoder),
+            method,
+            seed,
+            among,
+            pool,
         ),
         Runtime(device, cluster, progress),
     )
@@ -105,6 +118,7 @@ def open(
     path: str | PathLike[str],
     *,
     encoder: EncoderFunction | Sequence[EncoderFunction] | None = None,
+    match_by: MatchBy | None = None,
     device: str = "auto",
     cluster: Any = None,
     progress: Progress = silent,
@@ -112,8 +126,12 @@ def open(
     """Open a project, catching up with any change in its source.
 
     A function that it was made with is needed again, as `encoder`, only to encode new samples.
+    If most labelled samples have changed, `match_by` must say whether they are the same samples
+    ("id") or others ("content").
     """
-    workspace = Workspace(Path(path), Runtime(device, cluster, progress))
+    workspace = Workspace(Path(path), Runtime(device, cluster, progress), match_by=match_by)
+    for note in source_changes(workspace.decisions()):
+        warnings.warn(note, AnyshotWarning, stacklevel=2)
     workspace.runtime.supply(
         encoder_list(encoder) or (), workspace.decisions().ordered(DecisionKind.ENCODER)
     )

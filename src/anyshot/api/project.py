@@ -11,8 +11,10 @@ from urllib.parse import urlsplit
 
 import polars as pl
 
+from anyshot.api import labels as labelling
 from anyshot.api.attributes import Attributes
 from anyshot.api.audits import Audits
+from anyshot.api.labels import Labelled
 from anyshot.api.learners import Learners
 from anyshot.classifier import folder as classifier_folder
 from anyshot.classifier.candidates import Among, read_among
@@ -24,10 +26,11 @@ from anyshot.exchange.classifier import classifier_of, without_rare_terms
 from anyshot.messages import unknown
 from anyshot.methods.contracts import MethodName
 from anyshot.progress import both
-from anyshot.project.edits import given_labels, options
 from anyshot.project.edits import labels as edits
+from anyshot.project.edits import options
 from anyshot.project.edits.draft import Draft
 from anyshot.project.samples.dataset import Samples
+from anyshot.project.storage.decisions import all_names
 from anyshot.project.storage.store import Edit
 from anyshot.project.workspace import Outcome, Workspace
 from anyshot.sources import atomic_write, read_classes
@@ -138,30 +141,30 @@ class Project:
         snapshot = self.workspace.snapshot()
         names = snapshot.true_names
         if truth is not None:
-            given = given_labels.from_table(snapshot.dataset, snapshot.decisions, truth)
+            given = labelling.by_row(snapshot, truth)
             names = pl.Series(
                 [given.get(row) for row in snapshot.dataset.ready.tolist()], dtype=pl.String
             )
         return evaluate(snapshot, names, self._among(among))
 
-    def label(self, labels: Any) -> Outcome:
+    def label(self, labels: Any) -> Labelled:
         """Make shots from {id: class}, or from a table or file with `id` and `label` columns.
 
-        A name that no class has yet makes a new class. An export's folder or zip, or the JSON
-        of Label Studio or FiftyOne, gives the labels of people, and never a prediction.
+        A name that no class has makes a new class. Of a table or export that Anyshot wrote, only
+        what a person has changed counts. A row's text or image outranks its id.
         """
-        before = self.workspace.snapshot()
-        rows = given_labels.from_table(before.dataset, before.decisions, labels)
-        return self.workspace.edit(lambda draft: edits.label(draft, rows), before)
+        return labelling.import_table(self.workspace, labels)
 
-    def assign(self, samples: Samples, labels: str | Sequence[str | None] | None) -> Outcome:
+    def assign(self, samples: Samples, labels: str | Sequence[str | None] | None) -> Labelled:
         """Give samples one class, or one each. None returns a shot to the pool."""
-        before = self.workspace.snapshot()
-        rows = given_labels.paired(before.dataset, samples, labels)
-        return self.workspace.edit(lambda draft: edits.label(draft, rows), before)
+        return labelling.assign(self.workspace, samples, labels)
 
-    def unlabel(self, samples: Samples) -> Outcome:
+    def unlabel(self, samples: Samples) -> Labelled:
         return self.assign(samples, None)
+
+    def dismiss_changes(self) -> None:
+        """Stop telling of the changes in the source that `info().changes` lists."""
+        self.workspace.save(edits.dismiss_changes)
 
     def skip(self, samples: Samples) -> Outcome:
         """Stop suggesting these samples."""
@@ -257,4 +260,5 @@ class Project:
         return self.workspace.edit(lambda draft: change(draft, rows), before)
 
     def _among(self, among: Any) -> Among | None:
-        return None if among is None else read_among(among, self.classes)
+        classes = self.workspace.decisions().classes
+        return None if among is None else read_among(among, all_names(classes))

@@ -10,6 +10,7 @@ from anyshot.errors import AnyshotError
 from anyshot.methods.contracts import UNLABELLED, Supervision
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.numerics.features import chunks
+from anyshot.sources.labels import row_keys
 from anyshot.sources.samples import Source
 
 
@@ -64,8 +65,12 @@ def prediction_table(
     distributions: Callable[[IntArray], FloatArray],
     options: TableOptions,
     supervision: Supervision | None = None,
+    imports: pl.Series | None = None,
 ) -> pl.DataFrame:
-    """A row for each sample, then the source's own columns; `supervision` marks shots and junk."""
+    """A row for each sample, then the source's own columns; `supervision` marks shots and junk.
+
+    `imports` is for `row_keys`.
+    """
     parts = []
     for part in chunks(len(source), len(classes)):
         rows = np.arange(part.start, part.stop)
@@ -75,7 +80,9 @@ def prediction_table(
             junk = junk if supervision.junk is None else supervision.junk[rows]
         parts.append(_columns(distributions(rows), classes, given, junk, options))
     table = pl.concat(parts).insert_column(0, source.samples["id"])
-    own = source.columns
+    by_person = table["labelled_by"] == "person"
+    keys = row_keys(source.samples["fingerprint"], table["label"], by_person, imports)
+    table, own = table.with_columns(keys), source.columns
     if "id" in own.columns and own["id"].cast(pl.String).equals(table["id"]):
         own = own.drop("id")
     return beside(table, own)

@@ -66,14 +66,28 @@ def label(
     json: arg.Json = False,
 ) -> None:
     """Add labels from a table or an export. Class folders, Label Studio and FiftyOne all do."""
-    from anyshot.messages import listed
-
     with opened(project) as found:
-        before = set(found.classes)
         outcome = found.label(file)
-    if new := [name for name in found.classes if name not in before]:
-        say(f"New classes: {listed(new)}.")
     tell(outcome, json)
+
+
+@app.command(
+    epilog=arg.examples("changes photos.anyshot --dismiss", "changes tickets.anyshot --match-by id")
+)
+def changes(
+    project: arg.ProjectFolder,
+    match_by: arg.MatchBy = None,
+    dismiss: Annotated[bool, typer.Option("--dismiss", help="Stop telling of them.")] = False,
+) -> None:
+    """Tell which labelled samples have changed in the source, or have left it."""
+    from anyshot.views.notes import source_changes
+
+    with opened(project, prepared=False, match_by=match_by) as found:
+        if not source_changes(found.workspace.decisions()):
+            say("No change in the source needs your attention.")
+        elif dismiss:
+            found.dismiss_changes()
+            say("Dismissed.")
 
 
 @app.command(epilog=arg.examples("undo photos.anyshot"))

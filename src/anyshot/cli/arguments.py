@@ -15,6 +15,14 @@ Output = Annotated[
         help="A .csv, .tsv, .xlsx, .parquet or .jsonl file. [default: CSV on standard output]",
     ),
 ]
+MatchBy = Annotated[
+    Literal["id", "content"] | None,
+    Option(
+        "--match-by",
+        help="If most labelled samples have changed: whether they are the same ones (id) or "
+        "others (content).",
+    ),
+]
 Json = Annotated[bool, Option("--json", help="Answer in JSON.")]
 JsonLines = Annotated[bool, Option("--json", help="Print JSON Lines in place of CSV.")]
 

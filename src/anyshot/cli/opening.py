@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
     from anyshot.api.project import Project
     from anyshot.encoders.runtime import Runtime
+    from anyshot.project.samples.following import MatchBy
     from anyshot.project.workspace import Outcome
     from anyshot.views.evaluation import Evaluation
     from anyshot.views.trust.audits import Audit
@@ -41,16 +42,23 @@ def opened(
     device: str = "auto",
     cluster: str | None = None,
     prepared: bool = True,
+    match_by: "MatchBy | None" = None,
 ) -> Iterator["Project"]:
+    from anyshot.api.labels import keep_answers
     from anyshot.api.project import Project
     from anyshot.project.creation import default_folder, is_project
     from anyshot.project.workspace import Workspace
+    from anyshot.views.notes import source_changes
 
     if not is_project(folder) and is_project(likely := default_folder(folder)):
         raise AnyshotError(f"{folder} is not a project. Did you mean {likely}?")
     with running(device, cluster, no_pool) as runtime:
-        project = Project(Workspace(folder, runtime))
+        project = Project(Workspace(folder, runtime, match_by=match_by))
+        for note in (*project.workspace.notes, *source_changes(project.workspace.decisions())):
+            say(note)
         check_output(output, project=project)
+        if output:
+            keep_answers(project.workspace, output)
         if prepared:
             project.workspace.prepare()
         yield project

@@ -17,6 +17,7 @@ from anyshot.progress import both
 if TYPE_CHECKING:
     from anyshot.api.project import Project
     from anyshot.encoders.runtime import Runtime
+    from anyshot.project.samples.following import MatchBy
     from anyshot.project.workspace import Workspace
 
 app = typer.Typer()
@@ -48,9 +49,16 @@ def demo(
     ),
 )
 @with_groups
-def open_(choices: ProjectChoices, table: TableChoices, serving: Serving) -> None:
+def open_(
+    choices: ProjectChoices, table: TableChoices, serving: Serving, match_by: arg.MatchBy = None
+) -> None:
     """Open a source or a project in the browser. A new source gets a project."""
-    _serve(partial(_load, choices, table, reopen=True), serving, choices.device, choices.cluster)
+    _serve(
+        partial(_load, choices, table, reopen=True, match_by=match_by),
+        serving,
+        choices.device,
+        choices.cluster,
+    )
 
 
 @app.command(
@@ -72,8 +80,13 @@ def create(choices: ProjectChoices, table: TableChoices, json: arg.Json = False)
 
 
 def _load(
-    given: ProjectChoices, table: TableChoices, runtime: "Runtime", reopen: bool
+    given: ProjectChoices,
+    table: TableChoices,
+    runtime: "Runtime",
+    reopen: bool,
+    match_by: "MatchBy | None" = None,
 ) -> "Workspace":
+    from anyshot.exchange.importing import read_export
     from anyshot.project import creation
     from anyshot.project.edits.options import Options
     from anyshot.sources.samples import SourceOptions
@@ -86,8 +99,8 @@ def _load(
         **vars(table),
     )
     options = Options(
-        labels=given.labels,
-        truth=given.truth,
+        labels=read_export(given.labels),
+        truth=read_export(given.truth),
         classes=given.classes,
         attributes=given.attributes,
         encoders=given.encoder or None,
@@ -97,9 +110,9 @@ def _load(
         use_pool=False if given.no_pool else None,
     )
     if reopen and creation.is_project(source):
-        return creation.resume(source, None, columns, options, runtime)
+        return creation.resume(source, None, columns, options, runtime, match_by)
     if reopen and creation.is_project(folder):
-        return creation.resume(folder, source, columns, options, runtime)
+        return creation.resume(folder, source, columns, options, runtime, match_by)
     return creation.create(source, folder, columns, options, runtime)
 
 

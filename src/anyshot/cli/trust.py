@@ -65,8 +65,6 @@ def audit(
     json: arg.Json = False,
 ) -> None:
     """Measure accuracy on a random sample. Alone, shows the open questions or the last result."""
-    import polars as pl
-
     check_output(output, answers)
     with opened(project, output) as found:
         if discard:
@@ -76,12 +74,10 @@ def audit(
             say(str(found.audits.finish()))
         if n:
             found.audits.start(n)
-        questions, results = found.audits.questions(), found.audits.results()
-    if questions:
+        questions, results = found.audits.table(), found.audits.results()
+    if len(questions):
         say('Fill in every label, or "none of these", and give the table to --answers.')
-        rows = [(question.id, question.text, question.answer) for question in questions]
-        table = pl.DataFrame(rows, dict.fromkeys(("id", "text", "label"), pl.String), orient="row")
-        write(table if table["text"].is_not_null().any() else table.drop("text"), output, json)
+        write(questions, output, json)
     elif results:
         tell_scores(results[-1], output, json)
     elif not discard:

@@ -10,12 +10,12 @@ import polars as pl
 from anyshot.cache.folders import new_folder
 from anyshot.classifier.predictions import TableOptions, beside
 from anyshot.errors import AnyshotError, AnyshotWarning
-from anyshot.exchange import fiftyone, label_studio
+from anyshot.exchange import class_folders, fiftyone, label_studio
 from anyshot.exchange.file_names import FileNames
-from anyshot.messages import counted, listed
 from anyshot.progress import Progress
 from anyshot.project.workspace import Workspace
 from anyshot.sources import Skipped, Source, write_table
+from anyshot.sources.fingerprints import fingerprint
 from anyshot.sources.images.collections import FOR_BROWSERS, FOR_LOADERS, Suffixes, image_file
 from anyshot.sources.images.folders import EXPORTED_TABLE
 from anyshot.sources.skipped import skipped_notes
@@ -46,11 +46,10 @@ def export_samples(
     with new_folder(folder) as draft:
 
         def with_files(places: Iterable[str | None], suffixes: Suffixes) -> pl.DataFrame:
-            files = _write_images(source, places, suffixes, draft, progress)
-            return beside(pl.DataFrame({"file": files}, {"file": pl.String}), table)
+            return beside(_write_images(source, places, suffixes, draft, progress), table)
 
         if format == "folders":
-            table = with_files(_class_folders(table["label"]), FOR_LOADERS)
+            table = with_files(class_folders.folders_for(table["label"]), FOR_LOADERS)
         elif format == "fiftyone":
             table = with_files([fiftyone.IMAGES] * len(table), FOR_BROWSERS)
             fiftyone.write(table.drop_nulls("file"), classes, draft)
@@ -62,30 +61,14 @@ def export_samples(
         write_table(table, draft / EXPORTED_TABLE)
 
 
-def _class_folders(labels: pl.Series) -> pl.Series:
-    """Each sample's folder. A class without samples gets none, since `ImageFolder` refuses it."""
-    names = labels.drop_nulls().unique().sort()
-    if names.is_empty():
-        raise AnyshotError("No sample has a label or a prediction to be sorted by.")
-    free = FileNames(taken=[EXPORTED_TABLE])
-    folders = {name: free.claim(name) for name in names}
-    if changed := [folder for name, folder in folders.items() if folder != name]:
-        _warn(
-            f"Some folders differ from their classes' names, to load anywhere: {listed(changed)}."
-        )
-    if labels.has_nulls():
-        _warn(f"Left out {counted(labels.null_count(), 'sample')} without a label.")
-    return labels.replace_strict(folders, default=None)
-
-
 def _write_images(
     source: Source, places: Iterable[str | None], suffixes: Suffixes, root: Path, progress: Progress
-) -> list[str | None]:
-    """Put each image in its folder, if it has one; give the paths, written with `/`."""
+) -> pl.DataFrame:
+    """Put each image in its folder, if it has one; give its `file`, with `/`, and a checksum."""
     assert source.images is not None
     # Names are unique across folders, so that a file can be moved to another class.
     free = FileNames()
-    files: list[str | None] = [None] * len(source)
+    files: list[tuple[str | None, str | None]] = [(None, None)] * len(source)
     skipped = []
     for row, (sample, place) in enumerate(zip(source.samples["id"], places, strict=True)):
         progress("Writing images", row, len(source))
@@ -96,14 +79,12 @@ def _write_images(
         except AnyshotError as error:
             skipped.append(Skipped(sample, str(error)))
             continue
-        files[row] = file = f"{place}/{free.claim_image(sample, endings)}"
+        file = f"{place}/{free.claim_image(sample, endings)}"
+        files[row] = file, fingerprint(content)
         (root / place).mkdir(exist_ok=True)
         (root / file).write_bytes(content)
     progress("Writing images", len(source), len(source))
     for line in skipped_notes(skipped):
-        _warn(line)
-    return files
-
-
-def _warn(note: str) -> None:
-    warnings.warn(note, AnyshotWarning, stacklevel=1)
+        warnings.warn(line, AnyshotWarning, stacklevel=1)
+    schema = dict.fromkeys(("file", class_folders.CHECKSUM), pl.String)
+    return pl.DataFrame(files, schema, orient="row")

@@ -1,4 +1,4 @@
-"""Label Studio's tasks, and the labelling configuration that they fit."""
+"""Label Studio's tasks with the configuration that they fit, and its annotations of them."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -9,9 +9,17 @@ from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
 import polars as pl
 
-from anyshot.sources.exported import CHOICES, TASKS
+from anyshot.errors import AnyshotError
+from anyshot.messages import counted, listed
+from anyshot.sources.labels import KEY
+from anyshot.sources.names import printable
+from anyshot.sources.tables.cells import cell_text
+from anyshot.sources.tables.table import Table
 
 IMAGES = "images"
+TASKS = "tasks.json"
+CHOICES = "label"
+"""The name of the control that holds the class, in the configuration that Anyshot writes."""
 
 
 def write_images(table: pl.DataFrame, classes: Sequence[str], folder: Path) -> None:
@@ -29,7 +37,7 @@ def write_texts(
 def _write(
     table: pl.DataFrame, field: str, contents: Iterable[str], classes: Sequence[str], folder: Path
 ) -> None:
-    rows = table.select("id", "label", "labelled_by", "probability").iter_rows()
+    rows = table.select("id", KEY, "label", "labelled_by", "probability").iter_rows()
     with (folder / TASKS).open("w", encoding="utf-8") as stream:
         stream.write("[")
         for number, (row, content) in enumerate(zip(rows, contents, strict=True)):
@@ -39,11 +47,17 @@ def _write(
 
 
 def _task(
-    field: str, content: str, sample: str, label: str | None, author: str, probability: float
+    field: str,
+    content: str,
+    sample: str,
+    key: str,
+    label: str | None,
+    author: str,
+    probability: float,
 ) -> dict[str, Any]:
     # Label Studio numbers its tasks in a column of its own called "id".
-    task: dict[str, Any] = {"data": {field: content, "sample_id": sample}}
-    value = {"choices": [label]}
+    task: dict[str, Any] = {"data": {field: content, "sample_id": sample, KEY: key}}
+    value = {"choices": [printable(label or "")]}
     result = [{"from_name": CHOICES, "to_name": field, "type": "choices", "value": value}]
     if label is not None and author == "person":
         task["annotations"] = [{"result": result}]
@@ -56,7 +70,7 @@ def _configuration(field: str, classes: Sequence[str]) -> "ElementTree[Element]"
     view = Element("View")
     SubElement(view, field.capitalize(), name=field, value=f"${field}")
     choices = SubElement(view, "Choices", name=CHOICES, toName=field, choice="single")
-    for name in classes:
+    for name in map(printable, classes):
         choice = SubElement(choices, "Choice", value=name)
         if "$" in name:
             # In a value, "$" starts a variable. The alias is what results hold.
@@ -66,3 +80,77 @@ def _configuration(field: str, classes: Sequence[str]) -> "ElementTree[Element]"
             }
     indent(view)
     return ElementTree(view)
+
+
+def read(name: str, tasks: list[Any]) -> Table:
+    """Each annotated task's data with its label, whether or not Anyshot wrote the tasks.
+
+    Of a task's annotations, one marked as ground truth counts, or else the latest.
+    """
+    control = _control(name, tasks)
+    lines, data, labels = [], [], []
+    disputed = predicted = blank = 0
+    for number, task in enumerate(tasks, 1):
+        annotations = sorted(
+            _annotations(task),
+            key=lambda found: (bool(found.get("ground_truth")), found.get("updated_at") or ""),
+        )
+        if answers := list(filter(None, (_choices(found, control) for found in annotations))):
+            lines.append(number)
+            data.append(task["data"])
+            labels.append(answers[-1])
+            disputed += any(answer != answers[-1] for answer in answers)
+        elif annotations:
+            blank += 1
+        else:
+            predicted += bool(task.get("predictions"))
+    notes = [f"Left out {counted(predicted, 'prediction')}."] if predicted else []
+    if blank:
+        notes.append(f'Left out {counted(blank, "annotated task")} with no choice in "{control}".')
+    if disputed:
+        notes.append(
+            f"The annotations of {counted(disputed, 'task')} disagree. "
+            "The one marked as ground truth counts, or else the latest."
+        )
+    fields = dict.fromkeys(field for task in data for field in task)
+    columns = {
+        f: pl.Series([cell_text(task.get(f)) for task in data], dtype=pl.String) for f in fields
+    }
+    columns["label"] = pl.Series(labels, dtype=pl.List(pl.String))
+    # A task's own "id" is the sample's, unlike the one in Label Studio's CSV.
+    if "id" in columns:
+        columns.setdefault("sample_id", columns.pop("id"))
+    columns["annotation_id"] = numbers = pl.Series(lines, dtype=pl.Int64)
+    return Table(name, pl.DataFrame(columns), numbers, notes=tuple(notes))
+
+
+def _annotations(task: Any) -> list[Any]:
+    return [found for found in task.get("annotations") or () if not found.get("was_cancelled")]
+
+
+def _control(name: str, tasks: list[Any]) -> str:
+    """The control that holds the class: Anyshot's own, or else the only one with choices."""
+    controls = {
+        result["from_name"]
+        for task in tasks
+        for annotation in _annotations(task)
+        for result in annotation["result"] or ()
+        if "choices" in result.get("value", ())
+    }
+    if CHOICES in controls or not controls or KEY in tasks[0]["data"]:
+        return CHOICES
+    if len(controls) > 1:
+        raise AnyshotError(
+            f"{name} has choices in {listed(sorted(controls))}. Export it as CSV, and call the "
+            'column that holds the classes "label".'
+        )
+    return controls.pop()
+
+
+def _choices(annotation: Any, control: str) -> list[str]:
+    return [
+        cell_text(choice)
+        for result in annotation["result"] or ()
+        if result.get("from_name") == control
+        for choice in result["value"].get("choices", ())
+    ]

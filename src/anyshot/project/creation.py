@@ -10,10 +10,11 @@ from anyshot.encoders import default_encoders
 from anyshot.encoders.runtime import Runtime
 from anyshot.errors import AnyshotError
 from anyshot.messages import option
+from anyshot.project import sync
 from anyshot.project.edits import labels as edits
 from anyshot.project.edits.draft import Draft
 from anyshot.project.edits.options import Options, apply
-from anyshot.project.samples import sync
+from anyshot.project.samples.following import MatchBy
 from anyshot.project.storage import inputs
 from anyshot.project.storage.anchors import Reading
 from anyshot.project.storage.database import FILE
@@ -61,14 +62,19 @@ def create(
 
 
 def resume(
-    folder: Path, source: Path | None, columns: SourceOptions, options: Options, runtime: Runtime
+    folder: Path,
+    source: Path | None,
+    columns: SourceOptions,
+    options: Options,
+    runtime: Runtime,
+    match_by: MatchBy | None = None,
 ) -> Workspace:
     """An existing project, with any options that it has not had before as one more edit."""
     stored = earlier = _origin(folder)
     if source is not None and stored.find(folder) != source.resolve():
         if not source.exists():
             raise AnyshotError(f"{source} does not exist.")
-        if stored.find(folder) is not None:
+        if _opens(folder, runtime):
             raise AnyshotError(
                 f"{folder} is the project of {stored.find(folder)}. "
                 f"Name another folder as {option('project')}."
@@ -81,14 +87,16 @@ def resume(
         stored = stored.pinned(stored.read(folder, runtime.progress))
         with Store(folder).transaction(write=True) as transaction:
             transaction.note(stored.changes("path", "relative", "reading", *NAMED_COLUMNS))
-    workspace = Workspace(folder, runtime)
+    workspace = Workspace(folder, runtime, match_by=match_by)
     inputs.remember(workspace.store, *vars(options).values())
     fresh = options.beyond(stored.options)
     if any(value is not None for value in vars(fresh).values()):
 
         def change(draft: Draft) -> str:
             workspace.notes += apply(draft, fresh, stored.columns, runtime)
-            draft.notes[DecisionKind.ORIGIN, "options"] = stored.options | options.signature()
+            draft.outside_history[DecisionKind.ORIGIN, "options"] = (
+                stored.options | options.signature()
+            )
             return "Applied new options"
 
         workspace.save(change)
@@ -120,6 +128,15 @@ def _with_classes(columns: SourceOptions, options: Options) -> SourceOptions:
     return replace(columns, classes=names)
 
 
+def _opens(folder: Path, runtime: Runtime) -> bool:
+    """Whether the project finds its source, and most of its labelled samples in it."""
+    try:
+        Workspace(folder, runtime)
+    except AnyshotError:
+        return False
+    return True
+
+
 def _origin(folder: Path) -> Origin:
     with Store(folder).transaction() as transaction:
         return Origin.of(Decisions().refreshed(transaction))
@@ -145,7 +162,7 @@ def _fill(
         attributes=source.attributes if options.attributes is None else options.attributes,
     )
     notes = apply(draft, defaults, columns, runtime)
-    draft.notes |= stored.changes()
+    draft.outside_history |= stored.changes()
     store = Store.create(folder)
     inputs.remember(store, *vars(options).values())
     with store.transaction(write=True) as transaction:

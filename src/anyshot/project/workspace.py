@@ -18,12 +18,13 @@ from anyshot.project.edits.draft import Draft
 from anyshot.project.fitting.snapshot import Snapshot, fit_model
 from anyshot.project.samples import truth
 from anyshot.project.samples.dataset import Dataset
+from anyshot.project.samples.following import MatchBy
 from anyshot.project.samples.loading import Loader
-from anyshot.project.samples.sync import catch_up
 from anyshot.project.storage.anchors import Reading
 from anyshot.project.storage.decisions import DecisionKind, Decisions
 from anyshot.project.storage.origin import Origin
 from anyshot.project.storage.store import FIRST_EDIT, Effect, Store, Transaction
+from anyshot.project.sync import catch_up
 
 _STOPPED = (CancelledError, KeyboardInterrupt)
 _provisional = ContextVar("provisional", default=False)
@@ -56,14 +57,20 @@ class Outcome:
 class Workspace:
     """Safe to share between threads, and sees what other processes write to the same folder."""
 
-    def __init__(self, folder: Path, runtime: Runtime, notes: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        runtime: Runtime,
+        notes: Sequence[str] = (),
+        match_by: MatchBy | None = None,
+    ) -> None:
         self.folder = folder.resolve()
         self.notes = list(notes)
         """What reading the source and the user's tables inferred, in this run."""
         self.runtime = runtime
         self.store = Store(self.folder)
         self._decisions = Decisions()
-        self.loader = self._read()
+        self.loader = self._read(match_by)
         self._dataset: Dataset | None = None
         self._snapshot: Snapshot | None = None
         self._models = MemoryCache(3)
@@ -192,12 +199,12 @@ class Workspace:
             new = transaction.restore(summary, edit)
         return self._follow(before, summary, new)
 
-    def _read(self) -> Loader:
+    def _read(self, match_by: MatchBy | None = None) -> Loader:
         origin = Origin.of(self.decisions())
         reading = Reading(origin.read(self.folder, self.runtime.progress))
         if reading.contents != Origin.of(self.decisions()).contents:
             with self.store.transaction(write=True) as transaction:
-                self.notes += catch_up(transaction, reading)
+                self.notes += catch_up(transaction, reading, self.folder, match_by)
         return Loader(self.folder, self.store, reading, self.runtime)
 
     def _draft(self, transaction: Transaction, reading: Reading) -> Draft:

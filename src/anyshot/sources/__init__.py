@@ -4,7 +4,6 @@ from anyshot.cache.atomic import atomic_write
 from anyshot.sources.classes.attributes import read_attributes
 from anyshot.sources.classes.lists import read_classes
 from anyshot.sources.images.collections import thumbnail
-from anyshot.sources.labels import read_labels
 from anyshot.sources.memory import keep_source
 from anyshot.sources.names import class_key, class_name, match_classes, spoken_name
 from anyshot.sources.reading import read_parts, read_source
@@ -12,7 +11,6 @@ from anyshot.sources.samples import (
     AttributeTable,
     ClassList,
     Images,
-    LabelTable,
     SampleKind,
     Skipped,
     Source,
@@ -25,7 +23,6 @@ __all__ = [
     "AttributeTable",
     "ClassList",
     "Images",
-    "LabelTable",
     "SampleKind",
     "Skipped",
     "Source",
@@ -37,7 +34,6 @@ __all__ = [
     "match_classes",
     "read_attributes",
     "read_classes",
-    "read_labels",
     "read_parts",
     "read_source",
     "spoken_name",

@@ -1,206 +1,136 @@
-"""Tables of labels: for shots, for ground truth, and Anyshot's own exports."""
+"""Who gave the labels of a table, which a table that Anyshot wrote can tell when it comes back.
 
-from collections.abc import Collection, Iterable, Mapping
+Each row that Anyshot writes has a key such as "m-3fa9c1d2e4b5a697-5c1a2b-0". Its parts are the
+label's author (model or person), the start of the sample's fingerprint, a hash of the label as it
+was written, and how many labels the project had imported for that content by then.
+"""
+
+from collections.abc import Callable
 from dataclasses import replace
-from os import PathLike
-from pathlib import Path
-from typing import Any
+from enum import StrEnum
 
 import polars as pl
 
-from anyshot.errors import AnyshotError
-from anyshot.messages import closest, counted, listed, quoted
-from anyshot.numerics.arrays import is_missing
-from anyshot.sources.exported import read_export
-from anyshot.sources.ids import IdIndex
-from anyshot.sources.names import class_key, merge_spellings
-from anyshot.sources.samples import LabelTable, SourceOptions
-from anyshot.sources.tables.cells import column_of
-from anyshot.sources.tables.headers import CLASS, ID, LABEL, PATH
-from anyshot.sources.tables.table import Table, read_table
+from anyshot.messages import counted
+from anyshot.sources.fingerprints import fingerprint
+from anyshot.sources.names import class_key
+from anyshot.sources.tables.table import Table
 
-_PREVIEW_ROWS = 200
+KEY = "anyshot_key"
+CONTENT_LENGTH = 16
+"""The characters of a fingerprint that a key holds."""
+_KEY_PARTS = r"^(?<author>[mp])-(?<content>[0-9a-f]{16})-(?<written>[0-9a-f]{6})-[0-9]+$"
 
 
-def read_labels(
-    data: Any,
-    known_ids: Iterable[str],
-    options: SourceOptions = SourceOptions(),  # noqa: B008
-    *,
-    skipped: Collection[str] = (),
-    remembered: bool = False,
-    decided: Collection[str] = (),
-) -> LabelTable:
-    """The labels in a file, a data frame, a mapping from id to class, or a list in row order.
+class Cell(StrEnum):
+    """What a cell of a label column is."""
 
-    A blank label is no label. Labels of `skipped` ids, which the source has but could not read,
-    are left out with a note. `options` that are only `remembered` from the source do not apply to
-    a table that Anyshot wrote, whose labels are in `label` beside the source's own column.
-    `decided` is for `read_export`, which reads folders, zips and other tools' JSON.
-    """
-    known = pl.concat([_series(known_ids), _series(skipped)])
-    index = IdIndex(known)
-    export = read_export(Path(data), decided) if isinstance(data, str | PathLike) else None
-    table = export or _as_table(_by_row(data, known) if _is_column(data) else data)
-    if (
-        table.header
-        and not table.find(*ID, *PATH, *LABEL)
-        and _id_column(table.header, index, None)
-    ):
-        table = table.headless()
-    if table.frame.is_empty():
-        return LabelTable({}, (), table.notes)
+    NEW = "new"
+    """A label that a person typed, changed or confirmed."""
+    UNCHANGED = "unchanged"
+    """A person's earlier label, as Anyshot wrote it."""
+    BLANKED = "blanked"
+    """A blank where Anyshot wrote a person's label."""
+    PREDICTED = "predicted"
+    """The model's label, as Anyshot wrote it."""
 
-    columns = set(table.frame.columns)
-    if export or (remembered and {"id", "label", "predicted"} <= columns):
-        options = SourceOptions()
-    elif {"sample_id", "annotation_id"} <= columns:
-        # In Label Studio's CSV and JSON-MIN, "id" is its own number for the task.
-        options = SourceOptions(id_column="sample_id")
-        table = replace(table, frame=table.frame.drop("id", strict=False))
-    id_column = table.find(options.id_column, "id")
-    if not id_column or not any(index.find(table.text(id_column).head(_PREVIEW_ROWS))):
-        id_column = _id_column(table, index, id_column)
-    label_column = _label_column(table, options, id_column)
-    labels, notes = given_labels(table, label_column)
-    if id_column:
-        ids = table.text(id_column)
-    else:
-        ids = _row_numbers(table, known)
-        notes.append(f"{table.name} has no id column, so its rows are taken in the source's order.")
-    classes, merged = merge_spellings(labels.drop_nulls().to_list(), table.name)
 
-    found: dict[str, str] = {}
-    first_rows: dict[str, int] = {}
-    inexact = []
-    ids = ids.set(labels.is_null(), None)
-    rows = zip(ids.to_list(), index.find(ids), labels.to_list(), strict=True)
-    for row, (written, sample, label) in enumerate(rows):
-        if label not in classes:
-            continue
-        if written is None:
-            raise AnyshotError(f"{table.place(row)}: the label {quoted(label)} has no id.")
-        if sample is None:
-            hint = closest(written, known.to_list())
-            raise AnyshotError(f"{table.place(row)}: no sample has the id {quoted(written)}.{hint}")
-        if written.count("/") + written.count("\\") != sample.count("/"):
-            inexact.append(f"{quoted(written)} to {quoted(sample)}")
-        first_row = first_rows.setdefault(sample, row)
-        if found.setdefault(sample, classes[label]) != classes[label]:
-            raise AnyshotError(
-                f"{table.place(row)}: {quoted(sample)} is labelled {quoted(label)}, but "
-                f"{quoted(found[sample])} in row {table.rows[first_row]}. A sample has one label."
-            )
-    if inexact:
-        notes.append(f"Matched {counted(len(inexact), 'id')} by the end of the path: {inexact[0]}.")
-    if lost := [sample for sample in skipped if found.pop(sample, None)]:
-        notes.append(
-            f"Left out the labels of {counted(len(lost), 'skipped sample')}: {listed(lost)}."
-        )
-    return LabelTable(
-        found, tuple(dict.fromkeys(classes.values())), (*table.notes, *notes, *merged)
+def row_keys(
+    fingerprints: pl.Series,
+    labels: pl.Series,
+    by_person: pl.Series,
+    imports: pl.Series | None = None,
+) -> pl.Series:
+    parts = (
+        pl.when(by_person).then(pl.lit("p")).otherwise(pl.lit("m")),
+        # A row that could not be read has no fingerprint, and must match no sample.
+        fingerprints.str.head(CONTENT_LENGTH).fill_null("0" * CONTENT_LENGTH),
+        _label_hashes(labels),
+        pl.lit(0) if imports is None else imports,
     )
+    return pl.select(pl.concat_str(parts, separator="-").alias(KEY)).to_series()
+
+
+def key_parts(table: Table) -> pl.DataFrame:
+    """Each row's `author`, `content` and `written`, which are null where it has no key."""
+    return optional_text(table, KEY).str.extract_groups(_KEY_PARTS).struct.unnest()
+
+
+def label_column(table: Table, column: str) -> pl.DataFrame:
+    """Each row's `label`, and which `Cell` that is; null for a blank that says nothing."""
+    labels = table.text(column)
+    if column == table.find("predicted") or (table.find(KEY) and column != table.find("label")):
+        # Naming another column as the labels is a deliberate choice to take them all.
+        table = replace(table, frame=table.frame.select(column).rename({column: "label"}))
+    rows = key_parts(table).with_columns(
+        label=labels,
+        hash=_label_hashes(labels),
+        predicted=_label_hashes(optional_text(table, "predicted")),
+        labelled_by=optional_text(table, "labelled_by").str.to_lowercase().str.head(1),
+    )
+    label, said, blank = pl.col("label"), pl.col("labelled_by"), _label_hash("")
+    # A table without keys tells its authors in `labelled_by`, and what was written in `predicted`.
+    author = pl.coalesce("author", said.replace_strict({"m": "m", "p": "p"}, default=None))
+    # A spreadsheet that makes 7 of "007" does so in both columns, and that is no person's change.
+    as_predicted = (pl.col("hash") == pl.col("predicted")) & pl.col("written").ne_missing(blank)
+    untold = pl.col("written").is_null() & (pl.col("predicted") == blank) & (author == "m")
+    as_written = pl.col("hash").eq_missing(pl.col("written")) | as_predicted | untold
+
+    erased = label.is_null() & (pl.col("written") != blank)
+    # Someone who empties the whole column, to fill in a few rows, means to remove no shot.
+    emptied = (
+        2 * (erased & (author == "m")).sum()
+        > ((pl.col("written") != blank) & (author == "m")).sum()
+    )
+    cell = (
+        pl.when(label.is_null())
+        .then(pl.when(erased & (author == "p") & ~emptied).then(pl.lit(Cell.BLANKED.value)))
+        .when(as_written & (author == "p"))
+        .then(pl.lit(Cell.UNCHANGED.value))
+        .when(as_written & (author == "m") & said.ne_missing("p"))
+        .then(pl.lit(Cell.PREDICTED.value))
+        .otherwise(pl.lit(Cell.NEW.value))
+    )
+    return rows.select(label, cell=cell)
 
 
 def given_labels(table: Table, column: str) -> tuple[pl.Series, list[str]]:
     """A column of labels without the model's own predictions, and a note if it had any."""
-    cells = table.frame[column]
-    if isinstance(cells.dtype, pl.List):
-        if len(several := (cells.list.len() > 1).arg_true()):
-            raise AnyshotError(
-                f"{table.place(several[0])}: there are several labels. A sample has one label."
-            )
-        table = replace(table, frame=table.frame.with_columns(cells.list.first()))
-    labels = table.text(column)
-    author, predicted = table.find("labelled_by"), table.find("predicted")
-    # Naming the predicted column as the labels is a deliberate choice to take them.
-    if not author or column == predicted:
-        return labels, []
-    by_model = table.text(author).str.to_lowercase().eq_missing("model") & labels.is_not_null()
-    if predicted:
-        guesses = table.text(predicted)
-        by_model &= guesses.is_null() | _keys(labels).eq_missing(_keys(guesses))
-    if not by_model.any():
-        return labels, []
+    cells = label_column(table, column)
+    predicted = cells["cell"].eq_missing(Cell.PREDICTED.value)
+    return cells["label"].set(predicted, None), prediction_notes(int(predicted.sum()))
+
+
+def prediction_notes(count: int) -> list[str]:
     note = (
-        f"Left out {counted(int(by_model.sum()), 'label')} that the model gave. "
+        f"Left out {counted(count, 'label')} that the model gave. "
         'To keep one, set its labelled_by to "person".'
     )
-    return labels.set(by_model, None), [note]
+    return [note] if count else []
 
 
-def _series(ids: Iterable[str]) -> pl.Series:
-    return ids if isinstance(ids, pl.Series) else pl.Series(list(ids), dtype=pl.String)
+def optional_text(table: Table, name: str | None) -> pl.Series:
+    """A column as text, all null if the table lacks it."""
+    column = table.find(name)
+    return (
+        table.text(column)
+        if column
+        else pl.repeat(None, len(table.rows), dtype=pl.String, eager=True)
+    )
 
 
-def _keys(labels: pl.Series) -> pl.Series:
-    keys = {label: class_key(label) for label in labels.drop_nulls().unique()}
-    return labels.replace_strict(keys, default=None, return_dtype=pl.String)
+def class_keys(labels: pl.Series) -> pl.Series:
+    return _mapped(labels, class_key)
 
 
-def _is_column(data: Any) -> bool:
-    """Whether these are bare labels. A pandas Series is not, since its index gives ids."""
-    if isinstance(data, list | tuple):
-        return not any(isinstance(item, Mapping | list | tuple) for item in data)
-    return not hasattr(data, "iloc") and len(getattr(data, "shape", ())) == 1
+def _label_hash(label: str) -> str:
+    return fingerprint(class_key(label).encode())[:6]
 
 
-def _by_row(labels: Any, known: pl.Series) -> pl.DataFrame:
-    """As in scikit-learn, the number -1 is no label."""
-    if len(labels) and not _are_rows(known, len(labels)):
-        raise AnyshotError(
-            f"A list of {counted(len(labels), 'label')} needs as many samples, numbered by row. "
-            f"There are {len(known):,}, with ids such as {listed(known.head(1).to_list())}.\n"
-            "Give a mapping from id to class."
-        )
-    cells = column_of("label", [None if is_missing(y) or y == -1 else y for y in labels])
-    return pl.DataFrame({"label": cells}).with_row_index("id")
+def _label_hashes(labels: pl.Series) -> pl.Series:
+    return _mapped(labels.fill_null(""), _label_hash)
 
 
-def _as_table(data: Any) -> Table:
-    if hasattr(data, "iloc") and data.ndim == 1:
-        data = data.rename("label").rename_axis("id").reset_index()
-    elif isinstance(data, Mapping) and not any(isinstance(v, list) for v in data.values()):
-        ids, labels = column_of("id", list(data)), column_of("label", list(data.values()))
-        data = pl.DataFrame([ids, labels])
-    return read_table(data, "The labels")
-
-
-def _id_column(table: Table, index: IdIndex, named: str | None) -> str | None:
-    """The column with the most known ids, else one that is named like ids."""
-    hits = {}
-    preview = replace(table, frame=table.frame.head(_PREVIEW_ROWS))
-    for position, column in enumerate(table.frame.columns):
-        cells = preview.text(column).drop_nulls().unique()
-        # Any small number is some sample's row number, so numbers are ids only in first place.
-        if column != table.find(*LABEL) and (position == 0 or not all(map(str.isdecimal, cells))):
-            hits[column] = sum(found is not None for found in index.find(cells))
-    best = max(hits, key=hits.__getitem__, default=None)
-    return best if best and hits[best] > preview.frame.height / 2 else table.find(named, *ID, *PATH)
-
-
-def _label_column(table: Table, options: SourceOptions, id_column: str | None) -> str:
-    # The option may be meant for the source, so a table that does not have it is not wrong.
-    column = table.find(options.label_column, *LABEL, "truth", "ground truth", *CLASS)
-    others = [name for name in table.frame.columns if name != id_column]
-    if column and column != id_column:
-        return column
-    if len(others) == 1 and not table.find("predicted") and not options.label_column:
-        return others[0]
-    return table.require(options.label_column or "label")
-
-
-def _row_numbers(table: Table, known: pl.Series) -> pl.Series:
-    if not _are_rows(known, table.frame.height):
-        raise AnyshotError(
-            f'{table.name} has no column "id", nor one that holds the ids of the samples, such as '
-            f"{listed(known.head(1).to_list())}. {table.column_list()}\n"
-            "To match by another column, create the project with it as --id-column."
-        )
-    return pl.int_range(table.frame.height, eager=True).cast(pl.String)
-
-
-def _are_rows(known: pl.Series, count: int) -> bool:
-    """Whether the ids are the numbers of so many rows."""
-    numbers = pl.int_range(count, eager=True).cast(pl.String)
-    return count == len(known) and numbers.is_in(known.implode()).all()
+def _mapped(labels: pl.Series, function: Callable[[str], str]) -> pl.Series:
+    values = {label: function(label) for label in labels.drop_nulls().unique()}
+    return labels.replace_strict(values, default=None, return_dtype=pl.String)

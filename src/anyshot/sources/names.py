@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
+from functools import lru_cache
 from itertools import islice
 
 from anyshot.messages import listed, quoted
@@ -14,6 +15,7 @@ _MOST_CHECKED = 20
 _TYPO_LIKENESS = 0.75
 """One wrong letter in four, or two letters swapped in a word of four or more."""
 _INVISIBLE = re.compile("[\x00\u200b\u2060\ufeff]")
+_CONTROL = re.compile("[\\x00-\\x1f\\ufffe\\uffff]")
 _WORD_BREAK = re.compile(r"(?<![\d ]) | (?!\d)")
 _WHOLE_NUMBER = re.compile(r"^(-?(?:0|[1-9][0-9]*))\.0+$")
 _SERIAL_NUMBER = re.compile(r"^(\d+\.\s*|0\d+[_ -]+)(?=[^\W\d_])")
@@ -32,12 +34,18 @@ def folded(name: str) -> str:
     return class_name(unicodedata.normalize("NFKC", name).casefold())
 
 
+def printable(name: str) -> str:
+    """A name without control characters, which XML cannot hold."""
+    return _CONTROL.sub("", name)
+
+
+@lru_cache(maxsize=2 * MAX_CLASSES)
 def class_key(name: str) -> str:
     """What is equal for two spellings of one class. Every lookup of a class by name uses it.
 
     Case, spaces and underscores do not matter, except that "1_2" is not "12". "1.0" is "1".
     """
-    words = " ".join(folded(name).replace("_", " ").split())
+    words = " ".join(printable(folded(name)).replace("_", " ").split())
     return _WHOLE_NUMBER.sub(r"\1", _WORD_BREAK.sub("", words)) or folded(name)
 
 
@@ -49,10 +57,7 @@ def typo_notes(new: Iterable[str], known: Iterable[str]) -> list[str]:
         # "grade 1" and "grade 2" are as close as a typo, and are meant to differ.
         others = [other for other in keys if _digits(other) == _digits(key) and other != key]
         if close := get_close_matches(key, others, n=1, cutoff=_TYPO_LIKENESS):
-            notes.append(
-                f"The new class {quoted(name)} looks like a typo of {quoted(keys[close[0]])}. "
-                "If it is, merge the two."
-            )
+            notes.append(f"The class {quoted(name)} looks like a typo of {quoted(keys[close[0]])}.")
         keys[key] = name
     return notes
 

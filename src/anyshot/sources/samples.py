@@ -115,15 +115,6 @@ class AttributeTable:
 
 
 @dataclass(frozen=True)
-class LabelTable:
-    """The class of each id that has one, and those classes in order of appearance."""
-
-    labels: Mapping[str, str]
-    classes: tuple[str, ...]
-    notes: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
 class ClassList:
     """Class names, and the descriptions of those that have one."""
 

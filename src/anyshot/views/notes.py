@@ -1,14 +1,24 @@
 """What the user should know about a project's samples and labels."""
 
+from collections import defaultdict
+
 import polars as pl
 
 from anyshot.encoders.question import is_worth_asking_again
 from anyshot.messages import counted, listed
 from anyshot.project.fitting.attributes import why_unfitted
 from anyshot.project.fitting.snapshot import Snapshot
-from anyshot.project.storage.decisions import DecisionKind
+from anyshot.project.storage.decisions import DecisionKind, Decisions, SourceChange
 from anyshot.sources.skipped import MOST_LISTED, skipped_notes
 from anyshot.views.attributes.notes import table_notes
+
+_CHANGE_NOTES = {
+    SourceChange.CONTENT: "The content of {count} has changed ({ids}). "
+    "A label stays with its id: check that it is still right.",
+    SourceChange.MISSING: "The source lacks {count} ({ids}). "
+    "A label is kept, and counts again when its sample returns.",
+    SourceChange.UNLABELLED: "The source has no labels any more. Anyshot keeps {count} ({ids}).",
+}
 
 
 def sample_notes(snapshot: Snapshot) -> list[str]:
@@ -18,13 +28,7 @@ def sample_notes(snapshot: Snapshot) -> list[str]:
         f"Exact duplicates have different labels: {listed(ids)}."
         for ids in conflicts(snapshot)[:MOST_LISTED]
     ]
-    absent = decisions[DecisionKind.LABEL].keys() - dataset.reading.anchors(decisions).keys()
-    if absent:
-        ids = sorted(decisions[DecisionKind.ANCHOR][anchor][0] for anchor in absent)
-        notes.append(
-            f"The source lacks {counted(len(ids), 'labelled sample')} ({listed(ids, 3)}). "
-            "A label is kept, and counts again when its sample returns."
-        )
+    notes += source_changes(decisions)
     for spec in dict.fromkeys(learner.encoder for learner in dataset.learners):
         if (
             spec
@@ -39,6 +43,21 @@ def sample_notes(snapshot: Snapshot) -> list[str]:
     if table.names and (reason := why_unfitted(snapshot.lesson(table))):
         notes.append(f"The attributes teach nothing yet. {reason}")
     return notes + table_notes(snapshot)
+
+
+def source_changes(decisions: Decisions) -> list[str]:
+    """What has happened in the source to labelled samples, until a person deals with it."""
+    ids = defaultdict(list)
+    for anchor, change in decisions[DecisionKind.SOURCE_CHANGE].items():
+        if anchor in decisions[DecisionKind.LABEL] or anchor in decisions[DecisionKind.JUNK]:
+            ids[change].append(decisions[DecisionKind.ANCHOR][anchor][0])
+    return [
+        note.format(
+            count=counted(len(ids[change]), "labelled sample"), ids=listed(sorted(ids[change]), 3)
+        )
+        for change, note in _CHANGE_NOTES.items()
+        if change in ids
+    ]
 
 
 def conflicts(snapshot: Snapshot) -> list[list[str]]:

@@ -15,7 +15,7 @@ from anyshot.project.storage.store import FIRST_EDIT, Edit
 from anyshot.project.workspace import Workspace
 from anyshot.sources.names import spoken_name
 from anyshot.sources.samples import SampleKind, Skipped
-from anyshot.views.notes import sample_notes
+from anyshot.views.notes import sample_notes, source_changes
 from anyshot.views.palette import class_colour
 from anyshot.views.trust.audits import Audit, latest_audit
 
@@ -92,6 +92,8 @@ class Overview:
     learners: tuple[LearnerSummary, ...]
     skipped: tuple[Skipped, ...]
     notes: tuple[str, ...]
+    changes: tuple[str, ...]
+    """Those of the notes that tell of changes in the source, which last until dismissed."""
     step: int
     """The id of the history's last step that is not undone."""
     undo: str | None
@@ -177,6 +179,7 @@ def overview(workspace: Workspace) -> Overview:
             )
         ),
         step=undo.id if undo else FIRST_EDIT,
+        changes=tuple(source_changes(decisions)),
         undo=undo.summary if undo else None,
         redo=redo.summary if redo else None,
         next_step=_next_step(

@@ -111,7 +111,7 @@ class SamplesView:
     def queue(self, n: int, exclude: Samples = ()) -> list[Sample]:
         """What to label next, most useful first."""
         snapshot = self._workspace.snapshot()
-        suggested = suggestions.advise(snapshot, n, exclude=snapshot.dataset.rows(exclude))
+        suggested = suggestions.suggest(snapshot, n, exclude=snapshot.dataset.rows(exclude))
         return describe(snapshot, suggested.add)
 
     def find(self, *, words: str = "", n: int | None = None, **criteria: Any) -> pl.DataFrame:

@@ -66,7 +66,7 @@ class ShotsView:
         """
         snapshot = self._workspace.snapshot()
         rows = None if region is None else snapshot.dataset.rows(region)
-        suggested = suggestions.advise(snapshot, n, rows, snapshot.dataset.rows(exclude))
+        suggested = suggestions.suggest(snapshot, n, rows, snapshot.dataset.rows(exclude))
         changed = np.concatenate([suggested.add, suggested.remove]).astype(np.int64)
         covers, unsure, exact = _prospects(snapshot, suggested.add)
         changes = []

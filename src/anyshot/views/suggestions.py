@@ -11,32 +11,33 @@ from anyshot.methods.fewshot.duplicates import one_of_each
 from anyshot.numerics.arrays import IntArray
 from anyshot.project.fitting.snapshot import Snapshot, apart_from
 from anyshot.views.naming import listing, texts
+from anyshot.views.tables import with_keys
 
 
-def advise(
+def suggest(
     snapshot: Snapshot, n: int, region: IntArray | None = None, exclude: IntArray | None = None
 ) -> ShotAdvice:
-    """The method's advice, without skipped samples and copies. Near-duplicates come last."""
+    """The method's suggestions, without skipped samples or copies. Near-duplicates come last."""
     if n < 1:
         raise AnyshotError(f"Ask for 1 suggestion or more, not {n}.")
     passed = [snapshot.skipped, snapshot.supervision.shots, *([] if exclude is None else [exclude])]
-    advice = _one_of_each(snapshot, n, region, snapshot.near_duplicates, passed)
-    if len(advice.add) == n:
-        return advice
+    first = _one_of_each(snapshot, n, region, snapshot.near_duplicates, passed)
+    if len(first.add) == n:
+        return first
     copies = snapshot.dataset.exact_copies
-    more = _one_of_each(snapshot, n - len(advice.add), region, copies, [*passed, advice.add])
-    return replace(advice, add=np.concatenate([advice.add, more.add]))
+    more = _one_of_each(snapshot, n - len(first.add), region, copies, [*passed, first.add])
+    return replace(first, add=np.concatenate([first.add, more.add]))
 
 
 def _one_of_each(
     snapshot: Snapshot, n: int, region: IntArray | None, groups: IntArray, passed: list[IntArray]
 ) -> ShotAdvice:
-    """Advice among the first pool sample of each of the `groups` that holds no `passed` row."""
+    """Suggestions among the first pool sample of each of the `groups` with no `passed` row."""
     pool = snapshot.supervision.pool
     rows = pool if region is None else np.intersect1d(pool, region)
     fresh = apart_from(rows, np.concatenate(passed), groups)
     excluded = np.setdiff1d(rows, one_of_each(fresh, groups[fresh]), assume_unique=True)
-    key = "advice", n, None if region is None else region.tobytes(), excluded.tobytes()
+    key = "suggestions", n, None if region is None else region.tobytes(), excluded.tobytes()
     fit = snapshot.model.fit
     return snapshot.model.recent(
         key, lambda: fit.recommend_shots(min(n, len(groups)), region, excluded)
@@ -45,13 +46,14 @@ def _one_of_each(
 
 def table(snapshot: Snapshot, n: int) -> pl.DataFrame:
     """Suggestions with an empty `label` column: once it is filled in, this is a label table."""
-    rows = advise(snapshot, n).add
+    rows = suggest(snapshot, n).add
     predictions = snapshot.model.predictions
-    return listing(
+    listed = listing(
         snapshot,
         rows,
         label=pl.Series([None] * len(rows), dtype=pl.String),
         predicted=snapshot.class_names(predictions.predicted[rows]),
         confidence=predictions.confidence[rows].astype(float).round(4),
         **texts(snapshot, rows),
-    ).drop("row")
+    )
+    return with_keys(snapshot, listed).drop("row")

@@ -1,10 +1,12 @@
-"""The table of predictions for a project's own samples."""
+"""Tables of a project's own samples, which a person can fill in or correct and give back."""
 
 import polars as pl
 
 from anyshot.classifier.candidates import Among
 from anyshot.classifier.predictions import TableOptions, prediction_table
 from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.storage.decisions import DecisionKind
+from anyshot.sources.labels import CONTENT_LENGTH, row_keys
 
 
 def project_table(
@@ -18,4 +20,20 @@ def project_table(
         lambda rows: snapshot.model.distributions(rows, candidates),
         options,
         snapshot.supervision,
+        _imports(snapshot, dataset.source.samples["fingerprint"]),
     )
+
+
+def with_keys(snapshot: Snapshot, table: pl.DataFrame) -> pl.DataFrame:
+    """A listing with the key of each `row`. What is in its `label` column is a person's."""
+    fingerprints = snapshot.dataset.source.samples["fingerprint"].gather(table["row"])
+    labels = table["label"] if "label" in table.columns else fingerprints.clear(len(table))
+    keys = row_keys(fingerprints, labels, labels.is_not_null(), _imports(snapshot, fingerprints))
+    return table.with_columns(keys)
+
+
+def _imports(snapshot: Snapshot, fingerprints: pl.Series) -> pl.Series | None:
+    """How often each sample was labelled from a returned table, which tells old tables from new."""
+    counts = {key: len(marks) for key, marks in snapshot.decisions[DecisionKind.IMPORTED].items()}
+    contents = fingerprints.str.head(CONTENT_LENGTH)
+    return contents.replace_strict(counts, default=0) if counts else None

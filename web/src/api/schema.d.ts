@@ -197,6 +197,43 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/uploads/labels": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Import Labels
+         * @description A table of labels, another tool's JSON, or the zip of an export.
+         */
+        post: operations["import_labels"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/changes/dismiss": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Dismiss Changes */
+        post: operations["dismiss_changes"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/skip": {
         parameters: {
             query?: never;
@@ -1894,6 +1931,29 @@ export interface components {
             /** Junk */
             junk: boolean;
         };
+        /**
+         * Labelled
+         * @description An `Outcome` with the numbers of shots `added`, `replaced` and `removed`.
+         */
+        Labelled: {
+            /** Summary */
+            summary: string;
+            /** Saved */
+            saved: boolean;
+            effect: components["schemas"]["Effect"];
+            /** Revision */
+            revision: number;
+            /** Added */
+            added: number;
+            /** Replaced */
+            replaced: number;
+            /** Removed */
+            removed: number;
+            /** New Classes */
+            new_classes: string[];
+            /** Notes */
+            notes: string[];
+        };
         /** Labels */
         Labels: {
             /** Rows */
@@ -2139,6 +2199,8 @@ export interface components {
             skipped: components["schemas"]["Skipped"][];
             /** Notes */
             notes: string[];
+            /** Changes */
+            changes: string[];
             /** Step */
             step: number;
             /** Undo */
@@ -2490,6 +2552,7 @@ export type Groups = components['schemas']['Groups'];
 export type HttpValidationError = components['schemas']['HTTPValidationError'];
 export type Job = components['schemas']['Job'];
 export type Junk = components['schemas']['Junk'];
+export type Labelled = components['schemas']['Labelled'];
 export type Labels = components['schemas']['Labels'];
 export type LearnerAdvice = components['schemas']['LearnerAdvice'];
 export type LearnerBar = components['schemas']['LearnerBar'];
@@ -2835,8 +2898,66 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Outcome"];
+                    "application/json": components["schemas"]["Labelled"];
                 };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
+    import_labels: {
+        parameters: {
+            query: {
+                name: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Labelled"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
+    dismiss_changes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Validation Error */
             422: {

@@ -37,8 +37,8 @@ class Draft:
         self.decisions = decisions
         self.source = source
         self.changes: dict[tuple[str, str], Any] = {}
-        self.notes: dict[tuple[str, str], Any] = {}
-        """Written with the edit, but outside the history."""
+        self.outside_history: dict[tuple[str, str], Any] = {}
+        """Written with the edit, but not taken back by undo."""
         self.blobs: dict[str, bytes] = {}
         self.classes = {record.id: record for record in decisions.classes}
         """By id, with this draft's changes."""
@@ -50,7 +50,7 @@ class Draft:
         """Write the edit and return its id, or None if it changes nothing."""
         for name, content in self.blobs.items():
             transaction.put_blob(name, content)
-        transaction.note(self.notes)
+        transaction.note(self.outside_history)
         return transaction.edit(summary, self.changes)
 
     def put(self, kind: str, key: str | int, value: Any) -> None:
@@ -86,7 +86,7 @@ class Draft:
         samples = self.source.samples[list(rows.values()), ["id", "fingerprint", "label"]]
         for (key, row), sample in zip(rows.items(), samples.iter_rows(), strict=True):
             self.anchored[row] = key
-            self.notes[DecisionKind.ANCHOR, key] = sample
+            self.outside_history[DecisionKind.ANCHOR, key] = sample
 
     def find_class(self, name: str) -> ClassRecord | None:
         """The class with this name, or else that once had it."""

@@ -1,16 +1,42 @@
-"""Labels as users give them, by row of the whole source."""
+"""Labels as users give them, and what is news in a table that comes back.
 
-import warnings
-from collections.abc import Collection, Iterable
+Three things are compared: what Anyshot wrote (each row's key tells), what came back, and what the
+project holds now. A cell that a person changed is a label, once. One left as written is no news.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
-from anyshot.errors import AnyshotError, AnyshotWarning
+import polars as pl
+
+from anyshot.errors import AnyshotError
+from anyshot.messages import counted
 from anyshot.numerics.arrays import is_missing
-from anyshot.project.samples.dataset import Dataset, Samples, rows_of
+from anyshot.project.edits import labels as edits
+from anyshot.project.edits.draft import Draft
+from anyshot.project.label_tables.matching import match, one_label_each, refuse_unknown
+from anyshot.project.label_tables.reading import LabelRows
+from anyshot.project.samples.dataset import Dataset, Samples
 from anyshot.project.storage.decisions import DecisionKind, Decisions
-from anyshot.project.storage.origin import Origin
-from anyshot.sources import read_labels
-from anyshot.sources.samples import Source, SourceOptions
+from anyshot.sources.labels import CONTENT_LENGTH, Cell, class_keys
+from anyshot.sources.names import class_key, typo_notes
+from anyshot.sources.samples import Source
+
+_UNCHANGED = pl.col("cell") == Cell.UNCHANGED.value
+
+
+@dataclass(frozen=True)
+class LabelChanges:
+    """What an edit did to the shots."""
+
+    added: int
+    replaced: int
+    """Earlier labels and junk marks that gave way to another."""
+    removed: int
+    new_classes: tuple[str, ...]
+    notes: tuple[str, ...]
+    """What was inferred or left out, and new classes that look like typos."""
 
 
 def paired(
@@ -26,39 +52,131 @@ def paired(
     return dict(zip(rows, names, strict=True))
 
 
-def from_table(dataset: Dataset, decisions: Decisions, table: Any) -> dict[int, str]:
-    """A label table for an open project, with a warning for each thing that was inferred."""
-    rows_decided = [
-        *dataset.by_row(decisions, DecisionKind.LABEL),
-        *dataset.by_row(decisions, DecisionKind.JUNK),
-    ]
-    decided = dataset.source.samples["id"].gather(rows_decided).to_list()
-    notes: list[str] = []
-    rows = by_row(table, dataset.whole, Origin.of(decisions).columns, notes, decided)
-    for note in notes:
-        warnings.warn(note, AnyshotWarning, stacklevel=3)
-    return rows
-
-
 def by_row(
-    table: Any,
-    source: Source,
-    columns: SourceOptions,
-    notes: list[str],
-    decided: Collection[str] | None = None,
+    rows: LabelRows, source: Source, notes: list[str], only_new: bool = False
 ) -> dict[int, str]:
-    """The classes that a label table gives to rows of the source. Adds what it saw to `notes`.
+    """What people say in a table, whatever the project holds: ground truth, or audit answers."""
+    cells = [Cell.NEW.value] if only_new else [Cell.NEW.value, Cell.UNCHANGED.value]
+    rows = replace(rows, frame=rows.frame.filter(pl.col("cell").is_in(cells)))
+    matches = match(rows, source)
+    refuse_unknown(rows, matches.unknown, source)
+    notes += [*rows.notes, *matches.notes]
+    return dict(one_label_each(rows, matches.found, source).select("row", "label").iter_rows())
 
-    A project that is open gives the ids that it has `decided` on, as shots or as junk.
+
+def news(draft: Draft, rows: LabelRows, notes: list[str]) -> dict[int, str | None]:
+    """The labels of a table that the project should take, which the draft records as imported.
+
+    An unchanged label is news only for content that the project has never decided anything about,
+    as when an export starts another project.
     """
-    found = read_labels(
-        table,
-        source.samples["id"],
-        columns,
-        skipped=[s.id for s in source.skipped],
-        remembered=decided is not None,
-        decided=decided or (),
+    rows = _marked(rows, draft.decisions)
+    matches = match(rows, draft.source)
+    refuse_unknown(rows, matches.unknown.filter(~pl.col("old")), draft.source)
+    notes += [*rows.notes, *matches.notes]
+    found = matches.found.with_columns(
+        content=draft.source.samples["fingerprint"]
+        .gather(matches.found["row"])
+        .str.head(CONTENT_LENGTH)
     )
-    notes += found.notes
-    rows = rows_of(found.labels, source.samples["id"])
-    return dict(zip(rows.tolist(), found.labels.values(), strict=True))
+    new = one_label_each(rows, found.filter(~pl.col("old")), draft.source)
+    old = found.filter("old").join(new, "row", "anti", maintain_order="left")
+    adopted = _UNCHANGED & ~pl.col("content").is_in(_decided(draft) if len(old) else [])
+
+    labels: dict[int, str | None] = {}
+    taken = pl.concat([new, old.filter(adopted)]).sort("line", maintain_order=True)
+    for row, label, cell, content, mark in taken.select(
+        "row", "label", "cell", "content", "mark"
+    ).iter_rows():
+        if holds(draft, row, label):
+            # A label that is given again still counts as checked.
+            labels |= {row: label} if label else {}
+            continue
+        labels[row] = label
+        if cell == Cell.UNCHANGED:
+            draft.outside_history[DecisionKind.ADOPTED, content] = True
+        if mark or cell == Cell.UNCHANGED:
+            earlier = draft.get(DecisionKind.IMPORTED, content) or []
+            draft.put(DecisionKind.IMPORTED, content, [*earlier, mark or ""])
+
+    stale = old.filter(~adopted).select("row", "label").iter_rows()
+    if kept := sum(not holds(draft, row, label) for row, label in stale):
+        notes.append(
+            f"Kept the project's later decisions on {counted(kept, 'sample')}, whose cells are "
+            "as they were written or last imported."
+        )
+    if lost := len(matches.unknown):
+        notes.append(f"Left out {counted(lost, 'earlier label')} that no single sample matches.")
+    return labels
+
+
+def unimported(draft: Draft, rows: LabelRows) -> int:
+    """How many of a table's answers the project has neither as labels nor in an audit."""
+    rows = _marked(rows, draft.decisions)
+    rows = replace(rows, frame=rows.frame.filter(~pl.col("old"), pl.col("label").is_not_null()))
+    matches = match(rows, draft.source)
+
+    def has(row: int, label: str) -> bool:
+        question = draft.get(DecisionKind.QUESTION, draft.anchored.get(row, "")) or {}
+        return holds(draft, row, label) or class_key(question.get("answer", "")) == class_key(label)
+
+    missing = sum(not has(*row) for row in matches.found.select("row", "label").iter_rows())
+    return missing + len(matches.unknown)
+
+
+def apply(
+    draft: Draft, labels: Mapping[int, str | None], notes: Iterable[str] = ()
+) -> tuple[str, LabelChanges]:
+    """Give rows their labels, "none of these" making junk. Returns a summary, and what changed."""
+    known = [record.name for record in draft.classes.values()]
+    changed = {row: name for row, name in labels.items() if not holds(draft, row, name)}
+    removed = sum(name is None for name in changed.values())
+    replaced = sum(name is not None and _is_decided(draft, row) for row, name in changed.items())
+    of_no_class = {name for name in {*labels.values()} if name and edits.means_junk(draft, name)}
+    junk = [row for row, name in labels.items() if name in of_no_class]
+    shots = {row: name for row, name in labels.items() if name not in of_no_class}
+    summaries = [edits.label(draft, shots)] if shots or not junk else []
+    summaries += [edits.set_aside(draft, junk, True)] if junk else []
+    new = [record.name for record in draft.classes.values()][len(known) :]
+    # In a first table, no spelling is established that another could be a slip for.
+    typos = typo_notes(new, known) if known else []
+    added = len(changed) - replaced - removed
+    return ". ".join(summaries), LabelChanges(
+        added, replaced, removed, tuple(new), (*notes, *typos)
+    )
+
+
+def _marked(rows: LabelRows, decisions: Decisions) -> LabelRows:
+    """The rows with the `mark` that an import leaves, and whether each is `old` news."""
+    marks = [mark for marks in decisions[DecisionKind.IMPORTED].values() for mark in marks]
+    parts = "key", pl.col("id").fill_null(""), class_keys(rows.frame["label"]).fill_null("")
+    frame = rows.frame.with_columns(mark=pl.concat_str(parts, separator=" "))
+    imported = pl.col("mark").is_in(marks).fill_null(False)
+    return replace(rows, frame=frame.with_columns(old=_UNCHANGED | imported))
+
+
+def _decided(draft: Draft) -> list[str]:
+    """The content that the project has decided on, apart from an adoption that was undone."""
+    decisions, anchors = draft.decisions, draft.decisions[DecisionKind.ANCHOR]
+    undone = decisions[DecisionKind.ADOPTED].keys() - decisions[DecisionKind.IMPORTED].keys()
+    held = {*decisions[DecisionKind.LABEL], *decisions[DecisionKind.JUNK]}
+    contents = ((key, anchor[1][:CONTENT_LENGTH]) for key, anchor in anchors.items())
+    return [content for key, content in contents if key in held or content not in undone]
+
+
+def _is_decided(draft: Draft, row: int) -> bool:
+    anchor = draft.anchored.get(row, "")
+    return any(
+        draft.get(kind, anchor) is not None for kind in (DecisionKind.LABEL, DecisionKind.JUNK)
+    )
+
+
+def holds(draft: Draft, row: int, name: str | None) -> bool:
+    """Whether a row of the source already has this label, or for None, has no label."""
+    anchor = draft.anchored.get(row, "")
+    held = draft.get(DecisionKind.LABEL, anchor)
+    if name is None:
+        return held is None
+    if record := draft.find_class(name):
+        return held == record.id
+    return bool(draft.get(DecisionKind.JUNK, anchor)) and edits.means_junk(draft, name)

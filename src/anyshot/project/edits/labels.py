@@ -29,6 +29,7 @@ def label(draft: Draft, labels: Mapping[int, str | None]) -> str:
         draft.put(DecisionKind.LABEL, anchor, class_id)
         draft.put(DecisionKind.JUNK, anchor, None)
         draft.put(DecisionKind.SKIP, anchor, None)
+        _mark_checked(draft, anchor)
     return _label_summary(draft, changed or labels)
 
 
@@ -62,6 +63,7 @@ def set_aside(draft: Draft, rows: Sequence[int], junk: bool) -> str:
         draft.put(DecisionKind.JUNK, anchor, junk or None)
         if junk:
             draft.put(DecisionKind.LABEL, anchor, None)
+        _mark_checked(draft, anchor)
     subject = _subject(draft, rows)
     return f"Set aside {subject} as junk" if junk else f"Returned {subject} to the pool"
 
@@ -109,6 +111,21 @@ def delete_class(draft: Draft, name: str) -> str:
     _move_shots(draft, record.id, None)
     draft.drop_class(record)
     return f"Deleted the class {record.name}"
+
+
+def dismiss_changes(draft: Draft) -> str:
+    for anchor in draft.decisions[DecisionKind.SOURCE_CHANGE]:
+        _mark_checked(draft, anchor)
+    return "Dismissed the changes in the source"
+
+
+def _mark_checked(draft: Draft, anchor: str) -> None:
+    """A new decision on a sample settles any note about its change in the source."""
+    if (
+        draft.decisions[DecisionKind.SOURCE_CHANGE].get(anchor)
+        or (DecisionKind.SOURCE_CHANGE, anchor) in draft.outside_history
+    ):
+        draft.outside_history[DecisionKind.SOURCE_CHANGE, anchor] = None
 
 
 def _move_shots(draft: Draft, old: int, new: int | None) -> None:

@@ -63,10 +63,10 @@ def arrange(
     if summary:
         draft.put(DecisionKind.CLUSTERS, axis, clusters)
     elif draft.get(DecisionKind.CLUSTERS, axis) is None:
-        draft.notes[DecisionKind.CLUSTERS, axis] = clusters
+        draft.outside_history[DecisionKind.CLUSTERS, axis] = clusters
     if looks:
         key = LOOKS.format(axis)
-        draft.notes[DecisionKind.CLUSTERS, key] = {
+        draft.outside_history[DecisionKind.CLUSTERS, key] = {
             **(draft.get(DecisionKind.CLUSTERS, key) or {}),
             **looks,
         }

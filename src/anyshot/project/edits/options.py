@@ -11,17 +11,19 @@ from anyshot.cache.keys import digest
 from anyshot.classifier.candidates import read_among
 from anyshot.encoders.runtime import Runtime
 from anyshot.errors import AnyshotError
+from anyshot.messages import counted
 from anyshot.methods.contracts import MethodName
 from anyshot.project.edits import attributes as attribute_edits
 from anyshot.project.edits import given_labels
 from anyshot.project.edits import labels as edits
 from anyshot.project.edits.draft import Draft
 from anyshot.project.edits.encoders import put_encoder
+from anyshot.project.label_tables.reading import read_labels
 from anyshot.project.samples import truth
-from anyshot.project.storage.decisions import DecisionKind
-from anyshot.sources import match_classes, read_attributes, read_classes
-from anyshot.sources.file_trees import Folder
+from anyshot.project.storage.decisions import DecisionKind, all_names
+from anyshot.sources import class_key, match_classes, read_attributes, read_classes
 from anyshot.sources.samples import ClassList, SourceOptions
+from anyshot.sources.tables.table import Table
 
 Encoder = str | Callable[..., Any]
 
@@ -31,7 +33,10 @@ class Options:
     """None leaves a choice to the source, the default or the project."""
 
     labels: Any = None
-    """A label table or mapping, or "none" to ignore the source's own labels."""
+    """A label table or mapping, or "none" to ignore the source's own labels.
+
+    An export's folder, zip or JSON comes as the table that `exchange.importing` makes of it.
+    """
     truth: Any = None
     classes: Any = None
     attributes: Any = None
@@ -46,9 +51,9 @@ class Options:
     def signature(self) -> dict[str, str]:
         """The choices that a command can make, and their files' contents, to recognise a repeat."""
         return {
-            name: digest(_content(name, value))
+            name: digest(_content(value))
             for name, value in vars(self).items()
-            if isinstance(value, str | int | PathLike | list)
+            if isinstance(value, str | int | PathLike | list | Table)
         }
 
     def beyond(self, signature: Mapping[str, str]) -> "Options":
@@ -66,17 +71,22 @@ def apply(draft: Draft, options: Options, columns: SourceOptions, runtime: Runti
     """Make the draft follow the options, and give notes on what was inferred."""
     notes: list[str] = []
     classes = None if options.classes is None else read_classes(options.classes)
-    labels = {}
+    labels: dict[int, str | None] = {}
     if options.labels is not None and not _is_none(options.labels):
-        labels = given_labels.by_row(options.labels, draft.source, columns, notes)
+        labels = given_labels.news(
+            draft, read_labels(options.labels, draft.source, columns, _class_names(draft)), notes
+        )
     if classes is not None:
         notes += classes.notes
         if options.attributes is not None or options.loaded_attributes is not None:
-            classes = _respelled(classes, [*_class_names(draft), *labels.values()])
+            classes = _respelled(classes, [*_class_names(draft), *filter(None, labels.values())])
         # A class that was renamed or merged since does not return under its old name.
         new = [name for name in classes.names if draft.find_class(name) is None]
         edits.add_classes(draft, new, classes.descriptions)
-    edits.label(draft, _changed(draft, labels))
+    _, changes = given_labels.apply(draft, _changed(draft, labels))
+    notes += changes.notes
+    if changes.replaced:
+        notes.append(f"Replaced {counted(changes.replaced, 'earlier label')}.")
     if options.attributes is not None:
         table = read_attributes(
             options.attributes, _class_names(draft), attribute_edits.names_of(draft)
@@ -87,7 +97,10 @@ def apply(draft: Draft, options: Options, columns: SourceOptions, runtime: Runti
         table = read_attributes(options.loaded_attributes, _class_names(draft))
         notes += attribute_edits.choose_rows(draft, table, classes.names)
     if options.truth is not None:
-        truth.keep(draft, given_labels.by_row(options.truth, draft.source, columns, notes))
+        rows = read_labels(options.truth, draft.source, columns, _class_names(draft))
+        name, content = truth.stored(draft.source, given_labels.by_row(rows, draft.source, notes))
+        draft.blobs[name] = content
+        draft.put(DecisionKind.SETTING, "truth", name)
     for encoder in options.encoders or ():
         described = {record.name: record.description for record in draft.classes.values()}
         put_encoder(draft, runtime.pin(encoder, draft.source.kind, described))
@@ -100,19 +113,21 @@ def apply(draft: Draft, options: Options, columns: SourceOptions, runtime: Runti
     if options.use_pool is not None:
         draft.put(DecisionKind.SETTING, "use_pool", options.use_pool)
     if options.among is not None:
-        among = read_among(options.among, _class_names(draft))
+        among = read_among(options.among, all_names(draft.classes.values()))
         if not isinstance(among, str):
             among = [draft.existing_class(name).name for name in among]
         draft.put(DecisionKind.SETTING, "among", among)
     return notes
 
 
-def _changed(draft: Draft, labels: Mapping[int, str]) -> dict[int, str]:
+def _changed(draft: Draft, labels: Mapping[int, str | None]) -> dict[int, str | None]:
     """The labels that no earlier table gave, so that corrections made since then stand."""
     changed = {}
     for anchor, (row, name) in zip(draft.anchors(labels), labels.items(), strict=True):
-        if draft.decisions[DecisionKind.GIVEN].get(anchor) != name:
-            changed[row] = draft.notes[DecisionKind.GIVEN, anchor] = name
+        if name is None or class_key(draft.get(DecisionKind.GIVEN, anchor) or "") != class_key(
+            name
+        ):
+            changed[row] = draft.outside_history[DecisionKind.GIVEN, anchor] = name
     return changed
 
 
@@ -129,14 +144,13 @@ def _respelled(classes: ClassList, known: Sequence[str]) -> ClassList:
     )
 
 
-def _content(option: str, value: Any) -> Any:
+def _content(value: Any) -> Any:
     """What changes when an option's file does, or when images move in its class folders."""
-    if isinstance(value, str | PathLike):
-        # Unlike `Path`'s tests, these accept a list of classes too long to be a file's name.
-        if os.path.isfile(value):  # noqa: PTH113
-            return Path(value).read_bytes()
-        if option in ("labels", "truth") and os.path.isdir(value):  # noqa: PTH112
-            return Folder(Path(value)).listing().stamps
+    if isinstance(value, Table):
+        return value.frame.write_json().encode()
+    # Unlike `Path.is_file`, this accepts a list of classes too long to be a file's name.
+    if isinstance(value, str | PathLike) and os.path.isfile(value):  # noqa: PTH113
+        return Path(value).read_bytes()
     return str(value)
 
 

@@ -8,9 +8,8 @@ import polars as pl
 from anyshot.cache.keys import digest
 from anyshot.methods.contracts import UNLABELLED
 from anyshot.numerics.arrays import IntArray
-from anyshot.project.edits.draft import Draft
 from anyshot.project.storage.anchors import MISSING, locate
-from anyshot.project.storage.decisions import DecisionKind, Decisions
+from anyshot.project.storage.decisions import Decisions
 from anyshot.project.storage.store import Transaction, as_blob
 from anyshot.sources import match_classes
 from anyshot.sources.samples import Source
@@ -20,14 +19,11 @@ OTHER = -2
 _BLOBS = "truth-"
 
 
-def keep(draft: Draft, truth: Mapping[int, str]) -> None:
-    """Store the true classes of these rows of the whole source."""
-    samples = draft.source.samples[list(truth), ["id", "fingerprint"]]
-    table = samples.with_columns(truth=pl.Series(list(truth.values()), dtype=pl.String))
-    content = as_blob(table)
-    name = _BLOBS + digest(content)
-    draft.blobs[name] = content
-    draft.put(DecisionKind.SETTING, "truth", name)
+def stored(source: Source, truth: Mapping[int, str]) -> tuple[str, bytes]:
+    """The name and content of the blob that holds the true classes of these rows."""
+    samples = source.samples[list(truth), ["id", "fingerprint"]]
+    content = as_blob(samples.with_columns(truth=pl.Series(list(truth.values()), dtype=pl.String)))
+    return _BLOBS + digest(content), content
 
 
 def move(
@@ -44,7 +40,7 @@ def move(
 
 
 def names(source: Source, kept: bytes | None) -> pl.Series:
-    """Each sample's true class or null: from what `keep` stored, else from the source."""
+    """Each sample's true class or null: from the `stored` blob, else from the source."""
     if kept is None:
         return source.samples["truth"]
     table = pl.read_parquet(kept)

@@ -7,14 +7,18 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 import polars as pl
+import polars.selectors as cs
 
 from anyshot.cache.keys import digest
 from anyshot.cache.memory import MemoryCache
 from anyshot.numerics.arrays import IntArray
 from anyshot.project.storage.decisions import DecisionKind, Decisions
 from anyshot.sources.samples import Source
+from anyshot.sources.tables.cells import as_text, may_repeat
 
 MISSING = -1
+ABSENT = "absent"
+"""The last item of an anchor whose sample has left the source."""
 
 
 class Reading:
@@ -22,7 +26,13 @@ class Reading:
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        line = pl.concat_str("id", "fingerprint", pl.col("label").fill_null(""), separator="\0")
+        fingerprints = source.samples["fingerprint"]
+        repeated = may_repeat(fingerprints).arg_true()
+        copies = repeated.filter(fingerprints.gather(repeated).is_duplicated())
+        self.other_cells = other_cells(source, copies)
+        """For each sample that has an exact copy, the rest of its row as text; else null."""
+        parts = "id", "fingerprint", pl.col("label").fill_null(""), self.other_cells.fill_null("")
+        line = pl.concat_str(parts, separator="\0")
         self.contents = digest(source.samples.select(line.str.join("\n")).item().encode())
         """Differs wherever the samples' ids, contents, labels or order do."""
         self._recent = MemoryCache(2)
@@ -30,10 +40,31 @@ class Reading:
     def anchors(self, decisions: Decisions) -> Mapping[str, int]:
         """The row for each anchor whose sample is in the source."""
         anchors = decisions[DecisionKind.ANCHOR]
-        return self._recent(
-            decisions.revisions.get(DecisionKind.ANCHOR),
-            lambda: found(anchors, locate(anchor_table(anchors), self.source.samples)),
-        )
+
+        def find() -> dict[str, int]:
+            present = {key: anchor for key, anchor in anchors.items() if ABSENT not in anchor[3:]}
+            return found(present, locate(anchor_table(present), self.source.samples))
+
+        return self._recent(decisions.revisions.get(DecisionKind.ANCHOR), find)
+
+
+def other_cells(source: Source, rows: pl.Series) -> pl.Series:
+    """For each of these rows, its cells apart from its content and label; null for the others."""
+    cells = pl.repeat(None, len(source), dtype=pl.String, eager=True)
+    if rows.is_empty():
+        return cells
+    # The label is compared on its own, so that a copy is still known after its label is edited.
+    parts = [pl.repeat("", len(rows), eager=True)]
+    for column in source.columns.select(~(cs.nested() | cs.binary())):
+        text = as_text(column.gather(rows))
+        if column.name not in (*source.chosen.texts, source.chosen.label):
+            parts.append(text.fill_null(""))
+    return cells.scatter(rows, pl.select(pl.concat_str(parts, separator="\t")).to_series())
+
+
+def plain_text(text: pl.Expr) -> pl.Expr:
+    """What is equal for texts that differ only in letter case and white space."""
+    return text.str.to_lowercase().str.replace_all(r"\s+", " ").str.strip_chars()
 
 
 def found(anchors: Iterable[str], rows: IntArray) -> dict[str, int]:
@@ -41,8 +72,9 @@ def found(anchors: Iterable[str], rows: IntArray) -> dict[str, int]:
 
 
 def anchor_table(anchors: Mapping[str, list[str | None]]) -> pl.DataFrame:
-    schema = dict.fromkeys(("id", "fingerprint", "label"), pl.String)
-    return pl.DataFrame(list(anchors.values()), schema, orient="row")
+    schema = dict.fromkeys(("id", "fingerprint", "label"), pl.String) | {"absent": pl.Boolean}
+    rows = [(*anchor[:3], ABSENT in anchor[3:]) for anchor in anchors.values()]
+    return pl.DataFrame(rows, schema, orient="row")
 
 
 def locate(wanted: pl.DataFrame, samples: pl.DataFrame) -> IntArray:
@@ -52,27 +84,16 @@ def locate(wanted: pl.DataFrame, samples: pl.DataFrame) -> IntArray:
     """
     rows = np.full(len(wanted), MISSING)
     for keys in (["id", "fingerprint"], ["fingerprint"]):
-        _pair(rows, wanted, samples.with_row_index("row"), keys)
+        pair(rows, wanted, samples.with_row_index("row"), keys)
     return rows
 
 
-def follow_changed(
-    rows: IntArray, wanted: pl.DataFrame, samples: pl.DataFrame, earlier: pl.Series
-) -> None:
-    """Fill in the `rows` of wanted samples that kept their id while their content changed.
-
-    Content among the `earlier` fingerprints is not a change, but another sample that took the id.
-    """
-    fresh = samples.with_row_index("row").filter(~pl.col("fingerprint").is_in(earlier.implode()))
-    _pair(rows, wanted, fresh, ["id"])
-
-
-def _pair(rows: IntArray, wanted: pl.DataFrame, samples: pl.DataFrame, keys: list[str]) -> None:
+def pair(rows: IntArray, wanted: pl.DataFrame, samples: pl.DataFrame, keys: list[str]) -> None:
     """Give missing places the unclaimed rows that share their keys, copies pairing off in order."""
-    if not (rows == MISSING).any():
+    seeking = wanted.select(keys).with_row_index("place").filter(rows == MISSING).drop_nulls()
+    if seeking.is_empty():
         return
     turn = pl.int_range(pl.len()).over(keys).alias("turn")
-    seeking = wanted.select(keys).with_row_index("place").filter(rows == MISSING)
     free = (
         samples.select("row", *keys)
         .filter(pl.col(keys[0]).is_in(seeking[keys[0]].implode()))

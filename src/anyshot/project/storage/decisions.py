@@ -1,6 +1,6 @@
 """What a person decided, as of one revision of the project."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -48,11 +48,28 @@ class DecisionKind(StrEnum):
     AUDIT = "audit"
     """Position: a finished audit's pairs of prediction and answer."""
     ANCHOR = "anchor"
-    """Anchor: a sample's [id, fingerprint, label in the source]. Outside the history."""
+    """Anchor: a sample's [id, fingerprint, label in the source], then "absent" if it has left
+    the source. Outside the history."""
+    SOURCE_CHANGE = "source_change"
+    """Anchor: a `SourceChange` that nobody has dealt with yet. Outside the history."""
     GIVEN = "given"
     """Anchor: its label when `--labels` last named it. Outside the history."""
+    IMPORTED = "imported"
+    """The start of a fingerprint: a mark for each returned row that changed its label."""
+    ADOPTED = "adopted"
+    """The start of a fingerprint: true if another project's label was taken.
+    Outside the history."""
     ORIGIN = "origin"
     """Facts about the source and how it is read. Outside the history."""
+
+
+class SourceChange(StrEnum):
+    """What happened in the source to a labelled sample."""
+
+    CONTENT = "content"
+    MISSING = "missing"
+    UNLABELLED = "unlabelled"
+    """The source lost all its labels at once."""
 
 
 KINDS_BY_CLASS = (
@@ -159,6 +176,11 @@ def by_name(classes: Collection[ClassRecord]) -> dict[str, ClassRecord]:
         | {class_key(record.name): record for record in classes}
         | {record.name: record for record in classes}
     )
+
+
+def all_names(classes: Iterable[ClassRecord]) -> list[str]:
+    """The classes' names, present and former."""
+    return [name for record in classes for name in (record.name, *record.aliases)]
 
 
 def look_up(classes: Mapping[str, _Found], name: str) -> _Found | None:

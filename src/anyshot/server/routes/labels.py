@@ -1,11 +1,16 @@
 """Labelling."""
 
+from dataclasses import replace
+
 from fastapi import APIRouter
 from pydantic import BaseModel
 
+from anyshot.api.labels import Labelled
+from anyshot.messages import in_words
 from anyshot.project.samples.dataset import Rows
 from anyshot.project.workspace import Outcome
 from anyshot.server.fields import Count, Name, Row
+from anyshot.server.uploads import UploadDep
 from anyshot.server.workbench import Order, ProjectDep
 from anyshot.views.samples import Sample
 
@@ -36,8 +41,20 @@ def queue(project: ProjectDep, request: QueueRequest) -> list[Sample]:
 
 
 @router.post("/labels")
-def label(project: ProjectDep, request: Labels, order: Order = None) -> Outcome:
+def label(project: ProjectDep, request: Labels, order: Order = None) -> Labelled:
     return project.assign(Rows(request.rows, order), request.labels)
+
+
+@router.post("/uploads/labels")
+def import_labels(project: ProjectDep, file: UploadDep) -> Labelled:
+    """A table of labels, another tool's JSON, or the zip of an export."""
+    labelled = project.label(file)
+    return replace(labelled, notes=tuple(map(in_words, labelled.notes)))
+
+
+@router.post("/changes/dismiss", status_code=204)
+def dismiss_changes(project: ProjectDep) -> None:
+    project.dismiss_changes()
 
 
 @router.post("/skip")

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from anyshot.messages import counted
@@ -18,6 +19,8 @@ from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.storage.decisions import DecisionKind, Decisions
 from anyshot.project.workspace import Workspace
 from anyshot.sources import class_key
+from anyshot.views.naming import listing, texts
+from anyshot.views.tables import with_keys
 
 
 @dataclass(frozen=True)
@@ -95,6 +98,16 @@ class AuditsView:
             Question(row, sample, text, *_answer(asked[row], snapshot.decisions))
             for row, (sample, text) in zip(rows, samples, strict=True)
         ]
+
+    def table(self) -> pl.DataFrame:
+        """The questions with any answers so far, to fill in and give to `answer_table`."""
+        snapshot = self._workspace.snapshot()
+        asked = snapshot.dataset.by_row(snapshot.decisions, DecisionKind.QUESTION)
+        rows = np.array(sorted(asked, key=lambda row: asked[row]["place"]), dtype=np.int64)
+        answers = pl.Series("label", [asked[row].get("answer") for row in rows], pl.String)
+        # The keys are those of blank cells, since an answer is not yet the project's label.
+        table = with_keys(snapshot, listing(snapshot, rows, **texts(snapshot, rows)))
+        return table.insert_column(table.width - 1, answers).drop("row")
 
     def results(self) -> list[Audit]:
         """The finished audits, oldest first."""

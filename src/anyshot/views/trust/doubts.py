@@ -11,6 +11,7 @@ from anyshot.numerics.arrays import IntArray
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.workspace import Workspace
 from anyshot.views.naming import listing, texts
+from anyshot.views.tables import with_keys
 
 
 class DoubtsView:
@@ -86,4 +87,4 @@ class DoubtsView:
 
 
 def _table(snapshot: Snapshot, rows: IntArray, **columns: Any) -> pl.DataFrame:
-    return listing(snapshot, rows, **columns, **texts(snapshot, rows))
+    return with_keys(snapshot, listing(snapshot, rows, **columns, **texts(snapshot, rows)))

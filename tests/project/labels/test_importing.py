@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -10,10 +11,12 @@ import pytest
 
 import anyshot
 from anyshot.encoders.runtime import Runtime
+from anyshot.exchange.importing import read_export
 from anyshot.project import creation
 from anyshot.project.edits.options import Options
-from anyshot.sources import SourceOptions, read_labels
+from anyshot.sources import SourceOptions
 from tests.generated import image
+from tests.labelling import labels_in, shots
 
 pytestmark = pytest.mark.filterwarnings("ignore::anyshot.AnyshotWarning")
 
@@ -28,10 +31,6 @@ def project(tmp_path):
     return anyshot.create(tmp_path / "photos", tmp_path / "p", labels=SHOTS, encoder="colour")
 
 
-def shots(project):
-    return dict(project.predictions().filter(labelled_by="person")["id", "label"].rows())
-
-
 def saved(path, content):
     path.write_text(json.dumps(content))
     return path
@@ -41,15 +40,16 @@ def saved(path, content):
     ("format", "file"),
     [("folders", ""), ("fiftyone", "labels.json"), ("label-studio", "tasks.json")],
 )
-def test_every_export_gives_back_the_shots_and_no_prediction(project, tmp_path, format, file):
+def test_every_export_gives_another_project_the_shots_and_no_prediction(
+    project, tmp_path, format, file
+):
     project.export(tmp_path / "out", format)
     archive = shutil.make_archive(tmp_path / "out", "zip", tmp_path, "out")
-    for given in {tmp_path / "out", tmp_path / "out" / file, archive}:
-        project.unlabel(list(SHOTS))
-        project.label(given)
-        assert shots(project) == SHOTS
-    again = anyshot.create(tmp_path / "photos", tmp_path / "q", labels=archive, encoder="colour")
-    assert shots(again) == SHOTS
+    for number, given in enumerate({tmp_path / "out", tmp_path / "out" / file, archive}):
+        again = anyshot.create(
+            tmp_path / "photos", tmp_path / f"q{number}", labels=given, encoder="colour"
+        )
+        assert shots(again) == SHOTS
 
 
 def test_class_folders_undo_no_later_work_and_a_new_name_teaches_nothing(project, tmp_path):
@@ -63,7 +63,9 @@ def test_class_folders_undo_no_later_work_and_a_new_name_teaches_nothing(project
 
 def test_the_same_option_takes_up_images_that_moved_since(project, tmp_path):
     def reopen():
-        creation.resume(tmp_path / "p", None, SourceOptions(), Options(labels=out), Runtime())
+        creation.resume(
+            tmp_path / "p", None, SourceOptions(), Options(labels=read_export(out)), Runtime()
+        )
 
     project.export(out := tmp_path / "out", "folders")
     reopen()
@@ -103,10 +105,11 @@ def test_label_studios_annotations_are_labels_and_nothing_else_is(tmp_path):
         task(5, {"result": []}),
         task(6, annotation("blurred", control="quality")),
     ]
-    found = read_labels(saved(tmp_path / "project-1.json", tasks), IDS)
-    assert found.labels == {"0": "a", "3": "a", "4": "a"}
+    notes = []
+    found = labels_in(saved(tmp_path / "project-1.json", tasks), IDS, notes=notes)
+    assert found == {"0": "a", "3": "a", "4": "a"}
     for words in ("2 predictions", "2 annotated tasks with no choice", "2 tasks disagree"):
-        assert words in " ".join(found.notes)
+        assert words in " ".join(notes)
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".json"])
@@ -116,7 +119,7 @@ def test_label_studios_task_numbers_are_not_taken_for_ids(tmp_path, suffix):
     )
     path = (tmp_path / "export").with_suffix(suffix)
     path.write_text(table.write_csv() if suffix == ".csv" else table.write_json())
-    assert read_labels(path, IDS).labels == {"0": "a", "1": "b"}
+    assert labels_in(path, IDS) == {"0": "a", "1": "b"}
 
 
 @pytest.mark.parametrize(
@@ -124,19 +127,46 @@ def test_label_studios_task_numbers_are_not_taken_for_ids(tmp_path, suffix):
     [
         ([task(0), task(1, annotation("a b"))], "row 2: there are several labels"),
         ([task(10, annotation("a"))], 'no sample has the id "10"'),
-        ([task(0, annotation("a"), data={})], "has no id"),
+        ([task(0, annotation("a"), data={})], 'no column "id"'),
         ([task(0), 3], "not as its tool writes it"),
         ({"classes": ["a"], "labels": {"0": -1}}, "not as its tool writes it"),
     ],
 )
 def test_unusable_json_is_refused(tmp_path, content, message):
     with pytest.raises(anyshot.AnyshotError, match=message):
-        read_labels(saved(tmp_path / "export.json", content), IDS)
+        labels_in(saved(tmp_path / "export.json", content), IDS)
 
 
 def test_gaps_of_pandas_are_no_labels(project):
     column = pd.Series([4, None, 5], dtype="Int64")
     for given in (column, column.array, list(column), dict(enumerate(column))):
-        assert read_labels(given, IDS[:3]).labels == {"0": "4", "2": "5"}
+        assert labels_in(given, IDS[:3]) == {"0": "4", "2": "5"}
     project.assign(list(SHOTS), [pd.NA, np.nan])
     assert project.info().shots == 0
+
+
+def test_label_studios_own_project_of_uploaded_images(tmp_path):
+    tasks = [
+        task(
+            n,
+            annotation(name, control="choice"),
+            data={"image": f"/data/upload/1/0a1b2c3d-{n}.jpg"},
+        )
+        for n, name in enumerate("ab")
+    ]
+    found = labels_in(saved(tmp_path / "project-1.json", tasks), ["0.jpg", "1.jpg", "2.jpg"])
+    assert found == {"0.jpg": "a", "1.jpg": "b"}
+
+
+def test_an_annotation_that_accepts_the_prediction_is_a_label(project, tmp_path):
+    project.export(out := tmp_path / "out", "label-studio")
+    tasks = json.loads((out / "tasks.json").read_text())
+    tasks[2]["annotations"] = tasks[2]["predictions"]
+    assert project.label(saved(tmp_path / "project-1.json", tasks)).added == 1
+
+
+def test_a_control_character_in_a_name_stays_out_of_label_studios_xml(project, tmp_path):
+    project.rename_class("7", "bell\x07")
+    project.export(out := tmp_path / "out", "label-studio")
+    assert ElementTree.parse(out / "config.xml").find("*/Choice[@value='bell']") is not None
+    assert not project.label(out).saved

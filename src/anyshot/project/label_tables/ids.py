@@ -1,32 +1,48 @@
 """Which sample an id means, when it is written a little differently."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cached_property
 from posixpath import splitext
+from urllib.parse import unquote
 
 import polars as pl
 
 from anyshot.sources.images.decoding import IMAGE_SUFFIXES
 
+_LABEL_STUDIO = re.compile(r"(?:^|/)(?:upload/\d+/[0-9a-f]{8}-|local-files/\?d=)")
+"""What Label Studio puts before the name of a file that was uploaded to it, or that it serves."""
+
 
 class IdIndex:
-    """Finds known ids from paths with backslashes, other leading folders or no extension."""
+    """Finds known ids as other tools write them.
+
+    A path may have backslashes, other leading folders or no extension, and a number may have lost
+    its leading zeros.
+    """
 
     def __init__(self, known: pl.Series) -> None:
         self.known = known
+        self.has_images = any(name.lower().endswith(IMAGE_SUFFIXES) for name in known.head(100))
 
-    def find(self, written: pl.Series) -> list[str | None]:
+    def exact(self, written: pl.Series) -> set[str]:
+        return set(self.known.filter(self.known.is_in(written.implode())).to_list())
+
+    def find(self, written: pl.Series) -> pl.Series:
         """For each written id, the known id that it means, if there is exactly one."""
-        exact = set(self.known.filter(self.known.is_in(written.implode())).to_list())
-        return [
+        exact = self.exact(written)
+        found = [
             text if text is None or text in exact else self._find_inexact(text)
             for text in written.to_list()
         ]
+        return pl.Series(found, dtype=pl.String)
 
     def _find_inexact(self, written: str) -> str | None:
+        if prefix := _LABEL_STUDIO.search(written):
+            written = unquote(written[prefix.end() :])
         tidy = _tidy(written)
-        for index in (self._by_path, self._by_ending):
+        for index in (self._by_path, self._by_ending, self._by_number):
             if tidy in index:
                 return index[tidy]
         # Leading folders are dropped only from the paths of images.
@@ -46,6 +62,11 @@ class IdIndex:
             for ending in _endings(_tidy(known))
             for short in (ending, splitext(ending)[0])
         )
+
+    @cached_property
+    def _by_number(self) -> dict[str, str | None]:
+        padded = self.known.filter(self.known.str.contains(r"^0[0-9]+$"))
+        return _index((known.lstrip("0") or "0", known) for known in padded)
 
 
 def _tidy(written: str) -> str:

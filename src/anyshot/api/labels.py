@@ -1,0 +1,111 @@
+"""Giving a project labels, directly or from files, and what came of it."""
+
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from anyshot.errors import AnyshotError, AnyshotWarning
+from anyshot.exchange.importing import read_export
+from anyshot.messages import counted, listed
+from anyshot.project.edits import given_labels
+from anyshot.project.edits.draft import Draft
+from anyshot.project.edits.given_labels import LabelChanges
+from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.label_tables.reading import LabelRows, read_labels
+from anyshot.project.samples.dataset import Samples
+from anyshot.project.storage.anchors import Reading
+from anyshot.project.storage.decisions import Decisions
+from anyshot.project.storage.origin import Origin
+from anyshot.project.workspace import Outcome, Workspace
+from anyshot.sources.labels import KEY
+from anyshot.sources.names import typo_notes
+from anyshot.sources.tables.table import TABLE_SUFFIXES, read_table
+
+
+@dataclass(frozen=True, repr=False)
+class Labelled(LabelChanges, Outcome):
+    """An `Outcome` with the numbers of shots `added`, `replaced` and `removed`."""
+
+    def __repr__(self) -> str:
+        sentences = [Outcome.__repr__(self)]
+        if self.replaced:
+            sentences.append(f"Replaced {counted(self.replaced, 'earlier label')}.")
+        if self.new_classes:
+            sentences.append(f"New classes: {listed(self.new_classes)}.")
+        return " ".join(sentences)
+
+
+def assign(workspace: Workspace, samples: Samples, labels: Any) -> Labelled:
+    before = workspace.snapshot()
+    rows = given_labels.paired(before.dataset, samples, labels)
+    return _edit(workspace, before, lambda *_: rows)
+
+
+def import_table(workspace: Workspace, table: Any) -> Labelled:
+    before = workspace.snapshot()
+    rows = _read(table, before.dataset.reading, before.decisions)
+    return _edit(workspace, before, lambda draft, notes: given_labels.news(draft, rows, notes))
+
+
+def by_row(snapshot: Snapshot, table: Any, only_new: bool = False) -> dict[int, str]:
+    """A table's labels by row of the whole source, with a warning for each thing inferred."""
+    notes: list[str] = []
+    rows = _read(table, snapshot.dataset.reading, snapshot.decisions)
+    labels = given_labels.by_row(rows, snapshot.dataset.whole, notes, only_new)
+    known = snapshot.decisions
+    unknown = (name for name in dict.fromkeys(labels.values()) if known.find_class(name) is None)
+    _warn([*notes, *typo_notes(unknown, known.class_names)])
+    return labels
+
+
+def keep_answers(workspace: Workspace, output: Path) -> None:
+    """Refuse to replace a file that holds answers which the project does not have."""
+    if not output.is_file() or output.suffix.lower() not in TABLE_SUFFIXES:
+        return
+    try:
+        table = read_table(output)
+    except AnyshotError:
+        return
+    reading, decisions = workspace.loader.reading, workspace.decisions()
+    try:
+        rows = _read(table, reading, decisions)
+    except AnyshotError as error:
+        if table.find(KEY) and table.find("label"):
+            raise AnyshotError(f"{output} has been edited, and is left as it is. {error}") from None
+        return
+    draft = Draft(decisions, reading.source, reading.anchors(decisions))
+    if count := given_labels.unimported(draft, rows):
+        raise AnyshotError(
+            f"{output} holds {counted(count, 'answer')} that the project does not have, and is "
+            "left as it is. Import it first, or delete it, or write to another file."
+        )
+
+
+def _read(table: Any, reading: Reading, decisions: Decisions) -> LabelRows:
+    columns = Origin.of(decisions).columns
+    return read_labels(read_export(table), reading.source, columns, decisions.class_names)
+
+
+def _edit(
+    workspace: Workspace,
+    before: Snapshot,
+    labels: Callable[[Draft, list[str]], Mapping[int, str | None]],
+) -> Labelled:
+    made: list[LabelChanges] = []
+
+    def change(draft: Draft) -> str:
+        notes: list[str] = []
+        summary, changes = given_labels.apply(draft, labels(draft, notes), notes)
+        made.append(changes)
+        return summary
+
+    outcome = workspace.edit(change, before)
+    _warn(made[0].notes)
+    return Labelled(**vars(outcome), **vars(made[0]))
+
+
+def _warn(notes: Sequence[str]) -> None:
+    for note in notes:
+        warnings.warn(note, AnyshotWarning, stacklevel=1)

@@ -1,0 +1,1 @@
+"""Tables of labels from outside: what their rows say, and which sample each one means."""
