@@ -11,9 +11,8 @@ import polars as pl
 from anyshot.errors import AnyshotError, AnyshotWarning
 from anyshot.exchange.file_names import FileNames
 from anyshot.messages import counted, listed, quoted
-from anyshot.sources.file_trees import FileTree, Listing
+from anyshot.sources.file_trees import IMAGE_SUFFIXES, FileTree, Listing
 from anyshot.sources.fingerprints import fingerprint
-from anyshot.sources.images.decoding import IMAGE_SUFFIXES
 from anyshot.sources.images.folders import EXPORTED_TABLE, path_ids
 from anyshot.sources.images.layout import POOL
 from anyshot.sources.tables.table import Table

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import PureWindowsPath
 
-from anyshot.sources.images.decoding import IMAGE_SUFFIXES
+from anyshot.sources.file_trees import IMAGE_SUFFIXES
 
 _MOST_BYTES = 80
 """A folder and a file this long leave a hundred of Windows' 260 characters to the path above."""

@@ -16,6 +16,12 @@ from anyshot.errors import AnyshotError
 from anyshot.sources.cache import file_stamp
 from anyshot.sources.limits import MAX_IMAGE_BYTES, check_archive
 
+IMAGE_SUFFIXES = (
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".apng", ".webp", ".gif", ".bmp"),
+    *(".tif", ".tiff", ".heic", ".heif", ".hif", ".avif", ".jp2", ".ppm", ".pgm", ".pbm"),
+)
+IMAGE_PATH = rf"\.(?i:{'|'.join(suffix[1:] for suffix in IMAGE_SUFFIXES)})"
+"""A pattern for the end of an image's name."""
 ARCHIVE_ERRORS = (BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 NO_ACCESS = "it cannot be read"
 """How a reason starts when the fault is the system's, and so may pass."""

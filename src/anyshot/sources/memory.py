@@ -16,8 +16,9 @@ from anyshot.cache.atomic import atomic_write
 from anyshot.errors import AnyshotError
 from anyshot.numerics.arrays import Arrays
 from anyshot.sources.arrays.features import OTHER_ARRAYS
+from anyshot.sources.file_trees import IMAGE_SUFFIXES
 from anyshot.sources.fingerprints import fingerprint
-from anyshot.sources.images.decoding import IMAGE_SUFFIXES, upright
+from anyshot.sources.images.decoding import upright
 from anyshot.sources.images.paths import PATHS_FROM
 from anyshot.sources.images.pixels import from_array
 from anyshot.sources.tables.cells import cell_text, column_of

@@ -19,7 +19,7 @@ from anyshot.sources.arrays.numpy_files import read_npy, read_npz
 from anyshot.sources.arrays.xlsa import read_xlsa
 from anyshot.sources.cache import Cache
 from anyshot.sources.classes.published import XLSA_FEATURES, XLSA_SPLITS
-from anyshot.sources.images.decoding import IMAGE_SUFFIXES
+from anyshot.sources.file_trees import IMAGE_SUFFIXES
 from anyshot.sources.images.folders import Tree, read_tree
 from anyshot.sources.images.paths import ImagePlaces
 from anyshot.sources.memory import table_or_arrays

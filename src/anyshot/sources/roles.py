@@ -8,7 +8,7 @@ import polars as pl
 
 from anyshot.errors import AnyshotError
 from anyshot.messages import counted, listed, option, quoted
-from anyshot.sources.images.decoding import IMAGE_PATH
+from anyshot.sources.file_trees import IMAGE_PATH
 from anyshot.sources.images.paths import ImagePlaces, holds_bytes
 from anyshot.sources.samples import Columns, SourceOptions
 from anyshot.sources.tables.cells import as_text, is_number

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 import polars as pl
 
-from anyshot.sources.images.decoding import IMAGE_SUFFIXES
+from anyshot.sources.file_trees import IMAGE_SUFFIXES
 
 _LABEL_STUDIO = re.compile(r"(?:^|/)(?:upload/\d+/[0-9a-f]{8}-|local-files/\?d=)")
 """What Label Studio puts before the name of a file that was uploaded to it, or that it serves."""

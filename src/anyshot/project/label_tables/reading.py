@@ -11,7 +11,7 @@ from anyshot.errors import AnyshotError
 from anyshot.messages import counted, listed, option, quoted
 from anyshot.numerics.arrays import is_missing
 from anyshot.project.label_tables.ids import IdIndex
-from anyshot.sources.images.decoding import IMAGE_PATH
+from anyshot.sources.file_trees import IMAGE_PATH
 from anyshot.sources.labels import (
     CONTENT_LENGTH,
     KEY,

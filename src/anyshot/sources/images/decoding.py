@@ -17,13 +17,6 @@ from anyshot.sources.file_trees import NO_ACCESS
 from anyshot.sources.images.pixels import from_array, from_strips, plain, strip
 from anyshot.sources.limits import MAX_IMAGE_BYTES, MAX_PIXELS
 
-IMAGE_SUFFIXES = (
-    *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".apng", ".webp", ".gif", ".bmp"),
-    *(".tif", ".tiff", ".heic", ".heif", ".hif", ".avif", ".jp2", ".ppm", ".pgm", ".pbm"),
-)
-IMAGE_PATH = rf"\.(?i:{'|'.join(suffix[1:] for suffix in IMAGE_SUFFIXES)})"
-"""A pattern for the end of an image's name."""
-
 _TOO_MANY_PIXELS = f"it has more than {MAX_PIXELS // 1_000_000} megapixels"
 _TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 

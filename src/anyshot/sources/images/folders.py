@@ -13,9 +13,8 @@ from anyshot.errors import AnyshotError
 from anyshot.messages import counted, listed, option, quoted
 from anyshot.progress import Progress
 from anyshot.sources.cache import Cache
-from anyshot.sources.file_trees import Archive, FileTree, Folder, Listing
+from anyshot.sources.file_trees import IMAGE_SUFFIXES, Archive, FileTree, Folder, Listing
 from anyshot.sources.images.collections import FileImages
-from anyshot.sources.images.decoding import IMAGE_SUFFIXES
 from anyshot.sources.images.layout import POOL, is_held_out, is_wrapper, read_layout
 from anyshot.sources.images.scanning import scan_files
 from anyshot.sources.samples import SampleKind, Skipped, Source, SourceOptions, sample_frame

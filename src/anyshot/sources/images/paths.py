@@ -17,9 +17,9 @@ from anyshot.errors import AnyshotError
 from anyshot.messages import listed, option
 from anyshot.progress import Progress
 from anyshot.sources.cache import Cache
-from anyshot.sources.file_trees import Folder
+from anyshot.sources.file_trees import IMAGE_SUFFIXES, Folder
 from anyshot.sources.images.collections import FileImages
-from anyshot.sources.images.decoding import IMAGE_SUFFIXES, starts_like_image
+from anyshot.sources.images.decoding import starts_like_image
 from anyshot.sources.images.scanning import scan_files
 
 PATHS_FROM = "anyshot:paths-from"

@@ -13,9 +13,9 @@ import polars as pl
 from anyshot.errors import AnyshotError
 from anyshot.progress import Progress
 from anyshot.sources.cache import Cache
-from anyshot.sources.file_trees import NO_ACCESS, FileTree
+from anyshot.sources.file_trees import IMAGE_SUFFIXES, NO_ACCESS, FileTree
 from anyshot.sources.fingerprints import fingerprint
-from anyshot.sources.images.decoding import IMAGE_SUFFIXES, inspect, starts_like_image
+from anyshot.sources.images.decoding import inspect, starts_like_image
 from anyshot.sources.samples import SampleKind
 from anyshot.sources.tables.text_files import encoding_of
 

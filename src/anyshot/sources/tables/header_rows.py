@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from statistics import median
 
-from anyshot.sources.images.decoding import IMAGE_SUFFIXES
+from anyshot.sources.file_trees import IMAGE_SUFFIXES
 from anyshot.sources.tables.headers import header_key, is_known_header
 
 Row = Sequence[str]

@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from anyshot.errors import AnyshotError
-from anyshot.sources.images.decoding import IMAGE_PATH
+from anyshot.sources.file_trees import IMAGE_PATH
 from anyshot.sources.tables.frames import record_columns
 from anyshot.sources.tables.grids import in_runs
 from anyshot.sources.tables.headers import ROW, unnamed
