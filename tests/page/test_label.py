@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import polars as pl
+import pytest
 from playwright.sync_api import expect
 
 import anyshot
@@ -207,3 +208,52 @@ def test_long_texts_can_be_read_and_digits_are_on_their_own_keys(tmp_path, show)
     page.keyboard.press("ArrowRight")
     page.keyboard.press("w")
     expect(page.get_by_role("dialog")).to_contain_text(texts[rows[0]].strip())
+
+
+@pytest.mark.filterwarnings("ignore::anyshot.errors.AnyshotWarning")
+def test_labels_are_imported_and_a_changed_source_is_told_of(tmp_path, show, violations):
+    source, file = tmp_path / "pets.csv", tmp_path / "labels.csv"
+    names = ["kitten", "puppy"] * 10
+    table = pl.DataFrame(
+        {
+            "id": [f"p{row}" for row in range(20)],
+            "text": [f"a {name} aged {row}" for row, name in enumerate(names)],
+        }
+    )
+    table.write_csv(source)
+    labels = {f"p{row}": names[row] for row in range(6)}
+    anyshot.create(source, project=tmp_path / "p", encoder="tfidf", labels=labels)
+    table.with_columns(pl.col("text").replace("a kitten aged 2", "a newt")).write_csv(source)
+    project = anyshot.open(tmp_path / "p")
+    page = show(project, "label")
+
+    banner = page.get_by_role("region", name="Changes in the source")
+    expect(banner).to_contain_text(project.info().changes[0])
+    assert violations(page) == []
+    banner.get_by_role("button", name="Dismiss").click()
+    expect(banner).to_have_count(0)
+    assert project.info().changes == ()
+
+    def upload(content):
+        file.write_text(content, encoding="utf-8")
+        with page.expect_file_chooser() as chooser:
+            dialog.get_by_role("button", name="Choose").click()
+        chooser.value.set_files(file)
+
+    before = shots(project)
+    page.get_by_role("button", name="Import labels").click()
+    dialog = page.get_by_role("dialog", name="Import labels")
+    upload("id,label\np10,kitten\nq99,puppy\n")
+    expect(dialog.get_by_role("alert")).to_contain_text("Not saved. labels.csv")
+    assert shots(project) == before
+    upload("id,label\np10,kitten\np0,puppy\np12,kiten\n")
+    expect(dialog).to_contain_text("labels.csv added 2 labels, replaced 1 and removed 0")
+    expect(dialog).to_contain_text("New classes: kiten")
+    expect(dialog.get_by_role("alert")).to_have_count(0)
+    assert shots(project) == before | {10: "kitten", 0: "puppy", 12: "kiten"}
+    dialog.get_by_role("button", name="Undo the import").click()
+    expect(dialog).to_have_count(0)
+    assert shots(project) == before
+
+    page.keyboard.type("kitetn\n")
+    expect(last_edit(page)).to_contain_text('"kitten"')

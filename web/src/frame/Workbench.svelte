@@ -14,6 +14,7 @@
   import EmptyState from "../ui/EmptyState.svelte";
   import OverwriteDialog from "./OverwriteDialog.svelte";
   import SamplesTab from "./SamplesTab.svelte";
+  import SourceChanges from "./SourceChanges.svelte";
   import StatusBar from "./StatusBar.svelte";
   import TopBar from "./TopBar.svelte";
 
@@ -40,6 +41,7 @@
 <svelte:head><title>{project.overview.name} · Anyshot</title></svelte:head>
 
 <TopBar />
+<SourceChanges />
 <main class="grow" aria-label={TABS[tab]}>
   {#key tab}
     <svelte:boundary onerror={(error) => console.error(error)}>

@@ -5,6 +5,7 @@
 </script>
 
 <script lang="ts">
+  import Upload from "@lucide/svelte/icons/upload";
   import { api } from "../api/client";
   import type { ClassSummary } from "../api/schema";
   import { edit } from "../state/edits";
@@ -16,6 +17,7 @@
   import EmptyState from "../ui/EmptyState.svelte";
   import { count, plural } from "../ui/format";
   import Segmented from "../ui/Segmented.svelte";
+  import ImportDialog from "./ImportDialog.svelte";
   import ManyAtOnce from "./ManyAtOnce.svelte";
   import OneByOne from "./OneByOne.svelte";
 
@@ -24,6 +26,7 @@
     { value: true, label: "Many at once", tip: "Confirm a screenful of one class’s predictions" },
   ];
   const { passed_over, unsure, unsure_below, mean_confidence } = $derived(project.overview);
+  let importing = $state(false);
   let queue = $state<OneByOne>();
   const place = $derived(Math.max(0, project.classNumber(project.presentName(picked) ?? "")));
   const { name, id } = $derived<Partial<ClassSummary>>(project.classes.at(place) ?? {});
@@ -42,6 +45,7 @@
   <section class="panel" aria-label="Labelling">
     <div class="toolbar">
       <Segmented label="How to label" options={MODES} bind:value={many} />
+      <Button icon={Upload} kind="quiet" onclick={() => (importing = true)}>Import labels</Button>
       <span class="grow"></span>
       {#if passed_over}
         <Button
@@ -84,6 +88,7 @@
     />
   </div>
 </div>
+{#if importing}<ImportDialog onclose={() => (importing = false)} />{/if}
 
 <style>
   .tab {

@@ -25,11 +25,12 @@ export async function attempt<T>(answer: Answer<T>): Promise<T | undefined> {
 }
 
 /** Bring every view up to date with an edit that the server has saved, and say what it changed. */
-export async function announce({ summary, saved, effect, revision }: Outcome, teaches = true) {
+export async function announce(outcome: Outcome & { notes?: string[] }, teaches = true) {
+  const { summary, saved, effect, revision, notes = [] } = outcome;
   await project.reach(revision);
   if (!saved) return toasts.show({ text: "Nothing changed." });
   const detail = teaches ? `${plural(effect.changed, "prediction")} changed` : undefined;
-  toasts.show({ text: summary, detail });
+  toasts.show({ text: summary, detail: notes.join(" ") || detail });
 }
 
 function enqueue<T>(work: () => Promise<T>): Promise<T | undefined> {
