@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -27,11 +28,14 @@ def parquet_frames(
     with path.open("rb") as stream:
         try:
             footer = parquet.read_metadata(stream)
-            _check_size(stream, footer, path)
+            texts, expanded = _check_size(stream, footer, path), 0
             stream.seek(0)
             table, classes = pl.scan_parquet(stream), _classes(footer) if class_names else {}
             for start in range(0, footer.num_rows, size or footer.num_rows or 1):
                 part = table.slice(start, size).collect()
+                # A text that many rows share is stored, and so far held, only once.
+                expanded += sum(int(c.estimated_size()) for c in part if c.name in texts)
+                check_text_expansion(expanded, path)
                 named = (with_class_names(c, classes[c.name]) for c in part if c.name in classes)
                 yield part.with_columns(named).with_row_index(ROW, start)
         except (ArrowException, OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
@@ -46,8 +50,8 @@ def _classes(footer: Any) -> dict[str, list[str]]:
         return {}
 
 
-def _check_size(stream: Any, footer: Any, path: Path) -> None:
-    """The footer counts a text that many rows share only once, so texts are measured as well."""
+def _check_size(stream: Any, footer: Any, path: Path) -> set[str]:
+    """Refuse what would be too large once loaded, and name the columns of texts or bytes."""
     from pyarrow import parquet
 
     groups = map(footer.row_group, range(footer.num_row_groups))
@@ -55,21 +59,9 @@ def _check_size(stream: Any, footer: Any, path: Path) -> None:
     declared = sum(max(c.total_uncompressed_size, c.num_values * _VALUE_BYTES) for c in chunks)
     check_expansion(declared, path, "save it as CSV or JSON Lines")
     texts = [chunk for chunk in chunks if chunk.physical_type == "BYTE_ARRAY"]
-    # Texts that only say how they differ from the one before cannot be read as a dictionary.
-    deltas = {c.path_in_schema for c in texts if any("DELTA" in name for name in c.encodings)}
-    shared = {c.path_in_schema for c in texts if c.has_dictionary_page} - deltas
-    file, total = parquet.ParquetFile(stream, read_dictionary=shared), 0
-    for names, rows in ((shared, 8_192), (deltas, 32)):
-        for batch in file.iter_batches(rows, columns=names, use_threads=False) if names else ():
-            total += sum(map(_expanded_bytes, batch.columns))
-            check_text_expansion(total, path)
-
-
-def _expanded_bytes(array: Any) -> int:
-    from pyarrow import compute, types
-
-    if types.is_dictionary(array.type):
-        return compute.binary_length(array.dictionary).take(array.indices).sum().as_py() or 0
-    if types.is_struct(array.type):
-        return sum(map(_expanded_bytes, array.flatten()))
-    return _expanded_bytes(array.values) if types.is_nested(array.type) else array.nbytes
+    # Texts that say only how they differ from the one before are measured a few at a time.
+    if deltas := {c.path_in_schema for c in texts if "DELTA_BYTE_ARRAY" in c.encodings}:
+        batches = parquet.ParquetFile(stream).iter_batches(32, columns=deltas)
+        for size in accumulate(batch.nbytes for batch in batches):
+            check_text_expansion(size, path)
+    return {name for c in texts for name in (c.path_in_schema, c.path_in_schema.split(".")[0])}
