@@ -77,8 +77,10 @@ def test_a_column_left_out_of_the_vectors_is_named(read):
     assert 'The vectors leave out "length".' in source.notes
 
 
-@pytest.mark.parametrize("folder", ["train", "train_images", "images", "jpeg/all", "."])
-@pytest.mark.parametrize("column", ["id", "code", "image_id"])
+@pytest.mark.parametrize(
+    ("folder", "column"),
+    [("train", "id"), ("train_images", "code"), ("jpeg/all", "image_name"), (".", "image_id")],
+)
 @pytest.mark.parametrize("written", ["", ".png"])
 def test_a_table_finds_the_images_beside_it(read, file, png, folder, column, written):
     for stem in STEMS:
@@ -87,6 +89,14 @@ def test_a_table_finds_the_images_beside_it(read, file, png, folder, column, wri
     source = read({column: names, "breed": TEAMS, "age": range(8)}, label_column="breed")
     assert (source.kind, source.samples["id"].to_list(), labels(source)) == ("images", names, TEAMS)
     assert source.images.load(3).size == (12, 8)
+
+
+def test_names_of_images_come_before_a_caption_and_never_give_way_to_an_age(read, file, png):
+    table = {"image_id": STEMS, "age": range(8), "label": TEAMS}
+    with pytest.raises(AnyshotError, match="image_folder="):
+        read(table)
+    file(png("1"), f"train/{STEMS[0]}.png")
+    assert read(table | {"title": TEXTS}).kind == "images"
 
 
 def test_folders_that_hold_the_same_names(read, file, png):
@@ -112,7 +122,7 @@ def test_a_folder_that_is_given_may_have_subfolders_and_mixed_extensions(read, f
         read(table, image_folder="nowhere")
 
 
-@pytest.mark.parametrize("marks", [(1, 0), (1.0, 0.0), (True, False)])
+@pytest.mark.parametrize("marks", [(1, 0), (1.0, 0.0), (True, False), ("x", None)])
 def test_one_column_a_class(read, marks):
     given = ["fox", "owl", "bat", "fox", None, None, "owl", "bat"]
     hot = {c: [name and marks[name != c] for name in given] for c in ("fox", "owl", "bat")}

@@ -86,6 +86,7 @@ def test_a_letter_with_a_comma_on_every_line_is_one_text(file):
         ['"Open', "a\tb", 'closed"', "'=1+1"],
         ["1,2", "3,4"],
         ["yes", "no"],
+        [f"{text}\tand more" for text in TEXTS],
     ],
 )
 def test_a_txt_file_is_one_text_a_line(file, lines):
@@ -156,6 +157,23 @@ def test_a_surveys_further_header_rows_are_no_samples(file, extra):
 def test_rows_under_the_header_can_be_skipped_or_kept(file):
     path = file(as_csv([["text", "label"], ["What is wrong?", "Team"], *ROWS]))
     assert (texts(path, skip_rows=1), len(texts(path))) == (TEXTS, len(TEXTS) + 1)
+
+
+def test_a_row_that_could_belong_to_the_header_is_asked_about(file):
+    rows = [["2024-03-01", text] for text in TEXTS]
+    path = file(as_csv([["V1", "Q1"], ["Start", "Why did you write?"], *rows]))
+    with pytest.raises(AnyshotError, match=r"row 2 .* belongs to the header.*`skip_rows=1`"):
+        read_source(path)
+    assert texts(path, skip_rows=1) == TEXTS
+
+
+def test_stray_quotes_among_unlabelled_rows(file):
+    def lines(count):
+        return file("text,label\n" + '"Never,\n' + "again,\n" * count + '15",\n')
+
+    assert "spans several lines" in read_source(lines(1)).notes[0]
+    with pytest.raises(AnyshotError, match="swallow"):
+        read_source(lines(2))
 
 
 def test_the_answers_to_one_question_are_named_from_the_row_below(file):

@@ -1,5 +1,6 @@
 """Which columns of a table hold its samples' ids, labels and content."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -21,6 +22,7 @@ _GAP = r"\S\s+|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{2}"
 """What tells prose from codes: spaces, or a script that is written without them."""
 _NUMBERED_RUN = 8
 """So many columns named alike, as e0, e1, e2, are a vector without the table's other numbers."""
+_NAMES_IMAGES = re.compile(r"image|img|photo|file|path", re.IGNORECASE)
 _LABEL_STUDIO = ("annotation_id", "annotator", "created_at", "updated_at", "lead_time", "agreement")
 
 
@@ -96,10 +98,21 @@ def _content(
     found = replace(found, texts=(text,) if text else (), image=image)
     if usual.numbers:
         return replace(found, numbers=tuple(map(table.require, usual.numbers)))
-    if not image and (options.image_folder or not (text or lists)):
-        # File names may lack their extension. Row numbers could be any folder's file names.
-        names = filter(None, [table.find(*PATH), found.id, *words])
-        names = (name for name in names if not (numbers and _counts_rows(table, name)))
+    if not image and not lists:
+        # File names may lack their extension, and are then known by the files that are there.
+        names = [
+            name
+            for name in _without(free, numbers)
+            if _NAMES_IMAGES.search(name) and name not in found.texts
+        ]
+        if options.image_folder or not text:
+            names += [name for name in (found.id, *words) if name]
+        # Row numbers could be any folder's file names.
+        names = [
+            name
+            for name in names
+            if options.image_folder or not (numbers and _counts_rows(table, name))
+        ]
         image = next((name for name in names if places.folder(table.text(name))), None)
 
     run = longest_run(numbers)
@@ -114,7 +127,13 @@ def _content(
     is_name = text and _gaps(table.text(text)) < 2 and header_key(text) not in TEXT
     if text and not (is_name and any(_has_decimals(table, name) for name in numbers)):
         return found
-    if numbers and not options.image_folder and all(_gaps(table.text(n)) < 2 for n in rivals):
+    # A few whole numbers beside the names of images that are not there only describe those.
+    codes = any(map(_NAMES_IMAGES.search, _without(free, numbers))) or (
+        rivals and len(numbers) == 1
+    )
+    describing = codes and not any(_has_decimals(table, name) for name in numbers)
+    prose = any(_gaps(table.text(name)) >= 2 for name in rivals)
+    if numbers and not (options.image_folder or describing or prose):
         return replace(found, texts=(), numbers=tuple(numbers))
     return _refuse(table, rivals)
 
@@ -158,7 +177,8 @@ def _text_column(table: Table, words: list[str]) -> tuple[str | None, list[str]]
 def _is_prose(cells: pl.Series) -> bool:
     digits, letters = (cells.str.count_matches(kind).sum() for kind in (r"\d", r"\p{L}"))
     categories = 4 * cells.n_unique() <= len(cells) and _gaps(cells) < 2
-    return _gaps(cells) >= 0.5 and letters > 2 * digits and not categories
+    is_json = cells.str.starts_with("{").all()
+    return _gaps(cells) >= 0.5 and letters > 2 * digits and not (categories or is_json)
 
 
 def _gaps(cells: pl.Series) -> float:
@@ -212,7 +232,9 @@ def _has_decimals(table: Table, column: str) -> bool:
 
 def _holds_booleans(cells: pl.Series) -> bool:
     is_text = cells.dtype == pl.String
-    return cells.str.contains("(?i)^(true|false)$").all() if is_text else cells.dtype == pl.Boolean
+    return (
+        cells.str.contains("(?i)^(true|false|x)$").all() if is_text else cells.dtype == pl.Boolean
+    )
 
 
 def _holds_fractions(table: Table, column: str) -> bool:
@@ -222,7 +244,9 @@ def _holds_fractions(table: Table, column: str) -> bool:
 
 
 def _counts_rows(table: Table, name: str) -> bool:
-    return "im" not in header_key(name) and table.text(name).str.contains(r"^\d+$").all()
+    return table.text(name)[:2].to_list() in (["0", "1"], ["1", "2"]) and not _NAMES_IMAGES.search(
+        name
+    )
 
 
 def _is_row_index(table: Table) -> bool:

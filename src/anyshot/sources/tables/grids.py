@@ -46,13 +46,10 @@ def delimited_grids(text: TextFile, size: int | None, careful: bool = True) -> G
     )
 
 
-def is_tab_separated(text: TextFile) -> bool:
-    """Whether a .txt file is one of Excel's, in which every row has the same number of cells."""
-    widths = [
-        {len(row) for row in _preview(text, "\t", quoting)}
-        for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_NONE)
-    ]
-    return any(len(found) == 1 and found != {1} for found in widths)
+def tab_separated(text: TextFile) -> list[list[str]]:
+    """The first rows, if tabs split each into the same number of cells."""
+    previews = (_preview(text, "\t", quoting) for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_NONE))
+    return next((rows for rows in previews if len({*map(len, rows)}) == 1 < len(rows[0])), [])
 
 
 def _preview(text: TextFile, separator: str, quoting: Any = csv.QUOTE_MINIMAL) -> list[list[str]]:
@@ -125,7 +122,10 @@ def _are_rows(lines: list[str], separator: str, width: int) -> bool:
     # In prose a comma has a space after it, and a line does not end or start with a short cell.
     mark, raw = re.escape(separator), "".join(lines)
     cell_at_break = rf"(?<!\d){mark}\w[\w -]*\n(?=.)|\n\w[\w -]*{mark}[^\s\d]"
-    return '""' not in raw and (separator == "\t" or bool(re.search(cell_at_break, raw)))
+    blank_last = len(lines) > 3 and raw.count(separator + "\n") == len(lines)
+    return '""' not in raw and (
+        separator == "\t" or blank_last or bool(re.search(cell_at_break, raw))
+    )
 
 
 def as_grid(records: Iterable[tuple[int, list[str]]]) -> pl.DataFrame:

@@ -14,7 +14,7 @@ Row = Sequence[str]
 SEARCHED_ROWS = 20
 _COMPARED_COLUMNS = 40
 _NUMBER = re.compile(r"[-+\u2212$€£]?[\d.,' ]*\d[\d.]*([eE][-+]?\d+)?\s?[%$€£]?")
-_BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?")
+_BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "unknown")
 
 
 def header_position(rows: Sequence[Row], numbers: Sequence[int], named: Collection[str]) -> int:
@@ -45,8 +45,10 @@ def header_position(rows: Sequence[Row], numbers: Sequence[int], named: Collecti
 def is_header(row: Row, below: Sequence[Row], named: Collection[str]) -> bool | None:
     """Whether a row names the columns or is one of the samples; None if that is not clear."""
     names, values = _evidence(row, below, named)
-    counting = [cell for cell in row if cell and not is_known_header(cell)]
-    if names > values or counting in ([str(k + n) for k in range(len(counting))] for n in (0, 1)):
+    # pandas numbers the columns that have no names.
+    rest = [cell for cell in row if cell and not is_known_header(cell)]
+    counting = any(rest == [str(k + first) for k in range(len(rest))] for first in (0, 1))
+    if names > values or (counting and row not in below):
         return True
     if values:
         return None if names else False
@@ -64,14 +66,16 @@ def _is_word(cell: str) -> bool:
     )
 
 
-def extra_rows(below: Sequence[Row]) -> int:
-    """How many rows under the header hold the questions, units or codes of a survey's export."""
+def extra_rows(below: Sequence[Row]) -> int | None:
+    """How many rows under the header hold a survey's questions, units or codes; None if unclear."""
     if marked := [k for k, row in enumerate(below[:2], 1) if _from_survey(row)]:
         return marked[-1]
     if len(below) < 4 or len(below[0]) < 2:
         return 0
     names, values = _by_shape(below[0], below[1:])
-    return int(not values and names >= min(2, sum(map(bool, below[0]))))
+    if values or not names:
+        return 0
+    return 1 if names > 1 or sum(map(bool, below[0])) == 1 else None
 
 
 def _from_survey(row: Row) -> bool:

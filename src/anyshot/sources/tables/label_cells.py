@@ -16,11 +16,12 @@ from anyshot.sources.tables.cells import as_text, cell_text
 from anyshot.sources.tables.table import Table
 
 AMBIGUOUS = {"NA", "N/A", "n/a", "nan", "NaN", "None", "null", "NULL", "-1", "-", "?"}
+AMBIGUOUS |= {"unlabelled", "unlabeled", "Unlabelled", "Unlabeled"}
 """What some programs and people write for no label, and others mean as a class."""
 
 _NO_LABEL = re.compile(r"#(N/A|NAME\?|(REF|VALUE|DIV/0|NUM|NULL)!)|<NA>|\\N")
 _WHOLE = re.compile(r"(-?(?:0|[1-9][0-9]*))(\.0+)?")
-_ONE_OR_ZERO = {"1": 1, "1.0": 1, "true": 1, "0": 0, "0.0": 0, "false": 0}
+_ONE_OR_ZERO = {"1": 1, "1.0": 1, "true": 1, "x": 1, "0": 0, "0.0": 0, "false": 0}
 
 
 def label_cells(

@@ -16,7 +16,7 @@ from anyshot.messages import counted, listed, option, quoted
 from anyshot.sources.samples import SourceOptions
 from anyshot.sources.tables.cells import as_text
 from anyshot.sources.tables.frames import as_frame
-from anyshot.sources.tables.grids import Grids, delimited_grids, is_tab_separated
+from anyshot.sources.tables.grids import Grids, delimited_grids, tab_separated
 from anyshot.sources.tables.header_rows import SEARCHED_ROWS, extra_rows, header_position, is_header
 from anyshot.sources.tables.headers import (
     ATTRIBUTE,
@@ -174,6 +174,9 @@ def table_parts(
             frames = json_frames(text, size)
         elif suffix == ".txt" and _is_lines(text, options):
             frames = line_frames(text, size)
+            if tab_separated(text):
+                hint = f"If it is a table, give {option('header_row')}."
+                notes = [*notes, f"Each line of {path.name} is one text, tabs and all. {hint}"]
         else:
             grids = delimited_grids(text, size, careful)
     tables = _under_header(path.name, grids, options) if grids else _named(path.name, frames or ())
@@ -186,7 +189,10 @@ def table_parts(
 def _is_lines(text: TextFile, options: SourceOptions | None) -> bool:
     if options is None:
         return line_pattern(text) is not None
-    return options.header_row is None and not is_tab_separated(text)
+    # Excel saves a table with tabs as .txt, and as UTF-16 if it is asked for "Unicode text".
+    rows = tab_separated(text)
+    headed = len(rows) > 1 and is_header(rows[0], rows[1:], options.named())
+    return options.header_row is None and not (headed or (rows and "16" in text.encoding))
 
 
 def _named(name: str, frames: Iterable[pl.DataFrame]) -> Iterator[Table]:
@@ -203,13 +209,18 @@ def _under_header(name: str, grids: Grids, options: SourceOptions | None) -> Ite
     if (first := next(parts, None)) is None or first.is_empty():
         return
     body = _Body.of(name, first.head(HEAD_ROWS), options)
-    table = replace(body.table(first), notes=body.notes)
-    if table.frame.width == 1 and len(
-        spans := table.frame.to_series().str.contains("\n").arg_true()
-    ):
-        # With no other column to go by, this cannot be told from two stray quotes.
-        note = f"{table.place(spans[0])}: a text in quotes spans several lines, and is one sample."
-        table = replace(table, notes=(*table.notes, note))
+    table, notes = body.table(first), [*body.notes]
+    if table.frame.width <= 2:
+        # With no other cells to go by, these cannot be told from rows between two stray quotes.
+        pattern = "\n" if table.frame.width == 1 else r"^(.*[,;]\n){2,}.*$"
+        for row in table.frame.select(pl.any_horizontal(pl.all().str.contains(pattern)).arg_true())[
+            :1
+        ]:
+            notes += [
+                f"{table.place(n)}: a text in quotes spans several lines, and is one sample."
+                for n in row
+            ]
+    table = replace(table, notes=tuple(notes))
     repeats = first.filter(pl.col(ROW) >= body.start).height - table.frame.height
     for grid in parts:
         yield table
@@ -271,6 +282,13 @@ class _Body:
         extra = choices.skip_rows
         if extra is None:
             extra = extra_rows(rows[start:]) if headed else 0
+        if options and extra is None:
+            raise AnyshotError(
+                f"It is not clear whether row {numbers[start]} of {name} belongs to the header: "
+                f"{listed(rows[start], 3)}. Give {option('skip_rows', 1)} if it does, or "
+                f"{option('skip_rows', 0)} if it is a sample."
+            )
+        extra = extra or 0
         if extra:
             notes.append(
                 f"Skipped {counted(extra, 'row')} under the header of {name}. "
@@ -308,7 +326,8 @@ class _Body:
                 raise AnyshotError(
                     f"{self.name}, row {grid[ROW][wrong[0]]}: there are more cells than the "
                     f"header's {len(self.columns)}. Name every column, and put quotes around text "
-                    "that holds the separator."
+                    "that holds the separator. "
+                    f"If the header is elsewhere, give {option('header_row')}."
                 )
         header = None if self.header is None else self._renamed(self.header)
         return replace(self._renamed(grid), header=header, from_text=True)
