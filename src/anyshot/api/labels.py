@@ -1,7 +1,7 @@
 """Giving a project labels, directly or from files, and what came of it."""
 
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 from anyshot.errors import AnyshotError, AnyshotWarning
 from anyshot.exchange.importing import read_export
 from anyshot.messages import counted, listed
+from anyshot.project.edits import answers as answer_edits
 from anyshot.project.edits import given_labels
 from anyshot.project.edits.draft import Draft
 from anyshot.project.edits.given_labels import LabelChanges
@@ -39,8 +40,22 @@ class Labelled(LabelChanges, Outcome):
 
 def assign(workspace: Workspace, samples: Samples, labels: Any) -> Labelled:
     before = workspace.snapshot()
-    rows = given_labels.paired(before.dataset, samples, labels)
+    rows = given_labels.paired(
+        before.dataset, samples, labels, before.decisions.settings.multilabel
+    )
     return _edit(workspace, before, lambda *_: rows)
+
+
+def answer(workspace: Workspace, samples: Samples, name: str, answers: Any) -> Outcome:
+    before = workspace.snapshot()
+    rows = before.dataset.whole_rows(samples).tolist()
+    given = list(answers) if isinstance(answers, Iterable) else [answers] * len(rows)
+    if any(each not in (True, False, None) for each in given):
+        raise AnyshotError("The answer for a class is True, False or None.")
+    if len(given) != len(rows):
+        raise AnyshotError(f"Got {len(given):,} answers for {len(rows):,} samples.")
+    pairs = {row: a if a is None else bool(a) for row, a in zip(rows, given, strict=True)}
+    return workspace.edit(lambda draft: answer_edits.answer(draft, name, pairs), before)
 
 
 def import_table(workspace: Workspace, table: Any) -> Labelled:

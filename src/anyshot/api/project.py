@@ -159,6 +159,12 @@ class Project:
         """Give samples one class, or one each. None returns a shot to the pool."""
         return labelling.assign(self.workspace, samples, labels)
 
+    def answer(
+        self, samples: Samples, name: str, answers: bool | Sequence[bool | None] | None
+    ) -> Outcome:
+        """Say whether samples are of one class, for all or for each. None takes an answer back."""
+        return labelling.answer(self.workspace, samples, name, answers)
+
     def unlabel(self, samples: Samples) -> Labelled:
         return self.assign(samples, None)
 

@@ -9,12 +9,15 @@ from functools import cached_property
 from typing import Literal, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from anyshot.cache.keys import digest
 from anyshot.numerics.arrays import Arrays, BoolArray, FloatArray, IntArray
 
 MethodName = Literal["auto", "paper"]
 UNLABELLED = -1
+AnswerArray = NDArray[np.int8]
+"""Answers to whether samples are of classes: 1 for yes, 0 for no, `UNLABELLED` for open."""
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ def catch_up(
     source, decisions = reading.source, Decisions().refreshed(transaction)
     follower, before = Follower(transaction, reading, match_by), decisions[DecisionKind.ANCHOR]
     followed = follower.follow(anchor_table(before))
-    held = {*decisions[DecisionKind.LABEL], *decisions[DecisionKind.JUNK]}
+    held = decisions.decided
     decided = np.array([key in held for key in before], dtype=bool)
     if match_by is None:
         _stop_if_most_are_lost(decisions, followed, decided, folder)

@@ -49,7 +49,7 @@ def source_changes(decisions: Decisions) -> list[str]:
     """What has happened in the source to labelled samples, until a person deals with it."""
     ids = defaultdict(list)
     for anchor, change in decisions[DecisionKind.SOURCE_CHANGE].items():
-        if anchor in decisions[DecisionKind.LABEL] or anchor in decisions[DecisionKind.JUNK]:
+        if anchor in decisions.decided:
             ids[change].append(decisions[DecisionKind.ANCHOR][anchor][0])
     return [
         note.format(

@@ -10,7 +10,7 @@ from anyshot.messages import counted, listed
 from anyshot.methods.contracts import UNLABELLED, MethodName
 from anyshot.project.fitting.names import word_learner
 from anyshot.project.fitting.snapshot import Snapshot
-from anyshot.project.storage.decisions import DecisionKind, Decisions
+from anyshot.project.storage.decisions import LABEL_KINDS, DecisionKind, Decisions
 from anyshot.project.storage.store import FIRST_EDIT, Edit
 from anyshot.project.workspace import Workspace
 from anyshot.sources.names import spoken_name
@@ -260,7 +260,7 @@ def _next_step(
         DecisionKind.FEATURES,
     } & set(last.kinds):
         return NextStep("recommend_shots", "The learners changed. See which shots suit them.")
-    if last and DecisionKind.LABEL in last.kinds and decisions.settings.method == "paper":
+    if last and LABEL_KINDS & {*last.kinds} and decisions.settings.method == "paper":
         return NextStep("recommend_learners", "The shots changed. See which learners suit them.")
     if unsure > pool / 50:
         return NextStep(

@@ -234,6 +234,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/answers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Answer */
+        post: operations["answer"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/skip": {
         parameters: {
             query?: never;
@@ -1677,6 +1694,15 @@ export interface components {
             /** After */
             after: number;
         };
+        /** ClassAnswers */
+        ClassAnswers: {
+            /** Rows */
+            rows: number[];
+            /** Name */
+            name: string;
+            /** Answers */
+            answers: boolean | (boolean | null)[] | null;
+        };
         /** ClassAudit */
         ClassAudit: {
             /** Name */
@@ -2531,6 +2557,7 @@ export type BodySuggestShots = components['schemas']['Body_suggest_shots'];
 export type BreakdownRequest = components['schemas']['BreakdownRequest'];
 export type ChangedClusters = components['schemas']['ChangedClusters'];
 export type ClassAccuracy = components['schemas']['ClassAccuracy'];
+export type ClassAnswers = components['schemas']['ClassAnswers'];
 export type ClassAudit = components['schemas']['ClassAudit'];
 export type ClassChange = components['schemas']['ClassChange'];
 export type ClassColumn = components['schemas']['ClassColumn'];
@@ -2958,6 +2985,39 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
+    answer: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ClassAnswers"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
             };
             /** @description Validation Error */
             422: {

@@ -25,6 +25,7 @@ _COMPARED = 1_000
 _LONGEST_RUN = 3
 _RUNS = {
     DecisionKind.LABEL: "labels",
+    DecisionKind.ANSWER: "labels",
     DecisionKind.SKIP: "labels",
     DecisionKind.QUESTION: "an audit's answers",
 }

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from anyshot.errors import AnyshotError
-from anyshot.messages import unknown
+from anyshot.messages import quoted, unknown
 from anyshot.project.samples.dataset import RECOUNTED
 from anyshot.project.storage.decisions import (
     KINDS_BY_CLASS,
@@ -18,6 +18,7 @@ from anyshot.project.storage.decisions import (
 )
 from anyshot.project.storage.store import Transaction
 from anyshot.sources import class_key, class_name
+from anyshot.sources.classes.label_sets import NONE_OF_THESE, SEPARATOR, LabelSet
 from anyshot.sources.limits import MAX_CLASSES
 from anyshot.sources.samples import Source
 
@@ -59,6 +60,10 @@ class Draft:
 
     def get(self, kind: str, key: str | int) -> Any:
         return self.changes.get((kind, str(key)), self.decisions[kind].get(str(key)))
+
+    @property
+    def multilabel(self) -> bool:
+        return bool(self.get(DecisionKind.SETTING, "multilabel"))
 
     def append(self, kind: str, value: Any) -> None:
         """Add to a kind whose keys are positions, unless it has this value."""
@@ -116,6 +121,11 @@ class Draft:
 
     def put_class(self, record: ClassRecord) -> ClassRecord:
         record = replace(record, name=checked_name(record.name))
+        if self.multilabel and LabelSet.parse(record.name) != LabelSet((record.name,)):
+            raise AnyshotError(
+                f'With several labels a sample, "{SEPARATOR}" joins classes and "{NONE_OF_THESE}" '
+                f"means no class, so {quoted(record.name)} cannot be a class's name."
+            )
         if (
             self.has_class(record.name)
             and (other := self.existing_class(record.name)).id != record.id

@@ -12,13 +12,14 @@ import polars as pl
 
 from anyshot.errors import AnyshotError
 from anyshot.messages import counted
-from anyshot.numerics.arrays import is_missing
+from anyshot.project.edits import label_sets
 from anyshot.project.edits import labels as edits
 from anyshot.project.edits.draft import Draft
 from anyshot.project.label_tables.matching import match, one_label_each, refuse_unknown
 from anyshot.project.label_tables.reading import LabelRows
 from anyshot.project.samples.dataset import Dataset, Samples
 from anyshot.project.storage.decisions import DecisionKind, Decisions
+from anyshot.sources.classes.label_sets import label_text
 from anyshot.sources.labels import CONTENT_LENGTH, Cell, class_keys
 from anyshot.sources.names import class_key, typo_notes
 from anyshot.sources.samples import Source
@@ -40,13 +41,15 @@ class LabelChanges:
 
 
 def paired(
-    dataset: Dataset, samples: Samples, labels: str | Iterable[Any] | None
+    dataset: Dataset, samples: Samples, labels: Any, multilabel: bool = False
 ) -> dict[int, str | None]:
     """One label for all the samples, or one each."""
     rows = dataset.whole_rows(samples).tolist()
-    if isinstance(labels, str) or not isinstance(labels, Iterable):
-        labels = [labels] * len(rows)
-    names = [None if is_missing(name) else str(name) for name in labels]
+    of_one = multilabel and isinstance(samples, str | int)
+    if of_one or isinstance(labels, str | Mapping) or not isinstance(labels, Iterable):
+        names = [label_text(labels, multilabel)] * len(rows)
+    else:
+        names = [label_text(label, multilabel) for label in labels]
     if len(names) != len(rows):
         raise AnyshotError(f"Got {len(names):,} labels for {len(rows):,} samples.")
     return dict(zip(rows, names, strict=True))
@@ -159,21 +162,22 @@ def _decided(draft: Draft) -> list[str]:
     """The content that the project has decided on, apart from an adoption that was undone."""
     decisions, anchors = draft.decisions, draft.decisions[DecisionKind.ANCHOR]
     undone = decisions[DecisionKind.ADOPTED].keys() - decisions[DecisionKind.IMPORTED].keys()
-    held = {*decisions[DecisionKind.LABEL], *decisions[DecisionKind.JUNK]}
+    held = decisions.decided
     contents = ((key, anchor[1][:CONTENT_LENGTH]) for key, anchor in anchors.items())
     return [content for key, content in contents if key in held or content not in undone]
 
 
 def _is_decided(draft: Draft, row: int) -> bool:
     anchor = draft.anchored.get(row, "")
-    return any(
-        draft.get(kind, anchor) is not None for kind in (DecisionKind.LABEL, DecisionKind.JUNK)
-    )
+    kind = DecisionKind.ANSWER if draft.multilabel else DecisionKind.LABEL
+    return any(draft.get(each, anchor) is not None for each in (kind, DecisionKind.JUNK))
 
 
 def holds(draft: Draft, row: int, name: str | None) -> bool:
     """Whether a row of the source already has this label, or for None, has no label."""
     anchor = draft.anchored.get(row, "")
+    if draft.multilabel:
+        return label_sets.holds(draft, anchor, name)
     held = draft.get(DecisionKind.LABEL, anchor)
     if name is None:
         return held is None

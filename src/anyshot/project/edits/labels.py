@@ -1,36 +1,53 @@
 """The edits of labels and classes. Each changes a draft and says what it did."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from anyshot.errors import AnyshotError
 from anyshot.messages import counted
+from anyshot.project.edits import label_sets
 from anyshot.project.edits.draft import Draft
-from anyshot.project.storage.decisions import DecisionKind
+from anyshot.project.storage.decisions import LABEL_KINDS, DecisionKind
 from anyshot.sources import class_key
-
-NONE_OF_THESE = "none of these"
-"""The answer for a sample of no class. In an audit it counts as an error. It becomes junk."""
+from anyshot.sources.classes.label_sets import NONE_OF_THESE
 
 
 def means_junk(draft: Draft, answer: str) -> bool:
-    return class_key(answer) == class_key(NONE_OF_THESE) and not draft.has_class(answer)
+    """With several labels a sample, to be of no class is an ordinary label."""
+    is_none = class_key(answer) == class_key(NONE_OF_THESE)
+    return is_none and not draft.has_class(answer) and not draft.multilabel
 
 
 def label(draft: Draft, labels: Mapping[int, str | None]) -> str:
     """Give rows their classes, adding those that are new; None returns a shot to the pool."""
-    names = dict.fromkeys(labels.values())
-    classes = {name: draft.ensure_class(name) for name in names if name is not None}
+    names = [name for name in dict.fromkeys(labels.values()) if name is not None]
+    given = (label_sets.Resolved if draft.multilabel else _Classes)(draft, names)
     changed = {}
     for anchor, (row, name) in zip(draft.anchors(labels), labels.items(), strict=True):
-        class_id = None if name is None else classes[name].id
-        if draft.get(DecisionKind.LABEL, anchor) != class_id:
-            changed[row] = name and classes[name].name
-        draft.put(DecisionKind.LABEL, anchor, class_id)
+        if given.give(anchor, name):
+            record = None if name is None else draft.find_class(name)
+            changed[row] = record.name if record else name
         draft.put(DecisionKind.JUNK, anchor, None)
         draft.put(DecisionKind.SKIP, anchor, None)
         _mark_checked(draft, anchor)
     return _label_summary(draft, changed or labels)
+
+
+class _Classes:
+    """Some labels as the classes of a single-label project, with the new ones added."""
+
+    def __init__(self, draft: Draft, labels: Iterable[str]) -> None:
+        self._draft = draft
+        self._ids = {label: draft.ensure_class(label).id for label in labels}
+
+    def give(self, anchor: str, label: str | None) -> bool:
+        """Give a sample one of the labels, or None. Tells if that is a change."""
+        draft, class_id = self._draft, None if label is None else self._ids[label]
+        before = draft.get(DecisionKind.LABEL, anchor)
+        draft.put(DecisionKind.LABEL, anchor, class_id)
+        if class_id is not None and any(answers := label_sets.held(draft, anchor)):
+            draft.put(DecisionKind.ANSWER, anchor, answers.changed(class_id, None).stored())
+        return bool(before != class_id)
 
 
 def _label_summary(draft: Draft, labels: Mapping[int, str | None]) -> str:
@@ -62,7 +79,8 @@ def set_aside(draft: Draft, rows: Sequence[int], junk: bool) -> str:
     for anchor in draft.anchors(rows):
         draft.put(DecisionKind.JUNK, anchor, junk or None)
         if junk:
-            draft.put(DecisionKind.LABEL, anchor, None)
+            for kind in LABEL_KINDS:
+                draft.put(kind, anchor, None)
         _mark_checked(draft, anchor)
     subject = _subject(draft, rows)
     return f"Set aside {subject} as junk" if junk else f"Returned {subject} to the pool"
@@ -129,6 +147,7 @@ def _mark_checked(draft: Draft, anchor: str) -> None:
 
 
 def _move_shots(draft: Draft, old: int, new: int | None) -> None:
+    label_sets.forget(draft, old, new)
     for anchor, class_id in draft.decisions[DecisionKind.LABEL].items():
         if class_id == old:
             draft.put(DecisionKind.LABEL, anchor, new)

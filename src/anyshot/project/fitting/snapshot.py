@@ -13,7 +13,7 @@ from anyshot.classifier.candidates import Among, candidate_classes
 from anyshot.classifier.predictions import named
 from anyshot.encoders.runtime import Runtime
 from anyshot.messages import option, unknown
-from anyshot.methods.contracts import UNLABELLED, Supervision
+from anyshot.methods.contracts import UNLABELLED, AnswerArray, Supervision
 from anyshot.methods.fewshot.duplicates import near_duplicates
 from anyshot.methods.zeroshot import AttributeSupervision
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
@@ -23,6 +23,7 @@ from anyshot.project.fitting.ensemble import FittedEnsemble
 from anyshot.project.fitting.names import name_learner
 from anyshot.project.samples import feature_files, truth
 from anyshot.project.samples.dataset import Dataset
+from anyshot.project.storage.answers import Answers, as_array
 from anyshot.project.storage.decisions import DecisionKind, Decisions
 from anyshot.project.storage.store import Effect
 
@@ -42,6 +43,15 @@ class Snapshot:
     def shots_by_class(self) -> IntArray:
         labels = self.supervision.labels
         return np.bincount(labels[labels != UNLABELLED], minlength=self.supervision.n_classes)
+
+    def answers(self, number: int) -> AnswerArray:
+        """(n_samples,) whether people said that each sample is of this class."""
+        labels = self.supervision.labels
+        stored = self.dataset.by_row(self.decisions, DecisionKind.ANSWER)
+        said = list(map(Answers.read, stored.values()))
+        answers = np.full(len(labels), UNLABELLED, dtype=np.int8)
+        answers[list(stored)] = as_array(said, [self.decisions.classes[number].id])[:, 0]
+        return np.where(labels == UNLABELLED, answers, labels == number).astype(np.int8)
 
     @cached_property
     def skipped(self) -> IntArray:

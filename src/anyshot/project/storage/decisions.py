@@ -21,6 +21,9 @@ class DecisionKind(StrEnum):
     """Class id: the fields of a `ClassRecord`."""
     LABEL = "label"
     """Anchor: class id."""
+    ANSWER = "answer"
+    """Anchor: its `Answers`. They are a multi-label project's labels. A single-label project
+    has only the answer no here, which a label outranks."""
     JUNK = "junk"
     """Anchor: true."""
     SKIP = "skip"
@@ -72,6 +75,8 @@ class SourceChange(StrEnum):
     """The source lost all its labels at once."""
 
 
+LABEL_KINDS = frozenset({DecisionKind.LABEL, DecisionKind.ANSWER})
+"""The kinds that say what a sample is."""
 KINDS_BY_CLASS = (
     DecisionKind.CLASS,
     DecisionKind.ATTRIBUTE_ROW,
@@ -98,6 +103,8 @@ class Settings:
     """The default candidates of `predict` and `evaluate`: "all", "unseen" or class names."""
     truth: str | None = None
     """The blob that holds the ground truth which the user gave."""
+    multilabel: bool = False
+    """Whether each class is a yes-or-no question of its own."""
 
 
 @dataclass(frozen=True)
@@ -128,6 +135,11 @@ class Decisions:
     @property
     def revision(self) -> int:
         return max(self.revisions.values(), default=0)
+
+    @cached_property
+    def decided(self) -> set[str]:
+        """The anchors of the samples that have a label or an answer, or are junk."""
+        return {anchor for kind in (*LABEL_KINDS, DecisionKind.JUNK) for anchor in self[kind]}
 
     @cached_property
     def settings(self) -> Settings:

@@ -26,6 +26,12 @@ class Labels(Selection):
     """One class for all the rows, or one each; null returns a shot to the pool."""
 
 
+class ClassAnswers(Selection):
+    name: Name
+    answers: bool | list[bool | None] | None
+    """Whether the rows are of this class, for all or for each; null takes an answer back."""
+
+
 class Junk(Selection):
     junk: bool
 
@@ -55,6 +61,11 @@ def import_labels(project: ProjectDep, file: UploadDep) -> Labelled:
 @router.post("/changes/dismiss", status_code=204)
 def dismiss_changes(project: ProjectDep) -> None:
     project.dismiss_changes()
+
+
+@router.post("/answers")
+def answer(project: ProjectDep, request: ClassAnswers, order: Order = None) -> Outcome:
+    return project.answer(Rows(request.rows, order), request.name, request.answers)
 
 
 @router.post("/skip")

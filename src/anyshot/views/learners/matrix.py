@@ -6,7 +6,7 @@ import numpy as np
 
 from anyshot.methods.contracts import UNLABELLED
 from anyshot.project.fitting.snapshot import Snapshot
-from anyshot.project.storage.decisions import DecisionKind
+from anyshot.project.storage.decisions import LABEL_KINDS
 from anyshot.project.storage.store import Edit
 from anyshot.views.learners.clusters import Cluster, clusters
 from anyshot.views.learners.votes import Tally
@@ -54,7 +54,7 @@ def matrix(snapshot: Snapshot, tally: Tally, last: Edit | None) -> LearnerMatrix
         tally=tally,
         learner_clusters=clusters(snapshot, "learners"),
         class_clusters=clusters(snapshot, "classes"),
-        shots_changed=last is not None and DecisionKind.LABEL in last.kinds,
+        shots_changed=last is not None and not LABEL_KINDS.isdisjoint(last.kinds),
     )
 
 

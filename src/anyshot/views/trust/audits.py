@@ -14,11 +14,11 @@ import polars as pl
 
 from anyshot.messages import counted
 from anyshot.methods.fewshot.diagnostics.intervals import LEVEL, Share, share
-from anyshot.project.edits.labels import NONE_OF_THESE
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.storage.decisions import DecisionKind, Decisions
 from anyshot.project.workspace import Workspace
 from anyshot.sources import class_key
+from anyshot.sources.classes.label_sets import NONE_OF_THESE
 from anyshot.views.naming import listing, texts
 from anyshot.views.tables import with_keys
 
