@@ -66,7 +66,7 @@ def test_from_a_folder_to_predictions(anyshot, tmp_path):
 def test_an_export_imports_back_without_making_shots_of_predictions(anyshot, tmp_path, suffix):
     blobs(tmp_path / "s.npz")
     (tmp_path / "l.csv").write_text("id,label\n0,=1+1\n1,007\n2,NA\n")
-    anyshot("create s.npz --labels l.csv")
+    anyshot("create s.npz --labels l.csv --classes NA")
     anyshot(f"predict s.anyshot -o out.{suffix}")
     anyshot(f"create s.npz --project again --labels out.{suffix}")
     info = json.loads(anyshot("info again --json")[0])
@@ -174,7 +174,7 @@ def test_an_audit_and_the_tables_of_doubts(anyshot, tmp_path):
     blobs(tmp_path / "s.npz", shots=4)
     anyshot("create s.npz")
     asked = table(anyshot("audit s.anyshot -n 20")[0])
-    assert asked.columns == ["id", "label"]
+    assert asked.columns == ["id", "label", "anyshot_key"]
     answers = ["abc"[int(sample) % 3] for sample in asked["id"]]
     asked.with_columns(label=pl.Series(answers)).write_csv("audit.csv")
     out, err = anyshot("audit s.anyshot --answers audit.csv")

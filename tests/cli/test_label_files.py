@@ -59,3 +59,9 @@ def test_the_question_about_a_changed_source_can_be_answered():
         run("predict", "p")
     run("changes", "p", "--match-by", "id")
     assert anyshot.open("p").info().shots == 3
+
+
+def test_answers_that_cannot_be_read_are_not_overwritten_either(project):
+    project.suggest(2).with_columns(label=pl.lit('["x", "y"]')).write_csv("out.csv")
+    with pytest.raises(AnyshotError, match="has been edited, and is left as it is"):
+        run("suggest", "p", "-o", "out.csv")

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -79,15 +80,11 @@ def keep_answers(workspace: Workspace, output: Path) -> None:
     """Refuse to replace a file that holds answers which the project does not have."""
     if not output.is_file() or output.suffix.lower() not in TABLE_SUFFIXES:
         return
-    try:
-        table = read_table(output)
-    except AnyshotError:
-        return
     reading, decisions = workspace.loader.reading, workspace.decisions()
     try:
-        rows = _read(table, reading, decisions)
+        rows = _read(output, reading, decisions)
     except AnyshotError as error:
-        if table.find(KEY) and table.find("label"):
+        if _was_written_for_labels(output):
             raise AnyshotError(f"{output} has been edited, and is left as it is. {error}") from None
         return
     draft = Draft(decisions, reading.source, reading.anchors(decisions))
@@ -96,6 +93,13 @@ def keep_answers(workspace: Workspace, output: Path) -> None:
             f"{output} holds {counted(count, 'answer')} that the project does not have, and is "
             "left as it is. Import it first, or delete it, or write to another file."
         )
+
+
+def _was_written_for_labels(path: Path) -> bool:
+    with suppress(AnyshotError):
+        table = read_table(path)
+        return bool(table.find(KEY) and table.find("label"))
+    return False
 
 
 def _read(table: Any, reading: Reading, decisions: Decisions) -> LabelRows:

@@ -13,7 +13,7 @@ import polars as pl
 from anyshot.classifier.candidates import candidate_classes, limited, read_among
 from anyshot.classifier.predictions import TableOptions
 from anyshot.classifier.scorers import PriorScorer
-from anyshot.classifier.shards import Labelled, Labeller
+from anyshot.classifier.shards import LabelledShard, Labeller
 from anyshot.encoders import Encoded, EncoderSpec
 from anyshot.encoders.runtime import Runtime
 from anyshot.errors import AnyshotError, AnyshotWarning
@@ -163,7 +163,7 @@ def _warn_of_other_texts(part: Source, usual: Sequence[str]) -> None:
         )
 
 
-def _alike(results: Iterator[Labelled]) -> Iterator[pl.DataFrame]:
+def _alike(results: Iterator[LabelledShard]) -> Iterator[pl.DataFrame]:
     """The shards' tables, all with the same columns, and then a warning of what was skipped."""
     skipped: list[Skipped] = []
     layout, labelled = None, False

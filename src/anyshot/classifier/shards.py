@@ -31,7 +31,7 @@ class Shard:
 
 
 @dataclass(frozen=True)
-class Labelled:
+class LabelledShard:
     """What became of a shard."""
 
     table: pl.DataFrame
@@ -53,7 +53,7 @@ class Labeller:
 
     def run(
         self, parts: Iterable[tuple[Source, int]], cluster: DaskCluster | None, progress: Progress
-    ) -> Generator[Labelled]:
+    ) -> Generator[LabelledShard]:
         """Label the parts of a source, in order, and keep their features in the cache."""
         with executor(cluster) as workers:
             caches = [feature_cache(*each, self.device, workers.client) for each in self.encoders]
@@ -65,7 +65,7 @@ class Labeller:
                     progress(_STAGE, result.end, result.total)
                     yield result
 
-    def _label(self, shard: Shard) -> Iterator[Labelled]:
+    def _label(self, shard: Shard) -> Iterator[LabelledShard]:
         samples, end = shard.samples, shard.start + len(shard.samples)
         rows = samples.samples["fingerprint"].is_not_null().arg_true().to_numpy()
         usable = samples if len(rows) == len(samples) else samples.take(rows)
@@ -79,7 +79,7 @@ class Labeller:
             distributions[rows[list(failed)]] = 0
         table = prediction_table(samples, self.classes, distributions.__getitem__, self.options)
         records = {k: c.added for k, c in enumerate(shard.caches) if isinstance(c, Excerpt)}
-        yield Labelled(table, [*samples.skipped, *skipped], end, shard.total, records)
+        yield LabelledShard(table, [*samples.skipped, *skipped], end, shard.total, records)
 
     def _encode(self, samples: Source, number: int, shard: Shard) -> Encoded:
         spec, state = self.encoders[number]

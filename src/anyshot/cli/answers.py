@@ -79,7 +79,7 @@ def changes(
     match_by: arg.MatchBy = None,
     dismiss: Annotated[bool, typer.Option("--dismiss", help="Stop telling of them.")] = False,
 ) -> None:
-    """Tell which labelled samples have changed in the source, or have left it."""
+    """Tell what has changed in the source. It lists labelled samples that differ or are gone."""
     from anyshot.views.notes import source_changes
 
     with opened(project, prepared=False, match_by=match_by) as found:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from anyshot.cli import arguments as arg
-from anyshot.cli.opening import opened
+from anyshot.cli.opening import check_output, opened
 from anyshot.cli.terminal import say
 
 app = typer.Typer()
@@ -38,7 +38,8 @@ def export(
     min_probability: arg.MinProbability = 0,
 ) -> None:
     """Write a classifier, or the samples for another tool."""
-    with opened(project, output) as found:
+    with opened(project) as found:
+        check_output(output, project=found)
         found.export(output, format, min_probability=min_probability)
     say(f"Wrote {_HOW_TO_USE[format].format(folder=output)}.")
 

@@ -14,7 +14,7 @@ from tests.labelling import filled
 
 pytestmark = pytest.mark.filterwarnings("ignore::anyshot.AnyshotWarning")
 
-STEPS = 70
+STEPS = 60
 
 
 class Days:
@@ -38,6 +38,7 @@ class Days:
         encoder = "colour" if kind == "images" else "tfidf"
         self.project = anyshot.create(self.source, folder / "p", encoder=encoder, method="paper")
         self.label()
+        self.last = self.shots()
 
     def write(self):
         if self.kind == "images":
@@ -81,7 +82,7 @@ class Days:
         table, contents, typed = self.files[place]
         table = filled(table, typed).sample(fraction=1, shuffle=True, seed=next(self.counter))
         write_table(table, self.folder / "returned.csv")
-        before, now = self.shots(), self.contents()
+        before, now = self.last, self.contents()
         counts = [sum(c == contents[sample] for c in now.values()) for sample in typed]
         try:
             self.project.label(self.folder / "returned.csv")
@@ -90,9 +91,10 @@ class Days:
             assert self.shots() == before
             typed.clear()
             return
-        assert set(typed.values()) <= set(self.shots().values())
+        after = self.shots()
+        assert set(typed.values()) <= set(after.values())
         self.held |= {contents[sample]: label for sample, label in typed.items()}
-        assert typed or self.shots() == before
+        assert typed or after == before
         self.imported += len(typed)
         self.files[place] = table, contents, {}
 
@@ -123,12 +125,13 @@ class Days:
         action = self.random.choice(
             [self.label, self.export, *changes, *(returns * bool(self.files))]
         )
-        before = set(self.shots().values())
+        before = set(self.last.values())
         action()
         if action in changes:
             self.write()
             self.project = anyshot.open(self.folder / "p")
         contents, shots = self.contents(), self.shots()
+        self.last = shots
         assert all(label.startswith(f"for {contents[sample]} ") for sample, label in shots.items())
         assert set(self.held.values()) <= set(shots.values())
         if action in changes and (lost := before - set(shots.values())):

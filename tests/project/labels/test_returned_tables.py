@@ -200,3 +200,11 @@ def test_a_moved_image_is_known_by_its_content(tmp_path):
     next((out / "green").glob("shot*")).rename(out / "unlabelled" / "x.png")
     project.label(out)
     assert shots(project) == {"red/shot.png": "red", "blue/shot.png": "blue", "red0.png": "blue"}
+
+
+def test_blanks_that_r_saved_as_na_are_no_labels(desk, tmp_path):
+    asked = desk.suggest(3)
+    filled(asked, {asked["id"][0]: "login"}).write_csv(tmp_path / "next.csv", null_value="NA")
+    outcome = desk.label(tmp_path / "next.csv")
+    assert (outcome.added, outcome.new_classes) == (1, ())
+    assert '"NA" is not among the classes' in outcome.notes[0]

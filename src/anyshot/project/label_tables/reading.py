@@ -72,9 +72,9 @@ def read_labels(
     id_column = _id_column(table, index, options.id_column or source.chosen.id, text_columns)
     chosen = options.label_column or source.chosen.label
     table, column = _label_column(table, source, chosen, [id_column, *text_columns])
-    # Only a file's cells can be another program's way to write no label, or several.
+    # Only a file or a data frame can hold another program's way to write no label, or several.
     literal = not isinstance(data, str | PathLike) and not hasattr(data, "columns")
-    cells, cell_notes = label_cells(table, column, replace(options, format_1=literal), classes)
+    cells, cell_notes = _label_cells(table, column, replace(options, format_1=literal), classes)
     table = replace(table, frame=table.frame.with_columns(cells))
     notes = [*table.notes, *cell_notes]
     if id_column or table.find(KEY) or table.frame.is_empty():
@@ -112,6 +112,16 @@ def read_labels(
             "Restore that cell, or empty it to go by the row's id."
         )
     return rows
+
+
+def _label_cells(
+    table: Table, column: str, options: SourceOptions, classes: Collection[str]
+) -> tuple[pl.Series, list[str]]:
+    if classes and not table.frame[column].has_nulls():
+        # With no blank in the column, an "NA" that is none of the project's classes means one.
+        options = replace(options, classes=(*options.classes, *classes))
+    predicted = optional_text(table, "predicted").drop_nulls().unique()
+    return label_cells(table, column, options, [*classes, *predicted])
 
 
 def _is_column(data: Any) -> bool:
