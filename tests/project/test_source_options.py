@@ -107,3 +107,10 @@ def test_a_project_of_format_1_finds_its_sheet_though_it_has_grown(tmp_path):
     as_format_1(tmp_path / "p")
     save(4)
     assert source_of(anyshot.open(tmp_path / "p")).samples["text"].to_list() == TEXTS[-4:]
+
+
+def test_a_project_of_format_1_whose_table_was_sorted_keeps_every_row(table):
+    anyshot.create(table(said=TEXTS), "p", encoder="tfidf")
+    as_format_1("p")
+    table(said=TEXTS[2:] + TEXTS[:2])
+    assert len(source_of(anyshot.open("p"))) == len(TEXTS)

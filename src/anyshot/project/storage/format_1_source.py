@@ -18,7 +18,7 @@ from anyshot.sources.roles import longest_run, numeric_columns
 from anyshot.sources.samples import Columns, Source, SourceOptions
 from anyshot.sources.table_samples import TableSamples
 from anyshot.sources.tables.header_rows import SEARCHED_ROWS
-from anyshot.sources.tables.headers import ID, LABEL
+from anyshot.sources.tables.headers import ID, LABEL, is_known_header
 from anyshot.sources.tables.table import (
     HEAD_ROWS,
     SHEET_SUFFIXES,
@@ -38,7 +38,9 @@ def recover(path: Path, options: SourceOptions, fingerprints: pl.Series) -> Sour
         return options
     for tried, source in _readings(path, options):
         found, tried = source.samples["fingerprint"], replace(tried, usual=source.chosen)
-        if found.equals(fingerprints.head(len(found))):
+        # A few rows may agree by chance.
+        enough = len(found) >= min(len(fingerprints), _COMPARED_ROWS // 2)
+        if enough and found.equals(fingerprints.head(len(found))):
             return tried
         if (known := int(found.is_in(fingerprints.implode()).sum())) > most:
             best, most = tried, known
@@ -59,6 +61,9 @@ def _readings(path: Path, options: SourceOptions) -> Iterator[tuple[SourceOption
         try:
             table = next(table_parts(path, rows, HEAD_ROWS))
         except AnyshotError:
+            continue
+        # Only a familiar word made it pass over rows. Other rows above are new samples.
+        if (header_row or 0) > 1 and not any(map(is_known_header, table.frame.columns)):
             continue
         for usual in _columns(table, options):
             tried, head = replace(rows, usual=usual), [table.head(_COMPARED_ROWS)]
