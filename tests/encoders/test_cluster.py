@@ -1,6 +1,7 @@
 import os
 import socket
 import time
+from dataclasses import replace
 
 import cloudpickle
 import numpy as np
@@ -13,6 +14,7 @@ from polars.testing import assert_frame_equal
 import anyshot
 from anyshot.encoders import cluster, encode, missing, pin
 from anyshot.encoders.cluster import executor
+from anyshot.encoders.kinds import KINDS
 from anyshot.errors import AnyshotError, AnyshotWarning, CancelledError
 from anyshot.sources import reading
 from tests.generated import blobs
@@ -70,7 +72,8 @@ def test_a_workers_error_reaches_the_user_as_it_is(client, texts):
 
 
 def test_vectors_and_skipped_rows_come_back_as_they_do_here(client, tmp_path, monkeypatch):
-    monkeypatch.setattr(cluster, "_SHARD", {"vectors": 7, "texts": 2})
+    monkeypatch.setattr(cluster, "_VECTOR_SHARD", 7)
+    monkeypatch.setitem(KINDS, "texts", replace(KINDS["texts"], shard=2))
     monkeypatch.setattr(reading, "PART_ROWS", 5)
     vectors = blobs(tmp_path / "blobs.npz")
     texts = [None if 5 <= n < 11 else "ab"[n % 2] * n + "a" for n in range(17)]

@@ -2,7 +2,7 @@
 
 from anyshot.encoders.cluster import DaskCluster
 from anyshot.encoders.encoding import encode, missing
-from anyshot.encoders.pinning import default_encoders, is_outdated, model_free_encoders, pin
+from anyshot.encoders.pinning import default_encoders, is_outdated, pin, usual_encoders
 from anyshot.encoders.spec import EncoderFunction, EncoderSpec
 from anyshot.encoders.stored import Encoded
 from anyshot.encoders.words import class_vectors, embed_words, word_scores
@@ -18,7 +18,7 @@ __all__ = [
     "encode",
     "is_outdated",
     "missing",
-    "model_free_encoders",
     "pin",
+    "usual_encoders",
     "word_scores",
 ]

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from anyshot.encoders.extras import require
+from anyshot.encoders.kinds import KINDS
 from anyshot.errors import AnyshotError
 from anyshot.sources.samples import SampleKind
 
@@ -19,7 +20,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _CONNECT_SECONDS = 10
-_SHARD = {"images": 128, "texts": 2048, "vectors": 4096}
+_VECTOR_SHARD = 4096
 _SHARDS_A_THREAD = 3
 """Enough that workers stay busy while the results wait their turn behind a slow one."""
 
@@ -32,7 +33,8 @@ class Executor:
 
     def shards(self, count: int, kind: SampleKind) -> list[range]:
         """How to divide so many samples. One process does best with them all at once."""
-        size = max(count, 1) if self.client is None else _SHARD[kind]
+        shard = KINDS[kind].shard if kind in KINDS else _VECTOR_SHARD
+        size = max(count, 1) if self.client is None else shard
         return [range(start, min(start + size, count)) for start in range(0, count, size)]
 
     def run(self, work: Callable[[T], Iterable[R]], shards: Iterable[T]) -> Generator[R]:

@@ -1,8 +1,9 @@
 """From a source to its features, encoding only what no project has encoded before."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from anyshot.encoders.builtin import tfidf
 from anyshot.encoders.cache import Excerpt, FeatureCache
 from anyshot.encoders.cluster import DaskCluster, executor
 from anyshot.encoders.jobs import NOT_FINITE, Contents, EncodingJob, unpack
+from anyshot.encoders.kinds import KINDS
 from anyshot.encoders.spec import EncoderSpec
 from anyshot.encoders.stored import Encoded, StoredFeatures
 from anyshot.errors import AnyshotError
@@ -186,8 +188,7 @@ class Encoding:
         if not fingerprints:
             return
         rows = [self.row_of[key] for key in fingerprints]
-        if self.contents.images is None:
-            rows = _by_length(rows, self.contents.texts)
+        rows = _by_length(rows, partial(KINDS[self.job.spec.kind].length, self.contents.items))
         if self.cluster is None:
             self.job.runner(self.progress)
         stage, total = f"{ENCODING} {self.job.spec.short_name}", len(self.contents.fingerprints)
@@ -238,7 +239,7 @@ class Encoding:
         return layout
 
 
-def _by_length(rows: list[int], texts: Sequence[str]) -> list[int]:
+def _by_length(rows: list[int], length: Callable[[int], int]) -> list[int]:
     """Sorted within stretches, which keeps batches even and the estimate of time left fair."""
     stretches = (rows[i : i + _ROWS_AT_ONCE] for i in range(0, len(rows), _ROWS_AT_ONCE))
-    return [row for some in stretches for row in sorted(some, key=lambda row: -len(texts[row]))]
+    return [row for some in stretches for row in sorted(some, key=length, reverse=True)]

@@ -15,12 +15,13 @@ from anyshot.cache.keys import digest
 from anyshot.cache.memory import MemoryCache
 from anyshot.encoders.cache import Record
 from anyshot.encoders.extras import require
+from anyshot.encoders.kinds import KINDS, Items
 from anyshot.encoders.runners import Runner, builtin_runner, function_runner
 from anyshot.encoders.spec import EncoderSpec
 from anyshot.errors import AnyshotError
 from anyshot.numerics.arrays import Arrays
 from anyshot.progress import Progress, silent
-from anyshot.sources.samples import Images, Source
+from anyshot.sources.samples import Source
 
 NOT_FINITE = "The encoder gave NaN or infinite features."
 _THREADS = min(os.cpu_count() or 1, 8)
@@ -37,31 +38,22 @@ class Batch:
 
 @dataclass(frozen=True)
 class Contents:
-    """Samples as an encoder reads them: texts, or else images."""
+    """Samples as an encoder reads them."""
 
     fingerprints: Sequence[str]
-    texts: Sequence[str] = ()
-    images: Images | None = None
+    items: Items
 
     @classmethod
     def of(cls, source: Source) -> "Contents":
-        fingerprints = source.samples["fingerprint"].to_list()
-        if source.kind == "images":
-            return cls(fingerprints, images=source.images)
-        return cls(fingerprints, source.samples["text"].fill_null("").to_list())
+        return cls(source.samples["fingerprint"].to_list(), KINDS[source.kind].items(source))
 
     def take(self, rows: Sequence[int]) -> "Contents":
-        fingerprints = [self.fingerprints[row] for row in rows]
-        if self.images is None:
-            return Contents(fingerprints, [self.texts[row] for row in rows])
-        return Contents(fingerprints, images=self.images.take(rows))
+        return Contents([self.fingerprints[row] for row in rows], self.items.take(rows))
 
     def load(self, row: int, side: int | None) -> Any:
         """The text or image, or the error that says why there is none."""
-        if self.images is None:
-            return self.texts[row]
         try:
-            return self.images.load(row, side, self.fingerprints[row])
+            return self.items.load(row, side, self.fingerprints[row])
         except AnyshotError as error:
             return error
 

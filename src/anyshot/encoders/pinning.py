@@ -6,12 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from PIL import Image
-
 from anyshot.encoders.builtin import descriptors, tfidf
 from anyshot.encoders.cache import cache_folder
 from anyshot.encoders.extras import require
 from anyshot.encoders.jobs import EncodingJob
+from anyshot.encoders.kinds import KINDS
 from anyshot.encoders.pretrained import model_files
 from anyshot.encoders.pretrained.sentence_settings import SentenceSettings
 from anyshot.encoders.question import Classes, options_for
@@ -41,8 +40,9 @@ def default_encoders(kind: SampleKind) -> tuple[str, ...]:
     return _DEFAULTS[kind]
 
 
-def model_free_encoders(kind: SampleKind) -> tuple[str, ...]:
-    return _MODEL_FREE.get(kind, ())
+def usual_encoders(kind: SampleKind) -> tuple[str, ...]:
+    """The defaults, and then those that need no model."""
+    return tuple(dict.fromkeys((*_DEFAULTS[kind], *_MODEL_FREE.get(kind, ()))))
 
 
 def pin(
@@ -141,9 +141,8 @@ def _tried_out(spec: EncoderSpec, device: str, progress: Progress) -> EncoderSpe
         known = EncoderSpec.from_json(note.read_text(encoding="utf-8"))
         return replace(spec, layers=known.layers, side=known.side)
     runner = EncodingJob(spec, {}, device).runner(progress)
-    sample = Image.new("RGB", (256, 256)) if spec.kind == "images" else "A short text."
     try:
-        layers = runner.run(runner.prepare([sample]))
+        layers = runner.run(runner.prepare([KINDS[spec.kind].example()]))
     except AnyshotError:
         raise
     except (ValueError, TypeError, AttributeError, RuntimeError, IndexError) as error:

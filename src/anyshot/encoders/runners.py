@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from anyshot.encoders.builtin import descriptors, tfidf
+from anyshot.encoders.kinds import KINDS
 from anyshot.encoders.spec import EncoderFunction, EncoderSpec
 from anyshot.errors import AnyshotError
 from anyshot.numerics.arrays import Arrays, FloatArray
@@ -38,8 +39,7 @@ def function_runner(spec: EncoderSpec) -> Runner:
             f"The encoder {spec.name} is a Python function, and some samples are not encoded yet.\n"
             "Open the project in Python and pass that function again."
         )
-    # Images come at full size, so few are held at once.
-    return Runner(16 if spec.kind == "images" else 256, list, partial(_call, spec, spec.function))
+    return Runner(KINDS[spec.kind].function_batch, list, partial(_call, spec, spec.function))
 
 
 def _call(spec: EncoderSpec, function: EncoderFunction, items: list[Any]) -> Arrays:

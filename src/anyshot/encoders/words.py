@@ -8,6 +8,7 @@ import numpy as np
 
 from anyshot.encoders.encoding import Encoding, feature_cache
 from anyshot.encoders.jobs import Contents, EncodingJob
+from anyshot.encoders.kinds import Texts
 from anyshot.encoders.question import Classes, answer
 from anyshot.encoders.spec import EncoderSpec
 from anyshot.errors import AnyshotError
@@ -47,7 +48,7 @@ def embed_words(
     if spec.kind == "images":
         texts = [caption(text) for text in texts]
     job = EncodingJob(replace(spec, kind="texts"), {}, device)
-    contents = Contents([fingerprint(text.encode()) for text in texts], texts)
+    contents = Contents([fingerprint(text.encode()) for text in texts], Texts(texts))
     cache = feature_cache(job.spec, None, device)
     parts = Encoding(job, contents, cache, progress=progress).chunks()
     return unit(np.vstack([part[""] for part in parts], dtype=np.float32))

@@ -10,6 +10,7 @@ import torch
 import transformers
 
 from anyshot.cache.memory import MemoryCache
+from anyshot.encoders.kinds import KINDS
 from anyshot.encoders.pretrained.batching import Batcher, Tower
 from anyshot.encoders.pretrained.devices import choose_device, choose_numbers
 from anyshot.encoders.pretrained.images import ImageTower, PatchTower
@@ -85,7 +86,7 @@ def _load_model(folder: Path, spec: EncoderSpec, numbers: torch.dtype) -> Any:
         raise remote_code_error(spec.name)
     if absent := [name for name in untrained.values() if "mask" not in name]:
         raise AnyshotError(f"The weights of {spec.name} are incomplete: {absent[0]} is missing.")
-    unused = "text_model" if spec.kind == "images" else "vision_model"
+    unused = KINDS[spec.kind].other_tower
     if hasattr(model, unused):
         setattr(model, unused, None)
     if numbers == torch.int8:

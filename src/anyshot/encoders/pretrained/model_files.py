@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from anyshot.cache.keys import digest
+from anyshot.encoders.kinds import KINDS
 from anyshot.encoders.spec import EncoderSpec
 from anyshot.errors import AnyshotError, CancelledError
 from anyshot.progress import Progress, silent
@@ -20,10 +21,6 @@ _WEIGHTS = ("model.safetensors", "model-*.safetensors")
 _DENSE_LAYERS = ("*_Dense*/config.json", "*_Dense*/model.safetensors")
 _OTHER_RUNTIMES = ("onnx/*", "openvino/*", "coreml/*")
 _CLIP = "laion/CLIP-ViT-B-32-laion2B-s34B-b79K"
-_PREPROCESSING = {
-    "images": ("preprocessor_config.json", "processor_config.json"),
-    "texts": ("tokenizer.json", "tokenizer_config.json", "vocab.*", "*.model"),
-}
 
 
 def read_settings(folder: Path, name: str) -> Any:
@@ -72,9 +69,8 @@ def check_settings(folder: Path, name: str, kind: SampleKind) -> None:
     if "quantization_config" in config:
         raise AnyshotError(f"{name} is quantised. Choose the model that it was made from.")
     is_timm = kind == "images" and "pretrained_cfg" in config
-    if not is_timm and not _holds(folder, _PREPROCESSING[kind]):
-        lacks = "image processor" if kind == "images" else "tokenizer"
-        raise AnyshotError(f"{name} cannot encode {kind}: it has no {lacks}.")
+    if not is_timm and not _holds(folder, KINDS[kind].preprocessor_files):
+        raise AnyshotError(f"{name} cannot encode {kind}: it has no {KINDS[kind].preprocessor}.")
 
 
 def remote_code_error(name: str) -> AnyshotError:

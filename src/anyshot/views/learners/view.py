@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from anyshot.encoders import default_encoders, is_outdated
-from anyshot.encoders.builtin.descriptors import DESCRIPTORS
+from anyshot.encoders import is_outdated, usual_encoders
 from anyshot.numerics.arrays import IntArray
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.samples.dataset import Samples
@@ -103,11 +102,9 @@ class LearnersView:
     def encoders(self) -> list[str]:
         """The usual encoders for the project's kind of sample that it lacks, or has outdated."""
         loader, decisions = self._workspace.loader, self._workspace.decisions()
-        kind = loader.source.kind
         specs = loader.encoders(decisions)
         present = {spec.name for spec in specs if not is_outdated(spec, decisions.descriptions)}
-        usual = [*default_encoders(kind), *(DESCRIPTORS if kind == "images" else ())]
-        return [name for name in usual if name not in present]
+        return [name for name in usual_encoders(loader.source.kind) if name not in present]
 
     def clusters(self, axis: Axis) -> list[Cluster]:
         return clusters.clusters(self._workspace.snapshot(), axis)
