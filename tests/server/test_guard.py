@@ -1,5 +1,7 @@
 import mimetypes
 import re
+import sys
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import httpx
@@ -97,6 +99,25 @@ def test_showing_again_through_a_proxy_admits_that_proxy(workbench):
     answer = httpx.get(address, headers={"Host": "hub.test"}, timeout=None, trust_env=False)
     project.close()
     assert answer.status_code == 200
+
+
+def test_in_colab_the_page_is_shown_through_its_proxy(workbench, monkeypatch):
+    output = SimpleNamespace(eval_js=lambda code: f"https://{re.sub('[^0-9]', '', code)}-a.test")
+    for name in ("google", "google.colab", "google.colab.output", "ipykernel"):
+        monkeypatch.setitem(sys.modules, name, output)
+    project = anyshot.open(workbench.project.path)
+    url = urlsplit(project.show().url)
+    port = url.netloc.removesuffix("-a.test")
+
+    def status(origin, token):
+        headers = {"Host": "runtime.internal:8007", "Origin": origin, "X-Anyshot-Token": token}
+        address = f"http://127.0.0.1:{port}/api/status"
+        return httpx.get(address, headers=headers, timeout=None, trust_env=False).status_code
+
+    own, token = f"https://{url.netloc}", url.query.removeprefix("token=")
+    answers = status(own, token), status("https://other.test", token), status(own, "wrong")
+    project.close()
+    assert (url.path, answers) == ("/", (200, 403, 401))
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,6 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
-from urllib.parse import urlsplit
 
 import polars as pl
 
@@ -233,6 +232,7 @@ class Project:
 
         Where the notebook runs on another machine, `proxy` is the address at which the browser
         reaches a port of it, such as "https://hub.example.org/user/me/proxy/{port}/".
+        Colab needs none.
         """
         from anyshot.server.notebook import Page
         from anyshot.server.serving import Server
@@ -241,13 +241,10 @@ class Project:
         if self._server is None or port not in (0, self._server.port) or proxy != self._proxy:
             self.close()
             workbench, runtime = Workbench(self), self.workspace.runtime
-            proxies = [urlsplit(proxy.format(port=0)).netloc] if proxy else []
-            self._server = Server(workbench, port=port, allow_hosts=proxies)
+            self._server = Server(workbench, port=port, proxy=proxy)
             self._proxy, self._own_progress = proxy, runtime.progress
             runtime.progress = both(runtime.progress, workbench.jobs.report)
         url = self._server.url
-        if proxy:
-            url = f"{proxy.format(port=self._server.port)}?token={self._server.token}"
         if browser or (browser is None and "ipykernel" not in sys.modules):
             print(url, flush=True)
             webbrowser.open(url)

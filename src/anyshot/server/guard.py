@@ -36,10 +36,14 @@ class Access:
     """Names under which a proxy shows the page: welcome as hosts and as origins."""
     own_names: Collection[str] = ()
     """The machine's names, if the server listens beyond loopback; its addresses then count too."""
+    any_host: bool = False
+    """For a proxy that sends a host name of its own making. The origin and token still count."""
 
     def knows(self, host: str) -> bool:
         name = _name(host)
-        if name in ("localhost", *map(_name, self.own_names)) or self.is_proxy(host):
+        if self.any_host or self.is_proxy(host):
+            return True
+        if name in ("localhost", *map(_name, self.own_names)):
             return True
         try:
             return ipaddress.ip_address(name).is_loopback or bool(self.own_names)
@@ -101,7 +105,9 @@ class Guard:
         if path == "/" or path.startswith("/assets/"):
             return None
         header = request.headers.get("authorization", "").removeprefix("Bearer ")
-        tokens = (header, request.query_params.get("token", ""))
+        # The page has a header of its own, since a notebook's proxy may keep the usual one.
+        own = request.headers.get("x-anyshot-token", "")
+        tokens = (header, own, request.query_params.get("token", ""))
         if any(secrets.compare_digest(t.encode(), self._access.token.encode()) for t in tokens):
             return None
         return HTTPException(401, "Open the address that Anyshot printed, with its token.")

@@ -5,8 +5,10 @@ import ipaddress
 import logging
 import secrets
 import socket
+import sys
 import threading
 from collections.abc import Sequence
+from urllib.parse import urlsplit
 
 # Requests that first needed SciPy's parts at the same moment could see them half imported.
 import scipy.sparse
@@ -28,7 +30,9 @@ class Server:
         host: str = "127.0.0.1",
         port: int = 0,
         allow_hosts: Sequence[str] = (),
+        proxy: str | None = None,
     ) -> None:
+        """`proxy` is the address at which a browser reaches `{port}`. Colab's is found unasked."""
         if not (PAGE / "index.html").is_file():
             raise AnyshotError("This installation lacks the page. Install Anyshot again with pip.")
         try:
@@ -45,9 +49,12 @@ class Server:
         name = socket.gethostname() if address.is_unspecified else host
         name = f"[{name}]" if ":" in name else name
         self.token = secrets.token_urlsafe(24)
-        self.url = f"http://{name}:{self.port}/?token={self.token}"
+        colab = None if proxy else _colab_address(self.port)
+        outside = proxy.format(port=self.port) if proxy else colab
+        self.url = f"{outside or f'http://{name}:{self.port}/'}?token={self.token}"
+        proxies = [*allow_hosts, urlsplit(outside or "").netloc]
         own = [] if address.is_loopback else [name]
-        access = Access(self.token, allow_hosts, own_names=own)
+        access = Access(self.token, proxies, own_names=own, any_host=colab is not None)
         config = uvicorn.Config(
             create_app(workbench, access),
             log_level="error",
@@ -73,6 +80,15 @@ class Server:
         self._workbench.jobs.cancel()
         self._server.should_exit = True
         self._thread.join()
+
+
+def _colab_address(port: int) -> str | None:
+    """Where the browser reaches a port of Colab's machine, if this is Colab's kernel."""
+    if "google.colab" not in sys.modules or "ipykernel" not in sys.modules:
+        return None
+    from google.colab.output import eval_js
+
+    return eval_js(f"google.colab.kernel.proxyPort({port})").rstrip("/") + "/"
 
 
 def _is_fault(record: logging.LogRecord) -> bool:

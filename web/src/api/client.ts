@@ -20,7 +20,7 @@ export const numbering = { samples: "" };
 /** The typed API. A call that fails throws an `ApiError`. */
 export const api = createClient<paths>({
   baseUrl: base,
-  headers: { Authorization: `Bearer ${token}` },
+  headers: { "X-Anyshot-Token": token },
 });
 
 api.use({
