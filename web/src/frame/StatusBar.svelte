@@ -47,7 +47,7 @@
       {#key toast}
         <div class={["toast row", { error: toast.error }]}>
           <strong class={{ truncate: !toast.error }}>{toast.text}</strong>
-          {#if toast.detail}<span class={{ truncate: !toast.error }}>{toast.detail}</span>{/if}
+          {#if toast.detail}<span>{toast.detail}</span>{/if}
           <button class="row" aria-label="Dismiss" onclick={toasts.dismiss}>
             <X size={13} aria-hidden="true" />
           </button>
@@ -93,6 +93,11 @@
   }
   .toast strong {
     font-weight: 500;
+  }
+  .toast:not(.error) span {
+    flex: none;
+    max-width: 380px;
+    white-space: normal;
   }
   .toast button {
     flex: none;

@@ -1,3 +1,4 @@
+import { group } from "d3-array";
 import { project } from "../state/project.svelte";
 import { useShortcuts } from "../state/shortcuts.svelte";
 
@@ -19,13 +20,13 @@ function ownDigit(name: string): string | undefined {
  * A digit that begins a longer name is left free, so that the name can be typed.
  */
 export function withKeys(names: string[]): Keyed[] {
-  const spoken = names.map((name) => project.spoken(name));
-  const typed = new Set(spoken.filter((words) => words.length > 1).map((words) => words[0]));
-  const owners = new Map(names.toReversed().map((name) => [ownDigit(name), name]));
-  const free = DIGITS.filter((digit) => !typed.has(digit) && !owners.has(digit));
+  const long = names.map((name) => project.spoken(name)).filter((words) => words.length > 1);
+  const usable = DIGITS.filter((digit) => !long.some((words) => words.startsWith(digit)));
+  const owners = group(names, ownDigit);
+  const free = usable.filter((digit) => !owners.has(digit));
   return names.slice(0, DIGITS.length).map((name) => {
-    const own = ownDigit(name);
-    if (own && owners.get(own) === name && !typed.has(own)) return { name, key: own };
+    const own = usable.find((digit) => owners.get(digit)?.[0] === name);
+    if (own) return { name, key: own };
     // The key 3 beside the class "12" would only mislead.
     return { name, key: /^\d+$/.test(name) ? undefined : free.shift() };
   });
