@@ -85,6 +85,7 @@ def test_classes_are_named_on_the_way_and_text_stays_text(tmp_path, show, violat
     assert violations(page) == []
 
 
+@pytest.mark.filterwarnings("ignore:.*looks like a typo")
 def test_a_typed_name_is_only_ever_a_name_and_no_key_is_lost(tmp_path, show):
     vectors = np.random.default_rng(0).normal(size=(60, 6))
     project = anyshot.create(vectors, project=tmp_path / "bare.anyshot")

@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { ShownPredictions } from "../src/samples/shown.svelte";
 import { bulk } from "../src/state/bulk.svelte";
-import { inTurn, label, setAside } from "../src/state/edits";
+import { inTurn, label, setAside, undo } from "../src/state/edits";
 import { project } from "../src/state/project.svelte";
 import { toasts } from "../src/state/toasts.svelte";
 import { Wishes } from "../src/state/wishes.svelte";
@@ -17,6 +17,13 @@ test("a label reaches its sample although the rows were numbered anew on the way
   expect(server.state.decided).toEqual({ 7: "fox", 3: "owl" });
   expect(work).not.toHaveBeenCalled();
   expect(toasts.current?.text).toBe("Not saved.");
+});
+
+test("an edit without rows is saved although more samples have been encoded", async () => {
+  await label([0], "fox");
+  server.ready = [0, 1];
+  await undo();
+  expect(server.state.decided).toEqual({});
 });
 
 test("a refusal is told, and the next edit's message does not hide it", async () => {

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { api } from "../api/client";
   import type { Edit } from "../api/schema";
-  import { edit } from "../state/edits";
+  import { editRowless } from "../state/edits";
   import { query, rowless } from "../state/query.svelte";
   import Button from "../ui/Button.svelte";
   import Dialog from "../ui/Dialog.svelte";
@@ -87,7 +87,7 @@
               <Button
                 small
                 tip="Return to how things stood after this edit"
-                onclick={() => edit(() => api.POST("/api/restore", { body: { step: id } }))}
+                onclick={() => editRowless(() => api.POST("/api/restore", { body: { step: id } }))}
               >
                 Restore
               </Button>

@@ -6,7 +6,7 @@
   import Sun from "@lucide/svelte/icons/sun";
   import Undo from "@lucide/svelte/icons/undo-2";
   import { api } from "../api/client";
-  import { edit, redo, undo } from "../state/edits";
+  import { editRowless, redo, undo } from "../state/edits";
   import { navigation, TABS, type Tab } from "../state/navigation.svelte";
   import { project } from "../state/project.svelte";
   import { useShortcuts } from "../state/shortcuts.svelte";
@@ -60,7 +60,8 @@
     label="Method"
     options={METHODS}
     bind:value={
-      () => overview.method, (method) => edit(() => api.POST("/api/method", { body: { method } }))
+      () => overview.method,
+      (method) => editRowless(() => api.POST("/api/method", { body: { method } }))
     }
   />
   <div class="tools row">

@@ -8,7 +8,7 @@
   import Upload from "@lucide/svelte/icons/upload";
   import { api } from "../api/client";
   import type { ClassSummary } from "../api/schema";
-  import { edit } from "../state/edits";
+  import { editRowless } from "../state/edits";
   import { whenAsked } from "../state/navigation.svelte";
   import { project } from "../state/project.svelte";
   import { useShortcuts } from "../state/shortcuts.svelte";
@@ -50,7 +50,7 @@
       {#if passed_over}
         <Button
           kind="quiet"
-          onclick={() => edit(() => api.POST("/api/unskip"), { teaches: false })}
+          onclick={() => editRowless(() => api.POST("/api/unskip"), { teaches: false })}
         >
           Bring back {count(passed_over)} skipped
         </Button>

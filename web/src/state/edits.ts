@@ -95,6 +95,9 @@ export function editRows(
   });
 }
 
+/** Like `edit`, for a request that holds no rows, and so is not refused when they are renumbered. */
+export const editRowless: typeof edit = (request, options) => editRows([], request, options);
+
 /**
  * Give rows one class, or one each; null returns a shot to the pool. A new name makes a class.
  * Before one class, or null, overrules decisions about several samples, the user is asked.
@@ -116,5 +119,5 @@ export function skip(rows: number[]) {
   return editRows(rows, (rows) => api.POST("/api/skip", { body: { rows } }), { teaches: false });
 }
 
-export const undo = () => editRows([], () => api.POST("/api/undo"));
-export const redo = () => editRows([], () => api.POST("/api/redo"));
+export const undo = () => editRowless(() => api.POST("/api/undo"));
+export const redo = () => editRowless(() => api.POST("/api/redo"));

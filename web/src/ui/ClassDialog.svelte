@@ -2,7 +2,7 @@
 <script lang="ts">
   import { onDestroy } from "svelte";
   import { api } from "../api/client";
-  import { edit } from "../state/edits";
+  import { editRowless } from "../state/edits";
   import { project } from "../state/project.svelte";
   import Button from "./Button.svelte";
   import ClassPicker from "./ClassPicker.svelte";
@@ -21,8 +21,8 @@
   let closed = false;
   onDestroy(() => (closed = true));
 
-  async function finish(...requests: Parameters<typeof edit>[0][]) {
-    for (const request of requests) if (!(await edit(request))) return;
+  async function finish(...requests: Parameters<typeof editRowless>[0][]) {
+    for (const request of requests) if (!(await editRowless(request))) return;
     if (!closed) onclose();
   }
 
