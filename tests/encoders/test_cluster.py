@@ -95,7 +95,7 @@ def test_vectors_and_skipped_rows_come_back_as_they_do_here(client, tmp_path, mo
 
 
 def test_an_interruption_and_a_killed_worker_lose_nothing(client, images, tmp_path, monkeypatch):
-    monkeypatch.setitem(cluster._SHARD, "images", 4)
+    monkeypatch.setitem(KINDS, "images", replace(KINDS["images"], shard=4))
     source, spec, photos = images(80), pin("hog", "images"), tmp_path / "images"
     victim = psutil.Process(next(iter(client.run(os.getpid).values())))
     monkeypatch.setenv("ANYSHOT_CACHE", str(tmp_path / "local"))
