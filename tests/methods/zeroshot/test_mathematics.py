@@ -6,12 +6,19 @@ from scipy.special import softmax
 
 from anyshot.methods.zeroshot import AttributeSupervision
 from anyshot.methods.zeroshot.auto.gaussians import Moments
-from anyshot.methods.zeroshot.auto.prototypes import Hyperparameters, Prototypes, kernel
-from anyshot.methods.zeroshot.auto.sizes import Sizes
+from anyshot.methods.zeroshot.auto.prototypes import (
+    Hyperparameters,
+    Prototypes,
+    kernel,
+    seen_weights,
+)
+from anyshot.methods.zeroshot.auto.sizes import evened, measure_evenness
+from anyshot.methods.zeroshot.auto.vectors import class_vectors
+from anyshot.methods.zeroshot.auto.words import Start
 from anyshot.methods.zeroshot.calibration import allowing, calibrate
 from anyshot.methods.zeroshot.folds import class_folds, sample_folds
 from anyshot.methods.zeroshot.paper.network import MARGIN, loss_and_gradients
-from anyshot.methods.zeroshot.supervision import auto_vectors, paper_vectors
+from anyshot.methods.zeroshot.supervision import paper_vectors
 
 
 @pytest.fixture
@@ -43,17 +50,17 @@ def test_paper_vectors_are_centred_then_unit_then_weighted():
     np.testing.assert_allclose(vectors * 2**0.5, [[-1, 0.5], [0, 0], [1, -0.5], [0, 0]], atol=1e-6)
 
 
-def test_auto_vectors_do_not_depend_on_units_nor_on_an_attribute_at_weight_0(rng):
+def test_class_vectors_do_not_depend_on_units_nor_on_an_attribute_at_weight_0(rng):
     table, labels = rng.random((30, 12)), np.array([0])
     table[:, 0] = table[:, 0] > 0.5
-    expected = auto_vectors(AttributeSupervision(labels, table))
+    expected = class_vectors(AttributeSupervision(labels, table))
     for units in [100, np.r_[1, np.full(11, 100)], np.r_[np.ones(11), 5_000]]:
         np.testing.assert_allclose(
-            auto_vectors(AttributeSupervision(labels, table * units + 7)), expected, atol=0.03
+            class_vectors(AttributeSupervision(labels, table * units + 7)), expected, atol=0.03
         )
     weights, shuffled = np.r_[np.ones(11), 0], np.c_[table[:, :11], rng.permutation(table[:, 11])]
     np.testing.assert_allclose(
-        *(auto_vectors(AttributeSupervision(labels, t, weights)) for t in (table, shuffled))
+        *(class_vectors(AttributeSupervision(labels, t, weights)) for t in (table, shuffled))
     )
 
 
@@ -67,30 +74,37 @@ def test_moments_less_a_fold_are_those_of_the_rest(rng):
     np.testing.assert_allclose(rest.within, deviations.T @ deviations / (len(deviations) - 3))
 
 
+SETTINGS = Hyperparameters(strength=1.5, ridge=0.5, anchor=5, logit_scale=0.5, unseen_offset=3)
+
+
 @pytest.fixture
-def prototypes(world):
-    supervision = world.supervision()
-    moments = Moments.of(world.raw[0][supervision.shots], world.labels[supervision.shots], 20)
-    return Prototypes.fit(moments, auto_vectors(supervision), supervision.maturity, ridge=0.5)
+def prototypes(world, rng):
+    supervision, x = world.supervision(), world.raw[0] - world.raw[0].mean(axis=0)
+    moments = Moments.of(x[supervision.shots], world.labels[supervision.shots], 20)
+    slopes = rng.normal(size=(10, 16)).astype(np.float32)
+    start = Start(class_vectors(supervision), slopes, np.cov(x.T).astype(np.float32))
+    return Prototypes.fit(moments, start, seen_weights(supervision), SETTINGS)
 
 
-def test_each_prototype_is_predicted_from_the_other_seen_classes(prototypes):
+def test_each_prototype_is_its_words_corrected_by_the_other_seen_classes(prototypes):
+    vectors = prototypes.start.vectors
+    words = 1.5 * vectors @ prototypes.start.slopes
     for label in (0, 7):
         others = prototypes.seen & (np.arange(20) != label)
-        across = kernel(prototypes.vectors, prototypes.vectors[others]).astype(float)
-        duals = np.linalg.solve(
-            across[others] + 0.5 * np.eye(others.sum()), prototypes.moments.means[others]
-        )
-        np.testing.assert_allclose(prototypes.predicted[label], across[label] @ duals, atol=2e-3)
+        across = kernel(vectors, vectors[others]).astype(float)
+        missed = (prototypes.moments.means - words)[others]
+        duals = np.linalg.solve(across[others] + 0.5 * np.eye(others.sum()), missed)
+        expected = words[label] + across[label] @ duals
+        np.testing.assert_allclose(prototypes.predicted[label], expected, atol=2e-3)
 
 
 def test_the_closed_form_scores_by_mahalanobis_distance(prototypes, world):
-    x, settings = world.raw[0][::50], Hyperparameters(shrinkage=2, anchor=5, factor=0.5, offset=3)
-    precision = np.linalg.inv(prototypes.covariance + 2 * prototypes.variance * np.eye(16))
+    x, covariance = world.raw[0][::50], prototypes.covariance
+    precision = np.linalg.inv(covariance + np.trace(covariance) / 16 * np.eye(16))
     away = x[:, None] - prototypes.blended(5)
     expected = -np.einsum("icd,de,ice->ic", away, precision, away) / 4
     expected += np.where(prototypes.seen, 3 * 5 / 15, 3)
-    scores = prototypes.scorer(settings).scores(x)
+    scores = prototypes.scorer(SETTINGS).scores(x)
     np.testing.assert_allclose(softmax(scores, axis=1), softmax(expected, axis=1), atol=1e-4)
 
 
@@ -109,19 +123,16 @@ def test_evenness_runs_from_leaving_sizes_alone_to_imposing_them(rng):
         softmax(rng.normal(size=(3, 90)) + np.c_[[2, 0, 0]], axis=0),
         [np.full(3, True)],
     )
-    np.testing.assert_allclose(Sizes(groups, np.zeros(3)).evened(shares), shares)
-    even = Sizes(groups, np.ones(3)).evened(shares)
+    np.testing.assert_allclose(evened(shares, groups, np.zeros(3)), shares)
+    even = evened(shares, groups, np.ones(3))
     np.testing.assert_allclose(even.sum(axis=1), 30, rtol=0.01)
     np.testing.assert_allclose(even.sum(axis=0), 1)
 
 
 def test_only_sizes_that_are_even_are_taken_to_be():
     shares = np.repeat(np.eye(6), [50, 47, 53, 200, 60, 20], axis=1)
-    sizes = Sizes.unknown([np.arange(6) < 3, np.arange(6) >= 3]).measured(shares)
-    assert sizes.evenness[:3].min() > 0.9 > 0.2 > sizes.evenness[3:].max()
-    priors = sizes.log_priors(shares).ravel()
-    assert priors[0] == priors[1] == priors[2]
-    assert priors[3] > priors[4] > priors[5]
+    evenness = measure_evenness(shares, [np.arange(6) < 3, np.arange(6) >= 3])
+    assert evenness[:3].min() > 0.9 > 0.2 > evenness[3:].max()
 
 
 @pytest.mark.parametrize("n_seen", range(2, 12))

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from anyshot.methods.zeroshot import TooLittleToFitError
+from anyshot.methods.zeroshot.diagnostics.steering import paired_interval
 
 
 @pytest.fixture(scope="module")
@@ -57,12 +57,28 @@ def test_an_edited_or_added_unseen_class_is_named_as_unjudged(world):
     ]
 
 
-def test_a_verdict_needs_four_seen_classes(make_world):
-    few, enough = make_world(5, 2), make_world(6, 2)
-    with pytest.raises(TooLittleToFitError, match="at least 4 classes"):
-        few.model().verdict(few.supervision(), few.supervision())
-    assert few.model().suggest(few.supervision()) is None
-    assert enough.model().verdict(enough.supervision(), enough.supervision()).change == 0
+@pytest.mark.parametrize("method", ["auto", "paper"])
+@pytest.mark.parametrize(
+    ("n_classes", "n_unseen", "basis"),
+    [(4, 2, "shots"), (10, 4, "stand-in shots"), (12, 0, "shots"), (12, 4, "classes")],
+)
+def test_a_verdict_holds_out_what_there_is(make_world, method, n_classes, n_unseen, basis):
+    world = make_world(n_classes, n_unseen, shots=5)
+    verdict = world.model(method).verdict(world.supervision(), world.supervision())
+    assert (verdict.basis, verdict.change, verdict.outcome) == (basis, 0, "no measurable change")
+    np.testing.assert_array_equal(np.isnan(verdict.by_class), world.supervision().unseen)
+    # A few shots that did not change are no proof that none would.
+    assert basis == "classes" or verdict.low < -0.01 < 0.01 < verdict.high
+
+
+def test_the_interval_over_shots_holds_the_true_change_as_often_as_it_says():
+    rng = np.random.default_rng(0)
+    for n, chances in [(15, [0.05, 0.75, 0.2]), (40, [0.02, 0.96, 0.02]), (100, [0.3, 0.6, 0.1])]:
+        intervals = np.array(
+            [paired_interval(rng.choice([-1, 0, 1], n, p=chances)) for _ in range(500)]
+        )
+        true = chances[2] - chances[0]
+        assert np.mean((intervals[:, 1] <= true) & (true <= intervals[:, 2])) > 0.87
 
 
 def test_only_supported_attributes_are_suggested(world, corrupted):

@@ -3,6 +3,7 @@
 from anyshot.methods.zeroshot.attribute_model import AttributeModel
 from anyshot.methods.zeroshot.compatibility import Account
 from anyshot.methods.zeroshot.diagnostics.diagnosis import Diagnosis
+from anyshot.methods.zeroshot.diagnostics.readings import Readings
 from anyshot.methods.zeroshot.diagnostics.steering import Suggestion, Verdict
 from anyshot.methods.zeroshot.fit import AttributeFit, Confusion
 from anyshot.methods.zeroshot.predictor import AttributePredictor
@@ -16,6 +17,7 @@ __all__ = [
     "AttributeSupervision",
     "Confusion",
     "Diagnosis",
+    "Readings",
     "Suggestion",
     "TooLittleToFitError",
     "Verdict",

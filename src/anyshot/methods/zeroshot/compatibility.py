@@ -81,11 +81,15 @@ class Compatibility:
     def scores(self, x: FloatArray) -> FloatArray:
         return self.total(self._layer(x))
 
+    def activations(self, x: FloatArray) -> FloatArray:
+        """(n_rows, n_attributes) f(x)."""
+        return self.mapping(self._layer(x))
+
     def summands(
         self, x: FloatArray, classes: IntArray, against: IntArray
     ) -> tuple[FloatArray, FloatArray]:
         """f(x), and p^k of Eq. 3 for each row's pair of classes: both (n_rows, n_attributes)."""
-        activations = self.mapping(self._layer(x))
+        activations = self.activations(x)
         return activations, activations * (self.vectors[classes] - self.vectors[against])
 
     def account(self, sample: FloatArray, label: int, against: int) -> Account:

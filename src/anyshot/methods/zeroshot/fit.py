@@ -64,7 +64,9 @@ class AttributeFit:
     def diagnosis(self) -> Diagnosis:
         seen, shots = self.supervision.seen, self.supervision.shots
         shots = shots[seen[self.supervision.labels[shots]]]
-        predicted = np.nanargmax(self.log_probabilities(shots, seen), axis=1)
+        # A lone seen class has only the unseen ones to be mistaken for.
+        among = seen if seen.sum() > 1 else None
+        predicted = np.nanargmax(self.log_probabilities(shots, among), axis=1)
         wrong = predicted != self.supervision.labels[shots]
         rows, labels, predicted = (
             shots[wrong],

@@ -1,6 +1,6 @@
 """The one feature space that the attribute model works in: all learners, joined and narrowed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -18,12 +18,20 @@ class Projection:
     axes: FloatArray | None
 
     @classmethod
-    def fit(cls, features: Features, rows: IntArray, seed: int) -> Self:
-        """Keep the leading axes of `rows`."""
-        sample = features.matrix[at_most(rows, PCA_ROWS, seed)]
+    def fit(cls, features: Features, rows: IntArray, seed: int, more: FloatArray) -> Self:
+        """Keep the leading axes of `rows` and of the directions in `more`."""
+        sample = np.vstack([features.matrix[at_most(rows, PCA_ROWS, seed)], more])
         if len(sample) <= MAX_WIDTH:
             return cls(features.transforms, np.linalg.qr(sample.T)[0])
         return cls(features.transforms, principal_axes(sample, MAX_WIDTH, seed))
+
+    def directions(self, vectors: Mapping[int, FloatArray], n: int) -> FloatArray:
+        """(n, width) directions among some learners' raw features, as directions in this space."""
+        parts = [np.zeros((n, transform.width), np.float32) for transform in self.transforms]
+        for learner, own in vectors.items():
+            axes = self.transforms[learner].axes
+            parts[learner] += (own if axes is None else own @ axes) / len(vectors) ** 0.5
+        return self.narrow(np.hstack(parts))
 
     def narrow(self, joined: FloatArray) -> FloatArray:
         return joined if self.axes is None else joined @ self.axes

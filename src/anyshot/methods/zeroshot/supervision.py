@@ -1,17 +1,13 @@
-"""What the attribute model is taught, and the class vectors that each method makes of it."""
+"""What a person tells the attribute model: labels, the table, weights, words and answers."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from anyshot.errors import AnyshotError
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.numerics.features import unit
-
-SOFTENING = 0.75
-"""The power of each value: "rarely" differs more from "never" than "often" does from "mostly"."""
-LEAST_RANGE = 0.1
-ENOUGH_SHOTS = 50
 
 
 class TooLittleToFitError(AnyshotError):
@@ -30,6 +26,11 @@ class AttributeSupervision:
     """(n_attributes,) the diagonal of D in Eq. 5; by default 1."""
     junk: BoolArray | None = None
     """(n_samples,) samples set aside: they are predicted, but teach nothing."""
+    words: Mapping[int, FloatArray] = field(default_factory=dict)
+    """By learner, (n_attributes, raw width) unit vectors of the attributes' words among that
+    learner's raw features. A row of zeros is an attribute without words."""
+    answers: IntArray = field(default_factory=lambda: np.zeros((0, 3), np.int64))
+    """(n_answers, 3): a sample's row, an attribute, and 1 if the sample has it or else 0."""
 
     @property
     def shots(self) -> IntArray:
@@ -60,14 +61,15 @@ class AttributeSupervision:
         return self.described & (self.counts == 0)
 
     @property
-    def maturity(self) -> FloatArray:
-        """(n_classes,) from 0 with no shots, to 1 with half as many as the well-taught classes.
+    def readable(self) -> BoolArray:
+        """(n_attributes,) which attributes have words or answers, and so need no seen class."""
+        answered = np.isin(np.arange(self.table.shape[1]), self.answers[:, 1])
+        return np.any([answered, *(words.any(axis=1) for words in self.words.values())], axis=0)
 
-        A class passes from unseen to seen by degrees, so that its first shots cost it nothing.
-        """
-        counts = self.counts
-        enough = min(float(np.quantile(counts[self.seen], 0.75)) / 2, ENOUGH_SHOTS)
-        return np.minimum(counts / enough, 1).astype(np.float32)
+    @property
+    def needs_shots(self) -> bool:
+        """Whether no readable attribute tells any two classes apart."""
+        return not self._differing(self.described)[self.readable].any()
 
     @property
     def diagonal(self) -> FloatArray:
@@ -82,16 +84,24 @@ class AttributeSupervision:
             raise AnyshotError(
                 f"The attribute weights must be {n_attributes} numbers, each 0 or more."
             )
+        if not self.needs_shots:
+            return
         if (n_seen := self.seen.sum()) < 2:
             raise TooLittleToFitError(
                 "Learning attributes needs at least 2 classes with both attributes and shots, "
                 f"but there {'is only 1 class' if n_seen else 'are none'}. Label more samples."
             )
-        if not np.ptp(_filled(self.table)[self.seen] * weights, axis=0).any():
+        if not self._differing(self.seen).any():
             raise TooLittleToFitError(
                 "The classes with shots differ in no attribute whose weight is above 0. "
                 "Label samples of another class, or raise a weight."
             )
+
+    def _differing(self, classes: BoolArray) -> BoolArray:
+        """(n_attributes,) in which attributes of weight above 0 these classes differ."""
+        if not classes.any():
+            return np.zeros(self.table.shape[1], bool)
+        return np.asarray(np.ptp(filled(self.table)[classes] * self.diagonal, axis=0) > 0)
 
     def _rows(self, mask: BoolArray) -> IntArray:
         return np.flatnonzero(mask if self.junk is None else mask & ~self.junk)
@@ -99,25 +109,10 @@ class AttributeSupervision:
 
 def paper_vectors(supervision: AttributeSupervision) -> FloatArray:
     """D z for each class (Eq. 5): z is centred over the classes and of unit length."""
-    return (unit(_centred(supervision.table)) * supervision.diagonal).astype(np.float32)
+    return (unit(centred(supervision.table)) * supervision.diagonal).astype(np.float32)
 
 
-def auto_vectors(supervision: AttributeSupervision) -> FloatArray:
-    """Unit class vectors. Weights apply first, so that an attribute at 0 is as good as removed."""
-    table = supervision.table
-    filled = _filled(table)
-    low, high = filled.min(axis=0), filled.max(axis=0)
-    ranges = high - low
-    # On a shared scale, a narrow range marks an attribute that hardly varies and should count for
-    # less. A range far from the usual one, or a yes/no column, is on a scale of its own.
-    shares = ranges / np.quantile(ranges[ranges > 0], 0.75)
-    binary = ((table == low) | (table == high) | np.isnan(table)).all(axis=0)
-    shares = np.where(binary | (shares > 2), 1, np.maximum(shares, LEAST_RANGE))
-    scaled = (table - low) * (shares / np.where(ranges > 0, ranges, 1))
-    return unit(_centred(scaled**SOFTENING) * supervision.diagonal).astype(np.float32)
-
-
-def _filled(table: FloatArray) -> FloatArray:
+def filled(table: FloatArray) -> FloatArray:
     """An unknown value is its attribute's mean."""
     known = ~np.isnan(table)
     means = np.nansum(table, axis=0) / np.maximum(known.sum(axis=0), 1)
@@ -126,6 +121,6 @@ def _filled(table: FloatArray) -> FloatArray:
     return np.where(known, table, means)
 
 
-def _centred(table: FloatArray) -> FloatArray:
-    filled = _filled(table)
-    return np.where(np.isnan(table), 0, filled - filled.mean(axis=0))
+def centred(table: FloatArray) -> FloatArray:
+    """Each attribute less its mean over the classes, and 0 where unknown."""
+    return np.where(np.isnan(table), 0, table - filled(table).mean(axis=0))

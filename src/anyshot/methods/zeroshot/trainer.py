@@ -6,13 +6,13 @@ from typing import Protocol
 
 from anyshot.methods.zeroshot.compatibility import Compatibility
 from anyshot.methods.zeroshot.supervision import AttributeSupervision
-from anyshot.numerics.arrays import BoolArray, FloatArray
+from anyshot.numerics.arrays import BoolArray
 from anyshot.progress import Progress
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """A method with its settings fixed."""
+    """A method with its hyperparameters fixed."""
 
     train: Callable[[BoolArray | None, AttributeSupervision, Progress], Compatibility]
     """From the shots to leave out, if any, and a supervision's table and weights, to a model."""
@@ -27,5 +27,5 @@ class Trainer(Protocol):
     """How often a verdict can afford to deal the classes into folds."""
 
     def recipe(
-        self, supervision: AttributeSupervision, pool: FloatArray, progress: Progress
+        self, supervision: AttributeSupervision, progress: Progress, *, pool_step: bool
     ) -> Recipe: ...

@@ -7,7 +7,8 @@ import polars as pl
 
 from anyshot.cache.keys import digest
 from anyshot.methods.layout import map_vectors
-from anyshot.methods.zeroshot.supervision import auto_vectors, paper_vectors
+from anyshot.methods.zeroshot.auto.vectors import class_vectors
+from anyshot.methods.zeroshot.supervision import paper_vectors
 from anyshot.numerics.arrays import Arrays, FloatArray
 from anyshot.project.fitting.attribute_table import StoredAttributes
 from anyshot.project.fitting.attributes import ATTRIBUTES, fitted, why_unfitted
@@ -104,10 +105,7 @@ def class_map(snapshot: Snapshot, previous: list[ClassPoint]) -> list[ClassPoint
     if len(names) < 2:
         return [ClassPoint(name, 0, 0) for name in names]
     unweighted = StoredAttributes(table.names, table.values, np.ones(len(table.names)))
-    varied = (np.fmax.reduce(table.values) > np.fmin.reduce(table.values)).any()
-    scale = (
-        auto_vectors if varied and snapshot.decisions.settings.method == "auto" else paper_vectors
-    )
+    scale = class_vectors if snapshot.decisions.settings.method == "auto" else paper_vectors
     vectors = scale(snapshot.lesson(unweighted))[table.described]
 
     def compute() -> Arrays:

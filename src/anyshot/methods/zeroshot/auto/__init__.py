@@ -1,1 +1,1 @@
-"""`method="auto"` for attributes: a closed form, moved by the pool."""
+"""`method="auto"` for attributes. `pipeline.py` shows its stages in order."""

@@ -36,6 +36,7 @@ class Moments:
 
     @property
     def freedom(self) -> float:
+        """The degrees of freedom of `within`."""
         return float(np.maximum(self.counts - 1, 0).sum())
 
     @cached_property
@@ -46,11 +47,20 @@ class Moments:
         return (self.squares - self.means.T @ self.sums) / np.float32(self.freedom)
 
 
+def mean_variance(covariance: FloatArray) -> float:
+    return max(float(np.trace(covariance)) / len(covariance), 1e-6)
+
+
 class Metric:
     """Mahalanobis distance under a covariance with `floor` added to its diagonal."""
 
     def __init__(self, covariance: FloatArray, floor: float) -> None:
         self._root = inverse_root(covariance, floor)
+
+    @classmethod
+    def shrunk(cls, covariance: FloatArray, shrinkage: float) -> Self:
+        """With `shrinkage` times the mean variance as the floor."""
+        return cls(covariance, shrinkage * mean_variance(covariance))
 
     def directions(self, vectors: FloatArray) -> FloatArray:
         """(width, n): the inverse covariance times each of the n vectors."""

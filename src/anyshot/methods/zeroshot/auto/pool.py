@@ -1,7 +1,7 @@
-"""The pool step: unlabelled samples pull each prototype towards its cluster.
+"""Stage 6, the pool step: unlabelled samples pull each prototype towards its cluster.
 
-It is soft k-means, anchored at the prototypes that attributes and shots give. It runs twice: the
-first pass only measures how far the classes' sizes spread.
+It is soft k-means, anchored at the prototypes that attributes and shots give. Arrays over the pool
+are (n_classes, n_samples), since sums over a short last axis are slow.
 """
 
 from collections.abc import Callable
@@ -9,129 +9,124 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from anyshot.methods.zeroshot.auto.gaussians import Metric, Moments
+from anyshot.methods.zeroshot.auto import constants, sizes
+from anyshot.methods.zeroshot.auto.gaussians import Metric, mean_variance
 from anyshot.methods.zeroshot.auto.prototypes import Hyperparameters, Prototypes
-from anyshot.methods.zeroshot.auto.sizes import Sizes
 from anyshot.methods.zeroshot.calibration import FLOOR, allowing, temperature
 from anyshot.methods.zeroshot.compatibility import Affine, Compatibility
-from anyshot.methods.zeroshot.supervision import AttributeSupervision
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.numerics.softmax import softmax
 
-FIRST_ROUNDS, ROUNDS = 4, 6
-"""Few, because clusters that run on drift from the classes to whatever else the samples share."""
-ANCHOR = 4.0
-"""A prototype holds this much harder against the pool, whose classes are guesses, than shots."""
-KEPT, ADDED = 0.3, 0.35
-"""The weights of the closed form's scores and of the clusters'."""
-MOST_STRETCH = 2.0
 TEMPERATURE_ROWS = 1_000
 
 
 @dataclass(frozen=True)
-class Pull:
-    """What the pool adds to a closed form, be that fitted on all the shots or on some."""
+class Clusters:
+    """Each class's part of the pool. They can move prototypes fitted on any of the shots."""
 
-    pool: Moments
-    settings: Hyperparameters
+    counts: FloatArray
+    sums: FloatArray
     active: BoolArray
-    factor: float = 1.0
+    """(n_classes,) the classes that took part."""
+    logit_scale: float = 1.0
 
-    def apply(self, model: Prototypes) -> Compatibility:
-        scorer = model.scorer(self.settings)
-        term = self.term(model, scorer, self.metric(model, with_pool=True), self.settings.lean / 2)
-        return replace(scorer, pool=term).scaled(self.factor)
-
-    def metric(self, model: Prototypes, *, with_pool: bool) -> Metric:
-        own, added = model.moments.freedom, self.pool.freedom * with_pool
-        freedom = max(own + added, 1)
-        within = model.moments.within * (own / freedom) + self.pool.within * (added / freedom)
-        # The fewer the samples for each dimension, the less the covariance's shape is believed.
-        return Metric(within, model.variance * (0.01 + min(3, 0.3 * len(within) / freedom)))
+    def added_to(self, model: Prototypes, settings: Hyperparameters) -> Compatibility:
+        scorer = model.scorer(settings)
+        term = self.term(model, settings, scorer, cluster_metric(model))
+        return replace(scorer, pool=term).scaled(self.logit_scale)
 
     def term(
-        self, model: Prototypes, scorer: Compatibility, metric: Metric, lean: FloatArray | float = 0
+        self, model: Prototypes, settings: Hyperparameters, scorer: Compatibility, metric: Metric
     ) -> Affine:
-        """What to add to the closed form's scores."""
-        anchor, shots = ANCHOR * self.settings.anchor, model.moments
-        sums = anchor * model.predicted + shots.sums + self.pool.sums
-        prototypes = sums / (anchor + shots.counts + self.pool.counts)[:, None]
-        # Classes are compared by their directions from the middle of those in the pool, since a
-        # prototype near that middle would otherwise gather every sample that is like nothing.
-        presence = np.sqrt(self.pool.counts + 1) * self.active
-        centre = presence @ prototypes / presence.sum()
-        clusters = metric.gaussians(prototypes - centre)
-        lengths = np.sqrt(np.maximum(-clusters.bias, 1e-12))
-        usual = shots.counts @ lengths / max(shots.counts.sum(), 1)
-        scales = (usual / lengths).clip(1 / MOST_STRETCH, MOST_STRETCH)
-        directions = clusters.matrix * scales
-        added = Affine(directions, clusters.bias * scales**2 - centre @ directions)
-        added *= ADDED * self.settings.factor
-        doubt = model.doubt(self.settings.anchor) * self.active
+        """What to add to `scorer`'s scores."""
+        anchor, shots = constants.POOL_ANCHOR * settings.anchor, model.moments
+        sums = anchor * model.predicted + shots.sums + self.sums
+        prototypes = sums / (anchor + shots.counts + self.counts)[:, None]
+        clusters = equally_far(prototypes, self.active, metric)
+        change = clusters * (constants.CLUSTER_WEIGHT * settings.logit_scale)
+        change += scorer.total * (constants.PRIOR_WEIGHT - 1)
         # A pool with few samples of the classes that need them changes little.
-        trust = min(1, 2 * float(doubt @ self.pool.counts / doubt.sum()) / anchor)
-        change = added + scorer.total * (KEPT - 1)
-        return Affine(change.matrix, change.bias + lean) * trust
+        need = model.attribute_shares(settings.anchor) * self.active
+        size = float(need @ self.counts / need.sum())
+        return change * min(1, size / (constants.FULL_POOL * anchor))
 
 
-def pull(
+def cluster_metric(model: Prototypes) -> Metric:
+    """The fewer the shots for each dimension, the less their covariance's shape is believed."""
+    within = model.start.mixed(model.moments.within, len(model.duals))
+    shrinkage = constants.POOL_SHRINKAGE * len(within) / max(model.moments.freedom, 1)
+    shrinkage = min(constants.MAX_POOL_SHRINKAGE, shrinkage)
+    return Metric(within, shrinkage * mean_variance(model.covariance))
+
+
+def equally_far(prototypes: FloatArray, active: BoolArray, metric: Metric) -> Affine:
+    """Gaussian scores, with every prototype moved to the same distance from their middle.
+
+    A prototype near that middle would otherwise gather every sample that is like no class.
+    """
+    centre = prototypes[active].mean(axis=0)
+    gaussians = metric.gaussians(prototypes - centre)
+    lengths = np.sqrt(np.maximum(-gaussians.bias, 1e-12))
+    scales = lengths[active].mean() / lengths
+    directions = gaussians.matrix * scales
+    return Affine(directions, -centre @ directions)
+
+
+def cluster(
     model: Prototypes,
     settings: Hyperparameters,
     pool: FloatArray,
-    supervision: AttributeSupervision,
+    groups: list[BoolArray],
     seed: int,
     report: Callable[[int, int], None],
-) -> Pull:
-    """Cluster `pool`. A class with shots and no attributes takes part, to keep its own samples."""
-    active = supervision.described | (supervision.counts > 0)
-    # The pool may hold any mix of the classes that have shots and those with none, or next to none.
-    new = supervision.maturity < 0.5
-    sizes = Sizes.unknown([active & new, active & ~new])
-    scorer, squares = model.scorer(settings), pool.T @ pool
-    # Classes run down and samples across, since sums over a short last axis are slow.
+) -> Clusters:
+    """Two passes from the same start: the first only measures how even the classes' sizes are."""
+    active = np.any(groups, axis=0)
+    scorer, metric = model.scorer(settings), cluster_metric(model)
     first = scorer.total.matrix.T @ pool.T + (scorer.total.bias + allowing(active))[:, None]
+    scores, memberships = first.copy(), softmax(first, axis=0, floor=FLOOR)
+    clusters = Clusters(memberships.sum(axis=1), memberships @ pool, active)
+    # For speed, most rounds skip the classes whose shots outweigh their part of the pool.
+    moving, every = np.flatnonzero(clusters.counts > model.moments.counts / 2), slice(None)
 
-    # Most rounds skip the classes whose shots outweigh their part of the pool, which hardly move.
-    shares = softmax(first, axis=0, floor=FLOOR)
-    moving, every = np.flatnonzero(shares.sum(axis=1) > supervision.counts / 2), slice(None)
-    counts, sums, scores = shares.sum(axis=1), shares @ pool, first.copy()
+    def gather(memberships: FloatArray, classes: IntArray | slice) -> None:
+        clusters.counts[classes] = memberships[classes].sum(axis=1)
+        clusters.sums[classes] = memberships[classes] @ pool
 
-    def gathered(shares: FloatArray, classes: IntArray | slice) -> Pull:
-        counts[classes], sums[classes] = shares[classes].sum(axis=1), shares[classes] @ pool
-        return Pull(Moments(counts.copy(), sums.copy(), squares), settings, active)
+    def assign(scores: FloatArray, memberships: FloatArray) -> FloatArray:
+        log_priors = np.log(sizes.group_sizes(memberships, groups))
+        return softmax(scores + log_priors[:, None], axis=0, floor=FLOOR)
 
-    def assigned(shares: FloatArray, classes: IntArray | slice) -> FloatArray:
-        term = pulled.term(model, scorer, metric)
+    def one_round(memberships: FloatArray, classes: IntArray | slice) -> FloatArray:
+        gather(memberships, classes)
+        term = clusters.term(model, settings, scorer, metric)
         scores[classes] = (
             term.matrix.T[classes] @ pool.T + term.bias[classes, None] + first[classes]
         )
-        return softmax(scores + sizes.log_priors(shares), axis=0, floor=FLOOR)
+        return assign(scores, memberships)
 
-    pulled = gathered(shares, moving[:0])
-    metric = pulled.metric(model, with_pool=False)
-    shares = assigned(shares, every)
-    for done in range(1, FIRST_ROUNDS):
-        report(done, FIRST_ROUNDS + ROUNDS)
-        pulled = gathered(shares, moving)
-        shares = assigned(shares, moving)
-    sizes = sizes.measured(shares)
+    total = constants.FIRST_ROUNDS + constants.ROUNDS
+    for done in range(constants.FIRST_ROUNDS):
+        report(done, total)
+        memberships = one_round(memberships, moving if done else every)
+    evenness = sizes.measure_evenness(memberships, groups)
+    memberships = sizes.evened(assign(first, memberships), groups, evenness)
+    for done in range(constants.FIRST_ROUNDS + 1, total):
+        report(done, total)
+        memberships = one_round(memberships, moving if done < total - 1 else every)
+        memberships = sizes.evened(memberships, groups, evenness)
+    gather(memberships, every)
 
-    shares = softmax(first + sizes.log_priors(shares), axis=0, floor=FLOOR)
-    for done in range(1, ROUNDS):
-        report(FIRST_ROUNDS + done, FIRST_ROUNDS + ROUNDS)
-        last = done == ROUNDS - 1
-        classes = every if last else moving
-        shares = sizes.evened(shares)
-        pulled = gathered(shares, classes)
-        if last:
-            metric = pulled.metric(model, with_pool=True)
-        shares = assigned(shares, classes)
-    pulled = gathered(sizes.evened(shares), every)
-
-    # Clusters are sharp even where they took the wrong class. The closed form knows how often it
-    # errs on held-out classes, so labels drawn from it set the temperature.
     rows = slice(None, None, -(-len(pool) // TEMPERATURE_ROWS))
-    noise = np.random.default_rng(seed).gumbel(size=first[:, rows].shape)
-    drawn = (first[:, rows] + noise).argmax(axis=0)
-    final = pulled.apply(model).scores(pool[rows])
-    return replace(pulled, factor=temperature(final, drawn, active))
+    final = replace(scorer, pool=clusters.term(model, settings, scorer, metric)).scores(pool[rows])
+    return replace(clusters, logit_scale=matching_scale(final, first[:, rows].T, active, seed))
+
+
+def matching_scale(scores: FloatArray, first: FloatArray, active: BoolArray, seed: int) -> float:
+    """Most of the factor that calibrates `scores` on labels drawn from the `first` ones.
+
+    Clusters are sharp even where they took the wrong class, but stage 5 knows how often it errs.
+    The whole factor would give them no credit for the errors that they mend.
+    """
+    drawn = (first + np.random.default_rng(seed).gumbel(size=first.shape)).argmax(axis=1)
+    return float(temperature(scores, drawn, active) ** constants.POOL_CAUTION)

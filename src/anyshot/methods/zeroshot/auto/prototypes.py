@@ -1,46 +1,63 @@
-"""The closed form: class means are regressed from attributes, then scored as Gaussians."""
+"""Stages 3 and 4: class means are regressed from attributes, then scored as Gaussians."""
 
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
+from anyshot.methods.zeroshot.auto import constants
 from anyshot.methods.zeroshot.auto.gaussians import Metric, Moments
+from anyshot.methods.zeroshot.auto.words import Start
 from anyshot.methods.zeroshot.compatibility import Affine, Compatibility
+from anyshot.methods.zeroshot.supervision import AttributeSupervision
 from anyshot.numerics.arrays import BoolArray, FloatArray
-
-LIKENESS = 0.5
-"""How much, beside the linear part, a class takes after the seen classes that it is most like."""
-CONSTANT = 10.0
-"""The prior variance of what all classes share: large, so that it is hardly penalised."""
+from anyshot.numerics.features import unit
 
 
 @dataclass(frozen=True)
 class Hyperparameters:
-    ridge: float = 0.5
-    shrinkage: float = 1.0
-    """The multiple of the mean variance that is added to the covariance."""
-    anchor: float = 3.0
-    """How many samples a prototype that is predicted from attributes is worth."""
-    factor: float = 1.0
+    strength: float
+    """beta, the factor on the class means that the words predict."""
+    ridge: float
+    """lambda."""
+    anchor: float
+    """kappa, how many shots a prototype that is predicted from attributes is worth."""
+    logit_scale: float = 1.0
     """From Gaussian scores to log-probabilities."""
-    offset: float = 0.0
+    unseen_offset: float = 0.0
     """What an unseen class's score needs to be as likely as a seen class's."""
-    lean: FloatArray | float = 0.0
+    log_priors: FloatArray | float = 0.0
     """For each class, the log of how much likelier than a seen class it is taken to be."""
 
 
+def seen_weights(supervision: AttributeSupervision) -> FloatArray:
+    """(n_classes,) how far each class counts as seen: fully with half the usual number of shots.
+
+    A class passes from unseen to seen by degrees, so that its first shots cost it nothing.
+    """
+    counts = supervision.counts
+    usual = np.quantile(counts[supervision.seen], 0.75) if supervision.seen.any() else 1
+    return np.minimum(counts / min(usual / 2, constants.MATURE_SHOTS), 1, dtype=np.float32)
+
+
 def kernel(vectors: FloatArray, others: FloatArray) -> FloatArray:
-    cosines = vectors @ others.T
-    return cosines + LIKENESS * np.exp(2 * (cosines - 1)) + CONSTANT
+    gaussian = np.exp(2 * (unit(vectors) @ unit(others).T - 1))
+    return vectors @ others.T + constants.RBF_WEIGHT * gaussian
+
+
+def word_means(start: Start, width: int) -> FloatArray:
+    """(n_classes, width) the class means that the words predict, at a strength of 1."""
+    if start.slopes is None:
+        return np.zeros((len(start.vectors), width), np.float32)
+    return start.vectors @ start.slopes
 
 
 @dataclass(frozen=True)
 class Prototypes:
-    """Class means as the attributes predict them: kernel ridge regression over the seen classes."""
+    """Class means as the words predict them, plus kernel ridge regression of what they miss."""
 
     moments: Moments
-    vectors: FloatArray
+    start: Start
     seen: BoolArray
     duals: FloatArray
     predicted: FloatArray
@@ -49,48 +66,49 @@ class Prototypes:
     """Of a sample about the prototype that attributes predict for its class."""
 
     @classmethod
-    def fit(cls, moments: Moments, vectors: FloatArray, weights: FloatArray, ridge: float) -> Self:
+    def fit(
+        cls, moments: Moments, start: Start, weights: FloatArray, settings: Hyperparameters
+    ) -> Self:
         """`weights` says how much each class's mean counts: 0 if it has no attributes."""
         seen = (weights > 0) & (moments.counts > 0)
-        across = kernel(vectors, vectors[seen])
-        noise = np.diag(ridge / weights[seen].astype(float))
+        across = kernel(start.vectors, start.vectors[seen])
+        noise = np.diag(settings.ridge / weights[seen].astype(float))
         inverse = np.linalg.inv(across[seen] + noise).astype(np.float32)
-        duals = inverse @ moments.means[seen]
+        predicted = word_means(start, len(moments.squares)) * np.float32(settings.strength)
+        duals = inverse @ (moments.means - predicted)[seen]
+        predicted += across @ duals
+        # Leave-one-out residuals in closed form: Rasmussen and Williams (2006), Eq. 5.12.
         residuals = duals / np.diag(inverse)[:, None]
-        predicted = across @ duals
         predicted[seen] = moments.means[seen] - residuals
         residuals *= np.sqrt(weights[seen] / weights[seen].sum())[:, None]
-        covariance = moments.within + residuals.T @ residuals
-        return cls(moments, vectors, seen, duals, predicted, covariance)
+        covariance = start.mixed(moments.within + residuals.T @ residuals, len(duals))
+        return cls(moments, start, seen, duals, predicted, covariance)
 
-    @property
-    def variance(self) -> float:
-        return max(float(np.trace(self.covariance)) / len(self.covariance), 1e-6)
+    def metric(self) -> Metric:
+        return Metric.shrunk(self.covariance, constants.SHRINKAGE)
 
-    def metric(self, shrinkage: float) -> Metric:
-        return Metric(self.covariance, shrinkage * self.variance)
-
-    def doubt(self, anchor: float) -> FloatArray:
+    def attribute_shares(self, anchor: float) -> FloatArray:
         """(n_classes,) the share of each prototype that rests on attributes, not its own shots."""
         return anchor / (anchor + self.moments.counts)
 
     def blended(self, anchor: float) -> FloatArray:
         """(n_classes, width) each prototype, from both its attributes and its own shots."""
         means = self.moments.means
-        return means + self.doubt(anchor)[:, None] * (self.predicted - means)
+        return means + self.attribute_shares(anchor)[:, None] * (self.predicted - means)
 
     def scorer(self, settings: Hyperparameters) -> Compatibility:
         """The Gaussians about the blended prototypes, split into the terms of an account."""
-        centre = self.moments.means[self.seen].sum(axis=0) / max(1, len(self.duals))
-        metric = self.metric(settings.shrinkage)
-        gaussians = metric.gaussians(self.blended(settings.anchor) - centre)
-        slopes = metric.directions(self.duals) @ self.vectors[self.seen]
-        rest = gaussians.matrix - slopes @ self.vectors.T
+        vectors, metric = self.start.vectors, self.metric()
+        gaussians = metric.gaussians(self.blended(settings.anchor))
+        slopes = metric.directions(self.duals) @ vectors[self.seen]
+        if self.start.slopes is not None:
+            slopes += metric.directions(self.start.slopes) * np.float32(settings.strength)
+        rest = Affine(gaussians.matrix - slopes @ vectors.T, np.zeros_like(gaussians.bias))
         scorer = Compatibility(
-            self.vectors,
-            Affine(slopes, -centre @ slopes),
+            vectors,
+            Affine(slopes, np.zeros(vectors.shape[1], np.float32)),
             gaussians.bias,
-            shots=Affine(rest, -centre @ rest),
-        ).scaled(settings.factor)
-        offsets = settings.offset * self.doubt(settings.anchor) + settings.lean
-        return replace(scorer, intercept=scorer.intercept + offsets)
+            shots=rest if self.moments.counts.any() else None,
+        ).scaled(settings.logit_scale)
+        offsets = settings.unseen_offset * self.attribute_shares(settings.anchor)
+        return replace(scorer, intercept=scorer.intercept + offsets + settings.log_priors)

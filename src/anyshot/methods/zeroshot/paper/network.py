@@ -81,7 +81,7 @@ class Network:
         self._x, self._labels, self._seed = x, labels, seed
 
     def recipe(
-        self, supervision: AttributeSupervision, pool: FloatArray, progress: Progress
+        self, supervision: AttributeSupervision, progress: Progress, *, pool_step: bool
     ) -> Recipe:
         """The paper has no settings to choose, and does not use the pool."""
 
