@@ -10,7 +10,7 @@ from anyshot.sources.fingerprints import text_fingerprints
 from anyshot.sources.samples import sample_frame
 
 
-def labels_in(data, ids, *, texts=None, skipped=(), notes=None, **options):
+def labels_in(data, ids, *, texts=None, skipped=(), known=(), notes=None, **options):
     """The class that a table gives to each of some samples, by id."""
     ids = pl.Series(list(ids), dtype=pl.String)
     texts = None if texts is None else pl.Series(texts)
@@ -21,7 +21,7 @@ def labels_in(data, ids, *, texts=None, skipped=(), notes=None, **options):
         pl.DataFrame(),
         skipped=tuple(Skipped(sample, "it is broken") for sample in skipped),
     )
-    rows = read_labels(read_export(data), source, SourceOptions(**options))
+    rows = read_labels(read_export(data), source, SourceOptions(**options), known)
     found = by_row(rows, source, [] if notes is None else notes)
     return {ids[row]: label for row, label in found.items()}
 

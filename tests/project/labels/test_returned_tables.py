@@ -11,7 +11,7 @@ from anyshot import AnyshotError, AnyshotWarning
 from anyshot.project.storage.decisions import ClassRecord, by_name, look_up
 from anyshot.sources import write_table
 from tests.generated import image, photos
-from tests.labelling import filled, shots
+from tests.labelling import filled, labels_in, shots
 
 pytestmark = pytest.mark.filterwarnings("ignore::anyshot.AnyshotWarning")
 
@@ -164,6 +164,8 @@ def test_an_old_name_follows_a_rename_everywhere(desk):
 def test_classes_that_format_1_kept_apart_are_found_by_their_exact_names():
     classes = by_name([ClassRecord(0, "top up"), ClassRecord(1, "top_up")])
     assert [look_up(classes, name).id for name in ("top up", "top_up", "Top Up")] == [0, 1, 1]
+    given = {"a": "top up", "b": "top_up"}
+    assert labels_in(given, "ab", known=given.values()) == given
 
 
 def test_a_typo_among_an_audits_answers_is_pointed_out(desk):

@@ -99,6 +99,8 @@ def read_labels(
     notes += _own_column_notes(table, column, source) if options.use_labels else []
     frame = frame.filter(pl.col("cell") != Cell.PREDICTED.value)
     spellings, merged = merge_spellings(frame["label"].drop_nulls().to_list(), table.name)
+    # A project of format 1 can have two classes that are spelled alike.
+    spellings |= {name: name for name in classes}
     frame = frame.with_columns(
         pl.col("label").replace_strict(spellings, default=None, return_dtype=pl.String)
     ).filter(
