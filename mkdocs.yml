@@ -37,6 +37,7 @@ nav:
       - encoders.md
       - labels.md
       - exports.md
+      - deploying.md
       - projects.md
       - security.md
       - reference/cli.md

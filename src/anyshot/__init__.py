@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from anyshot.api import Project, create, open
     from anyshot.api.attributes import Attributes
     from anyshot.api.audits import Audits
+    from anyshot.api.classifiers import evaluate
     from anyshot.api.learners import Learners
     from anyshot.classifier.classifier import Classifier
     from anyshot.classifier.folder import load_classifier
@@ -35,6 +36,7 @@ __all__ = [
     "SamplesView",
     "ShotsView",
     "create",
+    "evaluate",
     "load_classifier",
     "open",
 ]
@@ -56,6 +58,7 @@ _MODULES = {
     "SamplesView": "views.samples",
     "ShotsView": "views.shots",
     "create": "api",
+    "evaluate": "api.classifiers",
     "load_classifier": "classifier.folder",
     "open": "api",
 }

@@ -15,13 +15,12 @@ from anyshot.api.attributes import Attributes
 from anyshot.api.audits import Audits
 from anyshot.api.labels import Labelled
 from anyshot.api.learners import Learners
-from anyshot.classifier import folder as classifier_folder
 from anyshot.classifier.candidates import Among, read_among
 from anyshot.classifier.classifier import Classifier
 from anyshot.classifier.predictions import TableOptions
 from anyshot.errors import AnyshotError
 from anyshot.exchange import ExportFormat, export_samples
-from anyshot.exchange.classifier import classifier_of, without_rare_terms
+from anyshot.exchange.classifier import classifier_of, export_classifier
 from anyshot.messages import unknown
 from anyshot.methods.contracts import MethodName
 from anyshot.progress import both
@@ -122,8 +121,7 @@ class Project:
         elif min_probability:
             raise AnyshotError("A classifier takes the least probability when it predicts.")
         else:
-            shared = without_rare_terms(self.classifier(), self.workspace.loader.source)
-            classifier_folder.save(shared, Path(folder))
+            export_classifier(self.workspace, Path(folder))
 
     def report(self, path: str | PathLike[str]) -> None:
         """Write one self-contained HTML file that shows the project to a colleague."""

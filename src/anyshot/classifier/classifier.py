@@ -4,13 +4,14 @@ import os
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import Any
 
 import polars as pl
 
 from anyshot.classifier.candidates import candidate_classes, limited, read_among
+from anyshot.classifier.info import ClassifierInfo, ClassInfo, Provenance
 from anyshot.classifier.predictions import TableOptions
 from anyshot.classifier.scorers import PriorScorer
 from anyshot.classifier.shards import LabelledShard, Labeller
@@ -51,6 +52,9 @@ class Classifier:
     """Only those that a needed learner comes from, each with what it learned from the corpus."""
     columns: SourceOptions
     runtime: Runtime = field(default_factory=Runtime)
+    provenance: Provenance | None = None
+    shot_hashes: Sequence[str] = ()
+    """With which an evaluation leaves the shots out; see `short_hashes`."""
 
     def __repr__(self) -> str:
         reads = listed([spec.short_name for spec, _ in self.encoders]) or "features"
@@ -61,36 +65,50 @@ class Classifier:
         """A row for each sample of a source, in one table. The choices are those of `stream`."""
         return pl.concat(self.stream(source, **choices))
 
-    def stream(
-        self,
-        source: Any,
-        *,
-        among: Any = None,
-        probabilities: bool = False,
-        min_probability: float = 0,
-        **reading: Any,
-    ) -> Iterator[pl.DataFrame]:
+    def stream(self, source: Any, **choices: Any) -> Iterator[pl.DataFrame]:
         """A row for each sample, a few thousand at a time, so that a table need not fit in memory.
 
         A row that cannot be read gets a blank label, and a folder's damaged file is left out, each
-        with a warning. `reading` is any of `anyshot.create`'s `text_column`, `id_column`,
-        `image_column`, `image_folder`, `sheet`, `header_row` and `skip_rows`.
+        with a warning. The choices are those of `Project.predictions`, and any of
+        `anyshot.create`'s `text_column`, `id_column`, `image_column`, `image_folder`, `sheet`,
+        `header_row` and `skip_rows`.
         """
         if isinstance(source, str) and not os.path.exists(source):  # noqa: PTH110
             raise AnyshotError(f"{quoted(source)} does not exist. To label texts, give a list.")
-        options = TableOptions(probabilities, min_probability)
-        candidates = self.candidates
-        if among is not None:
-            candidates = candidate_classes(
-                read_among(among, self.classes), self.seen, self._class_number
-            )
-        runtime = self.runtime
-        # The runtime holds what cannot go to a worker: a connection, and the user's callback.
-        distributions = partial(replace(self, runtime=Runtime())._distributions, candidates)
-        labeller = Labeller(self.encoders, runtime.device, distributions, self.classes, options)
-        parts = self._read(source, SourceOptions.of(**reading))
+        own = ("among", *(option.name for option in fields(TableOptions)))
+        labeller = self.labeller(**{name: choices.pop(name) for name in own if name in choices})
+        parts, runtime = self._read(source, SourceOptions.of(**choices)), self.runtime
         with closing(labeller.run(parts, runtime.cluster, runtime.progress)) as results:
             yield from _alike(results)
+
+    def labeller(self, among: Any = None, **table: Any) -> Labeller:
+        """What makes the table of predictions. `table` holds the fields of `TableOptions`."""
+        options, candidates = TableOptions(**table), self.candidates_among(among)
+        # The runtime holds what cannot go to a worker: a connection, and the user's callback.
+        distributions = partial(replace(self, runtime=Runtime())._distributions, candidates)
+        return Labeller(self.encoders, self.runtime.device, distributions, self.classes, options)
+
+    def candidates_among(self, among: Any) -> BoolArray:
+        if among is None:
+            return self.candidates
+        return candidate_classes(read_among(among, self.classes), self.seen, self._class_number)
+
+    def info(self) -> ClassifierInfo:
+        """Its classes and encoders, when and from what it was made, and its measured accuracy."""
+        specs, counts = [spec for spec, _ in self.encoders], {}
+        if self.provenance:
+            counts = self.provenance.shots_by_class
+        classes = zip(self.classes, self.seen.tolist(), self.candidates.tolist(), strict=True)
+        return ClassifierInfo(
+            reads=specs[0].kind if specs else "vectors",
+            classes=tuple(
+                ClassInfo(name, counts.get(name) if seen else 0, candidate)
+                for name, seen, candidate in classes
+            ),
+            encoders=tuple(spec.short_name for spec in specs),
+            needs=next(filter(None, (spec.extra for spec in specs)), None),
+            provenance=self.provenance,
+        )
 
     def _class_number(self, name: str) -> int:
         keys = [class_key(known) for known in self.classes]
@@ -98,12 +116,13 @@ class Classifier:
             raise unknown("class", "name", name, list(self.classes))
         return keys.index(class_key(name))
 
-    def _read(self, source: Any, given: SourceOptions) -> Iterator[tuple[Source, int]]:
+    def reading_options(self, given: SourceOptions) -> SourceOptions:
+        """How to read new samples as the project read its own, unless `given` says otherwise."""
         own = self.columns
         # Beside vectors, texts were only shown.
         texts = own.usual.texts if self.encoders else ()
         # The label and group columns are named so that they are not taken for features or texts.
-        options = replace(
+        return replace(
             given,
             text_columns=given.text_columns or own.text_columns,
             label_column=own.label_column,
@@ -112,6 +131,9 @@ class Classifier:
             use_labels=False,
             every_row=True,
         )
+
+    def _read(self, source: Any, given: SourceOptions) -> Iterator[tuple[Source, int]]:
+        options = self.reading_options(given)
         parts = read_parts(source, options, self.runtime.progress)
         for number, (part, total) in enumerate(parts):
             for spec, _ in self.encoders:

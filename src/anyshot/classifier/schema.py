@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 
+from anyshot.classifier.info import Provenance
 from anyshot.errors import AnyshotError
 from anyshot.messages import quoted
 from anyshot.numerics.arrays import Arrays
@@ -134,6 +135,8 @@ class Manifest(_Entry):
     priors: dict[NonNegativeInt, Literal["names", "attributes"]]
     encoders: list[dict[str, Any]]
     columns: ColumnsEntry
+    provenance: Provenance | None = None
+    shot_hashes: list[str] = []
 
 
 def check_arrays(arrays: Arrays, schema: Schema, n_classes: int) -> dict[str, int]:

@@ -65,6 +65,12 @@ class Labeller:
                     progress(_STAGE, result.end, result.total)
                     yield result
 
+    def label(self, samples: Source) -> LabelledShard:
+        """Label samples in this process. The feature cache is neither read nor written."""
+        in_memory = [Excerpt({}) for _ in self.encoders]
+        (result,) = self._label(Shard(samples, 0, len(samples), in_memory, silent))
+        return result
+
     def _label(self, shard: Shard) -> Iterator[LabelledShard]:
         samples, end = shard.samples, shard.start + len(shard.samples)
         rows = samples.samples["fingerprint"].is_not_null().arg_true().to_numpy()

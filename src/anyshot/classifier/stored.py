@@ -53,6 +53,8 @@ def to_stored(classifier: Classifier) -> tuple[Manifest, dict[str, Arrays]]:
             label=columns.label_column,
             group=columns.group_column,
         ),
+        provenance=classifier.provenance,
+        shot_hashes=list(classifier.shot_hashes),
     )
     return manifest, {
         "predictor": classifier.predictor.to_arrays(),
@@ -98,6 +100,8 @@ def from_stored(
             group_column=columns.group,
         ),
         runtime=runtime,
+        provenance=manifest.provenance,
+        shot_hashes=manifest.shot_hashes,
     )
     with faults_of(MANIFEST):
         _check_references(classifier)

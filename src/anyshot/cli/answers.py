@@ -13,12 +13,20 @@ from anyshot.errors import AnyshotError
 
 app = typer.Typer()
 
+ProjectOrClassifier = Annotated[
+    Path, typer.Argument(metavar="PROJECT", help="A project, or a classifier from `export`.")
+]
 
-@app.command(epilog=arg.examples("info photos.anyshot --json"))
-def info(project: arg.ProjectFolder, json: arg.Json = False) -> None:
-    """Describe a project: its samples, classes, shots and learners."""
+
+@app.command(epilog=arg.examples("info photos.anyshot --json", "info classifier/"))
+def info(project: ProjectOrClassifier, json: arg.Json = False) -> None:
+    """Describe a project, or how a classifier was made and how accurate it is."""
+    from anyshot.classifier.folder import is_classifier, load_classifier
     from anyshot.views.overview import Unfinished
 
+    if is_classifier(project):
+        described = load_classifier(project).info()
+        return print_json(described) if json else print(plain(str(described)))
     with opened(project, prepared=False) as found:
         overview = found.info() if found.workspace.encoded else Unfinished.of(found.workspace)
     if json:
@@ -113,9 +121,7 @@ def redo(project: arg.ProjectFolder, json: arg.Json = False) -> None:
 )
 @with_groups
 def predict(
-    project: Annotated[
-        Path, typer.Argument(metavar="PROJECT", help="A project, or a classifier from `export`.")
-    ],
+    project: ProjectOrClassifier,
     source: Annotated[
         Path | None,
         typer.Argument(metavar="SOURCE", help="New samples. [default: the project's]"),
@@ -158,9 +164,19 @@ def predict(
                 write(found.predictions(**choices), output, json)
 
 
-@app.command(epilog=arg.examples("evaluate birds.anyshot --truth truth.csv --among unseen"))
+@app.command(
+    epilog=arg.examples(
+        "evaluate birds.anyshot --truth truth.csv --among unseen",
+        "evaluate classifier/ labelled-tickets.csv",
+    )
+)
+@with_groups
 def evaluate(
-    project: arg.ProjectFolder,
+    project: ProjectOrClassifier,
+    source: Annotated[
+        Path | None,
+        typer.Argument(metavar="SOURCE", help="For a classifier, the samples to score it on."),
+    ] = None,
     truth: arg.Truth = None,
     among: arg.Among = None,
     no_pool: arg.NoPool = False,
@@ -170,17 +186,41 @@ def evaluate(
         typer.Option(metavar="FILE", help="Also write how often each class is taken for each."),
     ] = None,
     json: arg.Json = False,
+    label_column: arg.LabelColumn = None,
+    *,
+    table: TableChoices,
+    device: arg.Device = "auto",
 ) -> None:
     """Score the predictions against true labels. Shots are left out."""
+    from anyshot.api import classifiers
+    from anyshot.classifier.folder import is_classifier, load
     from anyshot.project.storage import inputs
 
-    check_output(output, truth, among)
+    for file in (output, confusion):
+        check_output(file, project, source, truth, among)
     if output and confusion and output.resolve() == confusion.resolve():
         raise AnyshotError("-o and --confusion name the same file. Choose another for one.")
-    with opened(project, output, no_pool) as found:
-        check_output(confusion, truth, among, project=found)
-        result = found.evaluate(truth, among=among)
-        inputs.remember(found.workspace.store, truth)
+    if is_classifier(project):
+        # A table of truth that holds its texts or images is a source too.
+        source, truth = (source, truth) if source else (truth, None)
+        if source is None:
+            raise AnyshotError(
+                f"{project} is a classifier, with no samples of its own. Name a labelled SOURCE."
+                " `anyshot info` shows the accuracy that its project measured."
+            )
+        choices = vars(table) | {"among": among, "label_column": label_column}
+        with running(device) as runtime:
+            result = classifiers.evaluate(load(project, runtime), source, truth, **choices)
+    elif source or label_column or table != TableChoices():
+        raise AnyshotError(
+            "A project is scored on its own samples, against --truth. "
+            "To score it on others, `export` it and evaluate the classifier."
+        )
+    else:
+        with opened(project, output, no_pool, device) as found:
+            check_output(confusion, project=found)
+            result = found.evaluate(truth, among=among)
+            inputs.remember(found.workspace.store, truth)
     if confusion:
         write(result.confusion_table(), confusion)
     tell_scores(result, output, json)

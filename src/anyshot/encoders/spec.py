@@ -68,6 +68,11 @@ class EncoderSpec:
         return self.backend == "builtin" if self.kind == "texts" else self.version >= 2
 
     @property
+    def extra(self) -> str | None:
+        """The optional part of the installation that runs it."""
+        return "models" if self.backend in ("hub", "folder") else None
+
+    @property
     def bank_layers(self) -> list[str]:
         """The layers that compare an image's patches with a bank that is kept in the state."""
         return [layer for layer in self.layers if layer.startswith("unusual")]

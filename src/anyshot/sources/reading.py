@@ -62,7 +62,7 @@ def read_parts(
 ) -> Iterator[tuple[Source, int]]:
     """A source a few thousand samples at a time, each part with the count of all.
 
-    `data` is a path, or anything in memory that `keep_source` takes.
+    `data` is a path, a `Source`, or anything in memory that `keep_source` takes.
     """
     is_path = isinstance(data, str | PathLike)
     with reading(path := Path(data if is_path else ".")):
@@ -84,6 +84,9 @@ def _read_memory(
     data: Any, options: SourceOptions, progress: Progress
 ) -> Iterable[tuple[Source, int]]:
     """It writes nothing to disk."""
+    if isinstance(data, Source):
+        # Whoever read it has told of what was inferred and skipped.
+        return _whole(replace(data, notes=(), skipped=()))
     files: dict[str, bytes] = {}
     content = table_or_arrays(data, files.__setitem__)
     if not isinstance(content, pl.DataFrame):

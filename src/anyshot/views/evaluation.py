@@ -41,11 +41,43 @@ class Evaluation:
     seen: float | None
     unseen: float | None
     harmonic: float | None
-    pool_used: bool
-    """Whether unlabelled samples took part in the fit. Published figures are mostly without."""
+    pool_used: bool | None
+    """Whether unlabelled samples took part in the fit. Published figures are mostly without.
+
+    None for a classifier that does not record it.
+    """
     classes: tuple[ClassScore, ...]
     confusions: tuple[Confusion, ...]
     """Every (truth, predicted) pair that occurs, the right ones included."""
+
+    @classmethod
+    def of(
+        cls, truth: pl.Series, predicted: pl.Series, seen_names: set[str], pool_used: bool | None
+    ) -> "Evaluation":
+        """From the true and the predicted class of each sample that counts."""
+        right = truth.eq_missing(predicted)
+        pairs = pl.DataFrame({"truth": truth, "predicted": predicted, "right": right})
+        by_class = pairs.group_by("truth").agg(pl.len(), pl.mean("right")).sort("truth")
+        classes = [
+            ClassScore(name, name in seen_names, *rest) for name, *rest in by_class.iter_rows()
+        ]
+        seen, unseen = (_mean([c for c in classes if c.seen == kind]) for kind in (True, False))
+        counts = (
+            pairs.group_by("truth", "predicted")
+            .len()
+            .sort("truth", -pl.col("len").cast(int), "predicted")
+        )
+        return cls(
+            samples=len(pairs),
+            accuracy=float(pairs["right"].to_numpy().mean()),
+            per_class=_mean(classes) or 0.0,
+            seen=seen,
+            unseen=unseen,
+            harmonic=None if seen is None or unseen is None else harmonic_mean([seen, unseen]),
+            pool_used=pool_used,
+            classes=tuple(classes),
+            confusions=tuple(Confusion(*row) for row in counts.iter_rows()),
+        )
 
     def __repr__(self) -> str:
         figures = {"Accuracy": self.accuracy, "mean per class": self.per_class}
@@ -54,10 +86,11 @@ class Evaluation:
         zero_shot = self.pool_used and self.unseen is not None
         published = f" Most published figures are without it ({option('pool', False)})."
         caution = published if zero_shot else ""
+        pool = f"The pool was {'used' if self.pool_used else 'not used'} in the fit.{caution}"
         lines = [
             ", ".join(f"{name} {value:.1%}" for name, value in figures.items())
             + f", on {counted(self.samples, 'sample')} whose labels the model was not given.",
-            f"The pool was {'used' if self.pool_used else 'not used'} in the fit.{caution}",
+            *([] if self.pool_used is None else [pool]),
             *(
                 f"  {c.truth} taken for {c.predicted or 'nothing'}: {c.samples:,}"
                 for c in self.mistakes(5)
@@ -94,37 +127,14 @@ def evaluate(snapshot: Snapshot, true_names: pl.Series, among: Among | None) -> 
         raise AnyshotError(f"The project has no ground truth. Give a table as {option('truth')}.")
     candidates = snapshot.candidates(among)
     numbers = truth.numbers(true_names, snapshot.decisions)
-    rows, correct = snapshot.score(numbers, candidates)
+    rows, _ = snapshot.score(numbers, candidates)
     if not len(rows):
         raise AnyshotError("No sample with ground truth is left to score: shots do not count.")
     known = snapshot.class_names(np.maximum(numbers[rows], UNLABELLED))
-    pairs = pl.DataFrame(
-        {
-            "truth": known.fill_null(true_names.gather(rows)),
-            "predicted": snapshot.class_names(snapshot.model.predict(candidates).predicted[rows]),
-            "right": correct,
-        }
-    )
-    seen_names = set(snapshot.class_names(np.flatnonzero(snapshot.shots_by_class)))
-    by_class = pairs.group_by("truth").agg(pl.len(), pl.mean("right")).sort("truth")
-    classes = [ClassScore(name, name in seen_names, *rest) for name, *rest in by_class.iter_rows()]
-    seen, unseen = (_mean([c for c in classes if c.seen == kind]) for kind in (True, False))
-    counts = (
-        pairs.group_by("truth", "predicted")
-        .len()
-        .sort("truth", -pl.col("len").cast(int), "predicted")
-    )
-    return Evaluation(
-        samples=len(pairs),
-        accuracy=float(correct.mean()),
-        per_class=_mean(classes) or 0.0,
-        seen=seen,
-        unseen=unseen,
-        harmonic=None if seen is None or unseen is None else harmonic_mean([seen, unseen]),
-        pool_used=snapshot.model.pool_used,
-        classes=tuple(classes),
-        confusions=tuple(Confusion(*row) for row in counts.iter_rows()),
-    )
+    predicted = snapshot.class_names(snapshot.model.predict(candidates).predicted[rows])
+    seen = set(snapshot.class_names(np.flatnonzero(snapshot.shots_by_class)))
+    names = known.fill_null(true_names.gather(rows))
+    return Evaluation.of(names, predicted, seen, snapshot.model.pool_used)
 
 
 def _mean(classes: list[ClassScore]) -> float | None:
