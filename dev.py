@@ -2,6 +2,8 @@
 
 python3 dev.py demo [OPTIONS]    the core alone
 python3 dev.py test [OPTIONS]    the page's unit tests and pytest; with options, pytest alone
+python3 dev.py lowest            the core's quick tests, at the lowest versions that it declares
+python3 dev.py integration       exports through the real FiftyOne and Label Studio
 python3 dev.py lint              the linters, the type checkers and the manual's build
 python3 dev.py bench NAMES       the benchmarks, with their peers
 """
@@ -18,6 +20,14 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+QUICK_TESTS = (
+    *("sources", "cli/test_commands.py", "cli/test_help.py", "classifier/test_formats.py"),
+    *("project/test_formats.py", "project/test_exports.py", "project/test_report.py"),
+    *("server/test_guard.py", "server/test_labels.py", "methods/fewshot/test_estimator.py"),
+    "methods/layout",
+)
+NEED_MORE = ("tensors", "hugging_face_dataset", "torchvision", "version", "heavy_library")
+"""Tests of other libraries, of an installed Anyshot, or of how quickly the latest Typer starts."""
 
 
 def run(program: str, *arguments: str, cwd: Path = ROOT) -> None:
@@ -51,6 +61,37 @@ def install(extras: str = "", *groups: str) -> None:
     stamp.touch()
 
 
+def test_lowest() -> None:
+    """In a second environment. The page is the one that installing the first has built."""
+    folder = VENV / "lowest"
+    pins, python = str(folder / "pins.txt"), str(folder / PROGRAMS.name / "python")
+    run("uv", "venv", "--quiet", "--clear", "--python", sys.executable, str(folder))
+    resolve = ("pip", "compile", "--quiet", "--resolution=lowest-direct", "pyproject.toml")
+    run("uv", *resolve, "--python", python, "--output-file", pins)
+    tools = ("httpx", "hypothesis", "pandas", "pytest", "pytest-xdist")
+    run("uv", "pip", "install", "--quiet", "--python", python, "--requirements", pins, *tools)
+    os.environ.update(PYTHONPATH=str(ROOT / "src"), OMP_NUM_THREADS="1")
+    tests = (f"tests/{name}" for name in QUICK_TESTS)
+    chosen = f"not ({' or '.join(NEED_MORE)})"
+    run(python, "-m", "pytest", "--numprocesses=2", "--dist=loadfile", "-k", chosen, *tests)
+
+
+def test_integration() -> None:
+    for tool in ("fiftyone", "label-studio"):
+        run(
+            "uv",
+            "venv",
+            "--quiet",
+            "--allow-existing",
+            "--python",
+            sys.executable,
+            str(VENV / tool),
+        )
+        run("uv", "pip", "install", "--quiet", "--upgrade", "--python", str(VENV / tool), tool)
+    os.environ["ANYSHOT_TOOLS"] = str(VENV)
+    run("pytest", *map(str, sorted(ROOT.glob("tests/integration/test_*.py"))))
+
+
 def main(task: str = "", *arguments: str) -> None:
     if task == "demo":
         install()
@@ -64,6 +105,12 @@ def main(task: str = "", *arguments: str) -> None:
         if not arguments:
             run("npm", "test", cwd=ROOT / "web")
         run("pytest", *(arguments or ["--numprocesses=2", "--dist=loadfile"]))
+    elif task == "lowest":
+        install("[models,dask]", "test", "lint")
+        test_lowest()
+    elif task == "integration":
+        install("[models,dask]", "test", "lint")
+        test_integration()
     elif task == "lint":
         install("[models,dask]", "test", "lint")
         run("ruff", "check")

@@ -25,7 +25,8 @@ def test_a_file_that_expands_too_far_is_refused(tmp_path, monkeypatch, cell, row
 
 def test_a_few_huge_rows_are_refused_before_any_is_read(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "FREE_EXPANSION_BYTES", 1_000_000)
-    pl.DataFrame({"text": ["a"] * 999 + ["b" * 3_000_000]}).write_parquet(tmp_path / "a.parquet")
+    table = pyarrow.table({"text": ["a"] * 999 + ["b" * 3_000_000]})
+    parquet.write_table(table, tmp_path / "a.parquet", compression="zstd")
     monkeypatch.setattr(pl, "scan_parquet", pytest.fail)
     with pytest.raises(AnyshotError, match="would expand"):
         read_source(tmp_path / "a.parquet")

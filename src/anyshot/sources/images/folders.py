@@ -199,7 +199,7 @@ def _wrapper(paths: list[str], empty: list[str]) -> str:
 def _columns(files: pl.DataFrame, store: Folder | Archive, metadata: list[str]) -> pl.DataFrame:
     """Each level of folders, the time taken or the text, and Hugging Face's `metadata` tables."""
     levels = files["folder"].replace("", None).str.split("/")
-    depth = max(len(parts or ()) for parts in levels.unique().to_list())
+    depth = max(levels.list.len().fill_null(0))
     columns = [levels.list.get(k, null_on_oob=True).alias(f"folder_{k + 1}") for k in range(depth)]
     columns += [files[name] for name in ("taken", "text") if files[name].count()]
     described = []
