@@ -42,7 +42,10 @@ def test_features_and_scores_are_those_of_the_models_first_step(models, texts):
     model = hf.AutoModelForSeq2SeqLM.from_pretrained(models / "flan")
     # The last class was not in the question, and the one before is in an unknown script.
     vectors = class_vectors(spec, CLASSES | named("天气", "new"))
-    scores = word_scores(features["flan"], vectors, logits=spec.reads)
+    scores = (
+        word_scores(features["flan"], vectors)
+        * np.linalg.norm(features["flan"].astype(float), axis=1)[:, None]
+    )
     assert np.isnan(scores[:, 2]).all()
     for row, text in enumerate(samples):
         inputs = tokenizer(f"{text}\n{question(spec.options)}", return_tensors="pt")

@@ -43,10 +43,13 @@ def found(project, **criteria):
 
 def test_find_agrees_with_the_table_of_predictions(project):
     table = project.predictions().with_row_index()
+    levels = table["confidence"].unique().sort()
+    # Between two rounded values, so that no sample lies on an edge.
+    low, high = (levels[i : i + 2].mean() for i in (0, len(levels) - 2))
     wanted = table.filter(
-        pl.col("label").is_in(["x", "z"]), pl.col("confidence").is_between(0.3, 0.9)
+        pl.col("label").is_in(["x", "z"]), pl.col("confidence").is_between(low, high)
     )
-    criteria = {"classes": ["x", "z"], "min_confidence": 0.3, "max_confidence": 0.9}
+    criteria = {"classes": ["x", "z"], "min_confidence": low, "max_confidence": high}
     assert found(project, **criteria) == wanted["index"].to_list() != []
     assert found(project, role="shot") == list(range(SHOTS))
     assert found(project, text="s.11", n=3) == [11, 110, 111]

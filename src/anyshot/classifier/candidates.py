@@ -47,9 +47,12 @@ def candidate_classes(among: Among, seen: BoolArray, number: Callable[[str], int
 
 
 def limited(distributions: FloatArray, candidates: BoolArray) -> FloatArray:
-    """The distributions given that each sample belongs to one of the candidate classes."""
+    """The distributions given that each sample belongs to one of the candidate classes.
+
+    What a row leaves for no class at all stays so.
+    """
     if candidates.all():
         return distributions
     kept = distributions * candidates
     totals = kept.sum(axis=1, keepdims=True)
-    return kept / np.where(totals > 0, totals, 1)
+    return kept * distributions.sum(axis=1, keepdims=True) / np.where(totals > 0, totals, 1)

@@ -45,25 +45,30 @@ def _from_format_1(manifest: Json, files: Files) -> tuple[Json, Files]:
 
 
 def _auto_1(old: dict[str, Any]) -> dict[str, Any]:
+    boosts, share, scale = old["boosts"], old["pool_share"].item(), old["boldness"].item()
+    widths = np.zeros(len(old["plain_scales"]), dtype=int)
+    for k in np.flatnonzero(old["plain_scales"]):
+        widths[k] = old.get(f"axes{k}", old[f"mean{k}"]).shape[-1]
     new = _starting_with(old, "mean", "axes", "embedding") | {
         "embedding_widths": old["widths"],
         "embedding_scales": old["scales"],
+        "feature_widths": widths,
         "feature_scales": old["plain_scales"],
         "priors": old["priors"],
         "has_shots": old["has_shots"],
         "known": old["known"],
-        "base_rates": old["base_rates"],
-        "prior_factors": old["hint_scales"],
+        "base_rates": old["base_rates"] * (1 - share) * boosts,
+        "prior_factors": old["hint_scales"] * (1 - share) * boosts,
+        "cluster_factors": share * boosts,
         "cluster_directions": old["directions"],
-        "cluster_share": old["pool_share"].reshape(()),
+        "cluster_biases": np.zeros_like(boosts),
         "kernel_centres": old["centres"],
         "kernel_gamma": old["sharpness"].reshape(()),
-        "kernel_coefficients": old["coefficients"],
-        "class_boosts": old["boosts"],
+        "kernel_coefficients": old["coefficients"] * boosts,
         "logit_blur": np.array(0.025),
-        "logit_power": np.array(0.7),
-        "logit_power_slope": np.array(0.13),
-        "logit_scale": old["boldness"].reshape(()),
+        "logit_power": np.array(scale * (0.7 + 0.13 * np.log(max(1, old["known"].sum())))),
+        "logit_power_slope": np.array(scale),
+        "uniform_share": np.array(0.0),
         "prior_reliance": old["reliance"],
         "prior_mix": old["deference"].reshape(()),
     }

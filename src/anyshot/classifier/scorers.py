@@ -6,10 +6,11 @@ from typing import Protocol, Self
 
 import numpy as np
 
+from anyshot.encoders import word_scores
 from anyshot.errors import AnyshotError
 from anyshot.methods.zeroshot.predictor import AttributePredictor
 from anyshot.numerics.arrays import Arrays, FloatArray
-from anyshot.numerics.features import check_width, chunks, unit
+from anyshot.numerics.features import check_width
 from anyshot.sources.samples import Source
 
 NAMES = "names"
@@ -30,16 +31,20 @@ class PriorScorer(Protocol):
 
 @dataclass(frozen=True)
 class NameScorer:
-    """Cosine similarity to each class's words, from one learner's features or from the source."""
+    """Similarity to each class's words: a sum over some learners' features, or the source's own."""
 
     learners: Sequence[int]
     vectors: FloatArray
-    """(n_classes, width) unit vectors; with no learner, a 0/1 choice among the source's scores."""
+    """(n_classes, width) each learner's class vectors side by side, scaled by its weight; with no
+    learner, a 0/1 choice among the source's scores."""
 
     def scores(self, raw: Mapping[int, FloatArray], source: Source) -> FloatArray:
         if self.learners:
-            check_width(raw[self.learners[0]], self.vectors.shape[1])
-            return cosines(raw[self.learners[0]], self.vectors)
+            arrays = [raw[k] for k in self.learners]
+            check_width(np.hstack([array[:0] for array in arrays]), self.vectors.shape[1])
+            edges = np.cumsum([array.shape[1] for array in arrays])[:-1]
+            parts = map(word_scores, arrays, np.hsplit(self.vectors, edges))
+            return np.where(self.vectors.any(axis=1), sum(map(np.nan_to_num, parts)), np.nan)
         if source.name_scores is None or source.name_scores.shape[1] != self.vectors.shape[1]:
             raise AnyshotError(
                 "The project uses its source's name_scores, so new samples need them too. "
@@ -54,12 +59,6 @@ class NameScorer:
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
         return cls(arrays["learners"].tolist(), arrays["vectors"])
-
-
-def cosines(raw: FloatArray, vectors: FloatArray) -> FloatArray:
-    """(n_samples, n_vectors) similarity of raw features to unit vectors."""
-    parts = chunks(len(raw), raw.shape[1])
-    return np.concatenate([unit(raw[part].astype(np.float32)) @ vectors.T for part in parts])
 
 
 @dataclass(frozen=True)

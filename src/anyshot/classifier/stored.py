@@ -137,8 +137,8 @@ def _predictor(arrays: Arrays, n_classes: int, method: str) -> Predictor:
     _check_all_read(arrays, predictor)
     # A trial finds what the schema cannot state, such as widths that do not add up.
     sample = {k: np.ones((1, sizes.get(f"raw{k}", n_classes))) for k in predictor.learners}
-    if not np.isclose(predictor.distributions(sample).sum(), 1, atol=1e-3):
-        raise AnyshotError("its probabilities do not sum to 1")
+    if not 0 < predictor.distributions(sample).sum() < 1.001:
+        raise AnyshotError("it does not give probabilities")
     return predictor
 
 

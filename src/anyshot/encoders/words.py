@@ -62,13 +62,13 @@ def class_vectors(spec: EncoderSpec, classes: Classes, device: str = "auto") -> 
     return embed_words(spec, texts, device=device)
 
 
-def word_scores(features: FloatArray, vectors: FloatArray, logits: bool = False) -> FloatArray:
-    """(n_samples, n_vectors) cosines or, with `logits=spec.reads`, a reader's logits.
+def word_scores(features: FloatArray, vectors: FloatArray) -> FloatArray:
+    """(n_samples, n_vectors) the features, at unit length, times the vectors.
 
     A column is NaN where the encoder could not read the words.
     """
     parts = (features[rows].astype(np.float32) for rows in chunks(*features.shape))
-    scores = np.concatenate([(part if logits else unit(part)) @ vectors.T for part in parts])
+    scores = np.concatenate([unit(part) @ vectors.T for part in parts])
     scores[:, ~vectors.any(axis=1)] = np.nan
     return scores
 

@@ -16,6 +16,8 @@ CHUNK_VALUES = 1 << 22
 """How many values a step of chunked work holds: 16 MB of float32."""
 MAX_WIDTH = 512
 MIN_WIDTH = 64
+NARROW, MOST_ROTATED = 128, 1_024
+"""A learner between these widths is turned to its principal axes even if it keeps them all."""
 MAX_VALUES = 750_000_000
 """Learners are narrowed, as far as `MIN_WIDTH`, to keep the joined matrix within 3 GB."""
 MEAN_ROWS = 50_000
@@ -67,7 +69,7 @@ class Transform:
 
     mean: FloatArray
     axes: FloatArray | None = None
-    """For an embedding that is too wide."""
+    """Principal axes, so that the leading columns of a wide embedding can stand for it."""
     angles: Angles | None = None
     """For measurements."""
 
@@ -88,11 +90,15 @@ class Transform:
         if given and are_measurements(sample):
             return cls(mean, angles=Angles.fit(sample))
         # Too few rows span too few axes to describe new samples.
-        if min(raw.shape[1], len(rows)) <= max_width:
+        narrowed = min(raw.shape[1], len(rows)) > max_width
+        rotated = len(rows) == len(raw) and NARROW < raw.shape[1] <= MOST_ROTATED
+        if not (narrowed or rotated):
             return cls(mean)
         centred = _centred(raw[at_most(rows, PCA_ROWS, seed)], mean)
         centred /= max(centred.max(), -centred.min()) or 1
-        return cls(mean, principal_axes(centred, max_width, seed))
+        if narrowed:
+            return cls(mean, principal_axes(centred, max_width, seed))
+        return cls(mean, np.ascontiguousarray(np.linalg.eigh(centred.T @ centred)[1][:, ::-1]))
 
     @property
     def width(self) -> int:

@@ -49,6 +49,17 @@ def nearest(
     return rows, products
 
 
+def nearest_in_other_groups(vectors: FloatArray, groups: IntArray, k: int) -> IntArray:
+    """(n, k) each unit vector's nearest others. Those of its own group come only after all else."""
+    rows = np.empty((len(vectors), k), dtype=np.intp)
+    for chunk in chunks(len(vectors), len(vectors)):
+        block = vectors[chunk] @ vectors.T
+        block[groups[chunk, None] == groups] -= 2
+        np.fill_diagonal(block[:, chunk], -np.inf)
+        rows[chunk] = _largest(block, k)[0]
+    return rows
+
+
 def nearby(
     queries: FloatArray, references: FloatArray, k: int, skip: IntArray | None = None, seed: int = 0
 ) -> tuple[IntArray, FloatArray]:

@@ -33,7 +33,7 @@ def test_flipped_shots_come_first_with_their_true_class():
     np.testing.assert_array_equal(suspects.likely[:3], TRUTH[suspects.rows[:3]])
 
 
-def test_twins_do_not_vouch_for_each_other():
+def test_near_duplicates_do_not_vouch_for_each_other():
     source = np.append([3] * 5, np.arange(400))
     arrays = [array[source] + 0.01 * RNG.normal(size=(405, 32)) for array in ARRAYS]
     labels = first(45, TRUTH[source])
@@ -79,6 +79,6 @@ def test_bursts_are_grouped_under_their_first_row():
     np.testing.assert_array_equal(near_duplicates(Features(arrays)), source)
 
 
-def test_in_few_dimensions_only_copies_are_twins():
+def test_in_few_dimensions_only_copies_are_near_duplicates():
     source = np.append(np.arange(60), 7)
     np.testing.assert_array_equal(near_duplicates(Features([ARRAYS[0][source, :4]])), source)

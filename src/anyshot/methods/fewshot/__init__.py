@@ -3,7 +3,7 @@
 from anyshot.errors import AnyshotError
 from anyshot.methods.contracts import Method, MethodName
 from anyshot.methods.fewshot.paper import PaperMethod, SolverName
-from anyshot.numerics.arrays import Memo, no_memo
+from anyshot.numerics.arrays import IntArray, Memo, no_memo
 from anyshot.numerics.features import Features
 from anyshot.progress import Progress, silent
 
@@ -18,18 +18,20 @@ def build_method(
     memo: Memo = no_memo,
     use_pool: bool = True,
     progress: Progress = silent,
+    groups: IntArray | None = None,
     solver: SolverName = "fast",
     sampling_ratio: float = 1.0,
 ) -> Method:
     """The named method over `features`.
 
     `solver` and `sampling_ratio` concern `paper` alone. That method classifies from the shots
-    only, so it has no work to keep in `memo` and no pool to leave out.
+    only, so it has no work to keep in `memo` and no pool to leave out. It is as published, and
+    so ignores `groups`.
     """
     if name == "paper":
         return PaperMethod(features, seed, solver, sampling_ratio)
     if name == "auto":
         from anyshot.methods.fewshot.auto import AutoMethod
 
-        return AutoMethod(features, seed=seed, memo=memo, use_pool=use_pool, progress=progress)
+        return AutoMethod(features, seed, memo, use_pool, progress, groups)
     raise AnyshotError(f"method must be 'auto' or 'paper', not {name!r}.")

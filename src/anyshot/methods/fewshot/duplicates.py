@@ -7,9 +7,9 @@ from anyshot.numerics.features import Features, at_most, chunks, unit
 from anyshot.numerics.nearest import nearby
 
 CLOSE = 0.1
-"""Twins are nearer than this share of the usual distance between alike samples."""
+"""Near-duplicates are nearer than this share of the usual distance between alike samples."""
 DRIFT = 3.0
-"""How many times further than a twin a sample may be from the first of its group."""
+"""How many times further than that a sample may be from the first of its group."""
 EXACT = 1e-6
 MIN_WIDTH = 16
 """With fewer columns, distinct samples fall close by chance, so only exact copies count."""
@@ -20,15 +20,15 @@ LINKS = 4
 
 
 def near_duplicates(features: Features, seed: int = 0, memo: Memo = no_memo) -> IntArray:
-    """(n_samples,) the first row of each sample's group: its own row if it has no twin."""
+    """(n_samples,) the first row of each sample's group: its own row if it is alone."""
     key = f"{features.key}-duplicates-{seed}"
     # Each measurement takes two columns of the matrix, but counts as one.
     width = sum(min(len(transform.mean), transform.width) for transform in features.transforms)
-    kept = memo(key, lambda: {"first": first_twins(features.matrix, seed, width)})
+    kept = memo(key, lambda: {"first": first_of_group(features.matrix, seed, width)})
     return np.asarray(kept["first"])
 
 
-def first_twins(vectors: FloatArray, seed: int, width: int | None = None) -> IntArray:
+def first_of_group(vectors: FloatArray, seed: int, width: int | None = None) -> IntArray:
     """`near_duplicates` among the rows of any (n, width) array."""
     rows = np.arange(len(vectors))
     if len(rows) < 2:
@@ -62,7 +62,7 @@ def one_of_each(rows: IntArray, groups: IntArray) -> IntArray:
 
 
 def _limit(vectors: FloatArray, seed: int) -> float:
-    """The cosine distance within which two samples are twins."""
+    """The cosine distance within which two samples are near-duplicates."""
     sample = unit(vectors[at_most(np.arange(len(vectors)), 1000, seed)])
     cosines = np.sort(sample[:300] @ sample.T, axis=1)
     rank = min(len(sample) // 2, max(20, int(ALIKE * len(sample))))

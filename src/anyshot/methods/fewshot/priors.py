@@ -24,13 +24,13 @@ class PriorSoftmax:
     scale: float
 
     @classmethod
-    def fit(cls, prior: Prior, seed: int) -> Self:
+    def fit(cls, prior: Prior, seed: int, spread: float = PRIOR_SPREAD) -> Self:
         scores = prior.scores[at_most(np.arange(len(prior.scores)), PRIOR_ROWS, seed)]
         taught = ~np.asarray(np.isnan(scores).all(axis=0))
         if prior.calibrated or not taught.any():
             return cls(taught, 1.0)
-        spread = float(np.sqrt(scores[:, taught].var(axis=1, dtype=np.float64).mean()))
-        return cls(taught, PRIOR_SPREAD / spread if spread > 0 else 1.0)
+        deviation = float(np.sqrt(scores[:, taught].var(axis=1, dtype=np.float64).mean()))
+        return cls(taught, spread / deviation if deviation > 0 else 1.0)
 
     def __call__(self, scores: FloatArray) -> FloatArray:
         if not self.taught.any():
@@ -46,14 +46,14 @@ class PriorVote:
     weight: float
 
 
-def belief(priors: Sequence[PriorVote], has_shots: BoolArray) -> FloatArray:
+def combined(priors: Sequence[PriorVote], has_shots: BoolArray) -> FloatArray:
     """Each class's mean probability over the priors that were taught it, else its base rate."""
-    say = np.sum([prior.weight * prior.taught for prior in priors], axis=0, dtype=np.float32)
-    base_rate = 1 / np.count_nonzero(has_shots | (say > 0))
+    totals = np.sum([prior.weight * prior.taught for prior in priors], axis=0, dtype=np.float32)
+    base_rate = 1 / np.count_nonzero(has_shots | (totals > 0))
     mean = np.zeros_like(priors[0].distributions)
     for prior in priors:
         # A learner that knows half of the classes has half of the probability to give.
         share = prior.weight * base_rate * np.count_nonzero(prior.taught)
-        mean += prior.distributions * (share / np.where(say > 0, say, 1))
-    mean[:, has_shots & (say == 0)] = base_rate
+        mean += prior.distributions * (share / np.where(totals > 0, totals, 1))
+    mean[:, has_shots & (totals == 0)] = base_rate
     return mean / mean.sum(axis=1, keepdims=True)

@@ -4,12 +4,17 @@ import numpy as np
 
 from anyshot.cache.keys import digest
 from anyshot.classifier.scorers import NAMES, NameScorer
-from anyshot.encoders import embed_words
+from anyshot.encoders import EncoderSpec, class_vectors
 from anyshot.methods.contracts import Prior
+from anyshot.numerics.arrays import FloatArray
 from anyshot.project.fitting.priors import PriorLearner
 from anyshot.project.samples.dataset import Dataset
 from anyshot.project.storage.decisions import Decisions
-from anyshot.sources import spoken_name
+
+READER_WEIGHT = 15.0
+"""A reader's scores vary about a sixth as much as a sentence encoder's cosines, so with this it
+counts about twice as much as those together, and less where it hardly tells the classes apart.
+"""
 
 
 def word_learner(dataset: Dataset) -> int | None:
@@ -31,14 +36,18 @@ def name_learner(dataset: Dataset, decisions: Decisions, device: str) -> PriorLe
 def _name_learner(
     dataset: Dataset, decisions: Decisions, key: str, device: str
 ) -> PriorLearner | None:
-    number = word_learner(dataset)
     source = dataset.source
+    encoders = {
+        number: spec
+        for number, learner in enumerate(dataset.learners)
+        if (spec := learner.encoder) and learner.output == spec.word_learner
+    }
     if not decisions.classes:
         return None
-    if number is not None and (encoder := dataset.learners[number].encoder):
-        texts = [record.description or spoken_name(record.name) for record in decisions.classes]
-        kept = dataset.memo(key, lambda: {"vectors": embed_words(encoder, texts, device=device)})
-        scorer = NameScorer([number], kept["vectors"])
+    if encoders:
+        classes, specs = decisions.descriptions, list(encoders.values())
+        kept = dataset.memo(key, lambda: {"vectors": _joined_vectors(specs, classes, device)})
+        scorer = NameScorer(list(encoders), kept["vectors"])
     elif source.name_scores is not None:
         choice = np.zeros((len(decisions.classes), len(source.classes)), dtype=np.float32)
         for column, name in enumerate(source.classes):
@@ -51,3 +60,19 @@ def _name_learner(
         return None
     raw = {k: dataset.learners[k].raw for k in scorer.learners}
     return PriorLearner(NAMES, key, Prior(scorer.scores(raw, source)), scorer)
+
+
+def _joined_vectors(specs: list[EncoderSpec], classes: dict[str, str], device: str) -> FloatArray:
+    """The encoders' class vectors side by side, scaled so that their scores can be added."""
+    n_others = sum(not spec.reads for spec in specs)
+    parts = []
+    for spec in specs:
+        vectors = class_vectors(spec, classes, device)
+        readable = vectors.any(axis=1)
+        if spec.reads and n_others and readable.any():
+            # A name that the reader cannot read stays at 0, which is then the others' mean.
+            vectors = (vectors - vectors[readable].mean(axis=0)) * readable[:, None]
+            length = np.sqrt(np.square(vectors[readable]).sum(axis=1).mean())
+            vectors *= READER_WEIGHT / max(length, 1e-6)
+        parts.append(vectors if spec.reads else vectors / n_others)
+    return np.hstack(parts, dtype=np.float32)

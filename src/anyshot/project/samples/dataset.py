@@ -112,7 +112,13 @@ class Dataset:
         return self._methods(
             (name, features.key, use_pool),
             lambda: build_method(
-                name, features, seed=seed, memo=memo, use_pool=use_pool, progress=progress
+                name,
+                features,
+                seed=seed,
+                memo=memo,
+                use_pool=use_pool,
+                progress=progress,
+                groups=self.source.groups,
             ),
         )
 

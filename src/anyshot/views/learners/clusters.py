@@ -15,7 +15,8 @@ from anyshot.methods.fewshot.diagnostics.comparison import (
     compare_learners,
 )
 from anyshot.methods.fewshot.diagnostics.divergence import LearnerComparison
-from anyshot.numerics.arrays import Arrays, IntArray
+from anyshot.numerics.arrays import Arrays, FloatArray, IntArray
+from anyshot.numerics.features import unit
 from anyshot.project.edits.learners import LOOKS
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.storage.decisions import DecisionKind
@@ -152,9 +153,7 @@ def _groups(snapshot: Snapshot, axis: Axis) -> list[IntArray]:
     if axis == "classes":
         if not snapshot.supervision.n_classes:
             return []
-        scorers = [prior.scorer for prior in model.priors]
-        names = (s.vectors for s in scorers if isinstance(s, NameScorer) and s.learners)
-        return _members(cluster_classes(model.features, model.fit, next(names, None)))
+        return _members(cluster_classes(model.features, model.fit, _name_vectors(snapshot)))
     if not model.taught.any():
         return list(np.arange(len(model.learners))[:, None])
     # The learners that matter most come first.
@@ -166,3 +165,12 @@ def _groups(snapshot: Snapshot, axis: Axis) -> list[IntArray]:
 
 def _members(numbers: IntArray) -> list[IntArray]:
     return [np.flatnonzero(numbers == number) for number in np.unique(numbers)]
+
+
+def _name_vectors(snapshot: Snapshot) -> FloatArray | None:
+    """The classes' names as the first encoder that embeds words has them."""
+    for scorer in (prior.scorer for prior in snapshot.model.priors):
+        if isinstance(scorer, NameScorer) and scorer.learners:
+            width = snapshot.dataset.learners[scorer.learners[0]].raw.shape[1]
+            return unit(scorer.vectors[:, :width])
+    return None

@@ -3,20 +3,20 @@
 import numpy as np
 import pytest
 from scipy.linalg import eigh
+from scipy.optimize import nnls
 from scipy.stats import multivariate_normal
+from sklearn.linear_model import Ridge
 
-from anyshot.methods.fewshot.auto import gaussian_process as process
+from anyshot.methods.fewshot.auto import calibration, constants, gaussian_process, learner_weights
 from anyshot.methods.fewshot.auto.acquisition import most_informative, redundant, shortlist
-from anyshot.methods.fewshot.auto.embedding import slow_axes
-from anyshot.methods.fewshot.auto.gaussian_process import (
-    NOISE,
-    SHARPNESS,
-    Process,
-    class_by_class,
-    ridge,
-)
-from anyshot.methods.fewshot.auto.learner_weights import CONSTANT, PENALTY, Head
+from anyshot.methods.fewshot.auto.denoising import slow_axes
+from anyshot.methods.fewshot.auto.gaussian_process import GaussianProcess
+from anyshot.methods.fewshot.auto.priors import least_squares_weights
+from anyshot.methods.fewshot.auto.training_set import class_by_class, one_hot
 from anyshot.numerics.features import unit
+from anyshot.numerics.nearest import nearest_in_other_groups
+
+GAMMA, NOISE = 2.5, 0.05
 
 
 def points(n, width=6, seed=0):
@@ -24,7 +24,7 @@ def points(n, width=6, seed=0):
 
 
 def gaussian(left, right):
-    return np.exp(-SHARPNESS / 2 * np.square(left[:, None] - right).sum(axis=2, dtype=float))
+    return np.exp(-GAMMA / 2 * np.square(left[:, None] - right).sum(axis=2, dtype=float))
 
 
 def posterior(shots, others):
@@ -35,51 +35,90 @@ def posterior(shots, others):
 
 
 @pytest.mark.parametrize("n", [4, 20])
-def test_ridge_leaves_out_as_a_refit_would(n):
-    design, targets = points(n), points(n, 3, seed=1)
-    smoother = ridge(design, 0.3)[0]
-    left_out = smoother.left_out(targets, smoother.coefficients(targets))
-    for row in range(n):
-        x, y = np.delete(design, row, 0), np.delete(targets, row, 0)
-        expected = design[row] @ np.linalg.solve(x.T @ x + 0.3 * np.eye(6), x.T @ y)
-        np.testing.assert_allclose(left_out[row], expected, atol=1e-4)
+def test_a_head_is_a_ridge_regression_with_an_intercept(n):
+    vectors, targets = points(n), one_hot(np.arange(n) % 3, 3)
+    penalty = constants.HEAD_PENALTY
+    design = np.c_[vectors, np.full(n, penalty**0.5)]
+    expected = Ridge(penalty, fit_intercept=False).fit(design, targets - 1 / 3).coef_.T[:-1]
+    np.testing.assert_allclose(learner_weights.fit_head(vectors, targets), expected, atol=1e-4)
 
 
-@pytest.mark.parametrize("n", [5, 20])
-def test_fitness_is_the_marginal_likelihood_at_the_best_scale(n):
-    targets = np.eye(3, dtype=np.float32)[np.arange(n) % 3]
+def test_learner_weights_reach_the_marginal_likelihoods_maximum(monkeypatch):
+    monkeypatch.setattr(learner_weights, "ITERATIONS", 300)
+    monkeypatch.setattr(constants, "EQUAL_WEIGHTS_STRENGTH", 0)
+    grams = np.array([v @ v.T for v in (points(200, 30, seed) for seed in (0, 1))])
+    fixed = constants.BIAS_VARIANCE + constants.LINEAR_NOISE / 2 * np.eye(200)
 
-    def likelihood(shots):
-        covariance = shots @ shots.T + CONSTANT + PENALTY * np.eye(n)
-        return max(
-            multivariate_normal(cov=scale * covariance).logpdf(targets.T - 1 / 3).sum() / (3 * n)
-            for scale in np.geomspace(0.1, 1.5, 120)
-        )
+    def covariance(share):
+        return share * grams[0] + (1 - share) * grams[1] + fixed
 
-    one, other = points(n), points(n, 9, seed=1)
-    gap = np.subtract(*(Head.fit(shots, targets, np.arange(n)).fitness for shots in (one, other)))
-    assert gap == pytest.approx(likelihood(one) - likelihood(other), abs=1e-3)
+    drawn = np.linalg.cholesky(covariance(0.8)) @ np.random.default_rng(0).normal(size=(200, 9))
+    shares = np.linspace(0.5, 0.95, 46)
+    likelihoods = [multivariate_normal(cov=covariance(s)).logpdf(drawn.T).sum() for s in shares]
+    found = learner_weights.likelihood_weights(grams, (drawn + 1 / 9).astype(np.float32))
+    assert found[0] == pytest.approx(shares[np.argmax(likelihoods)], abs=0.02)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_prior_weights_are_non_negative_generalised_least_squares(seed):
+    rng = np.random.default_rng(seed)
+    means, targets, root = rng.normal(size=(3, 12, 2)), rng.normal(size=(12, 2)), points(12, 12)
+    start, pull = np.array([0.5, 0.3, 0.2]), constants.PRIOR_STRENGTH**0.5
+    design = np.vstack([(root @ means).reshape(3, -1).T, pull * np.eye(3)])
+    expected = nnls(design, np.append(root @ targets, pull * start))[0]
+    found = least_squares_weights(means, targets, root.T @ root, start)
+    np.testing.assert_allclose(found, expected, atol=1e-4)
 
 
 @pytest.mark.parametrize(("centres", "tolerance"), [(99, 1e-4), (50, 0.05)])
 def test_the_process_matches_the_textbook_posterior(centres, tolerance, monkeypatch):
-    monkeypatch.setattr(process, "MAX_CENTRES", centres)
+    monkeypatch.setattr(gaussian_process, "MAX_CENTRES", centres)
     shots, others = points(60, 3), points(9, 3, seed=2)
-    fitted, targets = Process.fit(shots, np.arange(60) % 3, seed=0), shots**2
-    coefficients = fitted.smoother.coefficients(targets)
+    fitted, targets = GaussianProcess.fit(shots, np.arange(60) % 3, 0, GAMMA, NOISE), shots**2
     gain, covariance = posterior(shots, others)
-    np.testing.assert_allclose(fitted.reach(others) @ coefficients, gain @ targets, atol=tolerance)
+    means = fitted.similarities(others) @ fitted.coefficients(targets)
+    np.testing.assert_allclose(means, gain @ targets, atol=tolerance)
     np.testing.assert_allclose(fitted.covariance(others), covariance, atol=tolerance)
-    np.testing.assert_allclose(
-        fitted.smoother.left_out(targets, coefficients)[:1],
-        posterior(shots[1:], shots[:1])[0] @ targets[1:],
-        atol=tolerance,
-    )
+
+
+@pytest.mark.parametrize("centres", [99, 20])
+def test_leaving_out_a_group_equals_a_refit_without_it(centres, monkeypatch):
+    monkeypatch.setattr(gaussian_process, "MAX_CENTRES", centres)
+    shots, targets = points(60, 3), points(60, 2, seed=1)
+    groups = np.random.default_rng(0).permutation(np.r_[[0] * 25, [1] * 4, 2:33])
+    fitted = GaussianProcess.fit(shots, np.arange(60) % 3, 0, GAMMA, NOISE)
+    asked = np.arange(0, 60, 2)
+    for row, found in zip(asked, fitted.left_out(targets, groups, asked), strict=True):
+        rest = groups != groups[row]
+        expected = posterior(shots[rest], shots[[row]])[0][0] @ targets[rest]
+        if not fitted.exact:
+            design = gaussian(shots, fitted.centres)
+            penalty = gaussian(fitted.centres, fitted.centres) + 0.01 * np.eye(centres)
+            gram = design[rest].T @ design[rest] + NOISE * penalty
+            expected = design[row] @ np.linalg.solve(gram, design[rest].T @ targets[rest])
+        np.testing.assert_allclose(found, expected, atol=2e-3)
+
+
+def test_neighbours_come_from_other_groups():
+    vectors, groups = points(40), np.arange(40) // 8
+    cosines = np.where(groups[:, None] == groups, -9, vectors @ vectors.T)
+    expected = np.argsort(-cosines, axis=1)[:, :3]
+    np.testing.assert_array_equal(nearest_in_other_groups(vectors, groups, 3), expected)
+
+
+@pytest.mark.parametrize("accuracy", [0.45, 0.7, 0.9])
+def test_many_tests_make_the_link_as_sure_as_they_were_right(accuracy):
+    labels, known = np.zeros(2_000, dtype=int), np.ones(3, dtype=bool)
+    scores = 0.2 + 0.3 * one_hot((np.arange(2_000) >= 2_000 * accuracy).astype(int), 3)
+    link = calibration.calibrate(scores, labels, known, 2_000, purity=0.5)
+    assert link(scores, known).max(axis=1).mean() == pytest.approx(accuracy, abs=0.02)
 
 
 def test_each_pick_removes_the_most_weighted_variance():
     vectors, stakes = points(25), np.random.default_rng(0).random(25).astype(np.float32)
-    picks = most_informative(gaussian(vectors, vectors).astype(np.float32), stakes, 6).tolist()
+    picks = most_informative(
+        gaussian(vectors, vectors).astype(np.float32), stakes, 6, NOISE
+    ).tolist()
     for turn, pick in enumerate(picks):
         left = {
             row: stakes @ posterior(vectors[[*picks[:turn], row]], vectors)[1].diagonal()

@@ -1,4 +1,4 @@
-"""`method="auto"`: a Gaussian process on learners that the pool has denoised and weighted."""
+"""`method="auto"`: a Gaussian process on weighted learners. `pipeline.py` shows its stages."""
 
 from anyshot.methods.fewshot.auto.method import AutoFit, AutoMethod
 from anyshot.methods.fewshot.auto.predictor import AutoPredictor

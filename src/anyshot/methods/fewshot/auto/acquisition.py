@@ -1,53 +1,52 @@
-"""Which samples to ask about, and which shots could go."""
+"""Stage 7: which samples to ask about, and which shots could go."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from anyshot.methods.contracts import confidence
-from anyshot.methods.fewshot.auto.ensemble import Ensemble
-from anyshot.methods.fewshot.auto.gaussian_process import NOISE
+from anyshot.methods.fewshot.auto import constants
+from anyshot.methods.fewshot.auto.calibration import link, usual_log_scale
+from anyshot.methods.fewshot.auto.pipeline import Posterior
 from anyshot.numerics.arrays import FloatArray, IntArray
 from anyshot.numerics.features import at_most
 
 SURVEYED = 16_384
 """The most samples that suggestions are chosen from; each new shot draws others."""
 SHORTLIST = 1_024
-EVENNESS = 0.6
-"""Where classes are scattered, a sample's doubt is divided by this power of its class's size."""
 RARE = 0.01
-"""A class with less than this share of the pool gains little more from that."""
+"""A class with less than this share of the pool gains little more from being rarer."""
 REDUNDANT = 0.97
 """The cosine with an earlier shot of its class from which a shot adds nothing."""
 
 
-def choose(ensemble: Ensemble, rows: IntArray, n: int) -> IntArray:
+def suggest(posterior: Posterior, rows: IntArray, n: int) -> IntArray:
     """The `n` of `rows` whose labels would help most, or all of them, the best first."""
-    n, lesson = min(n, len(rows)), ensemble.lesson
+    n, training, process = min(n, len(rows)), posterior.inputs.training, posterior.process
     if not n:
         return rows[:0]
-    seed = lesson.seed + len(lesson.shots)
+    seed = training.seed + len(training.shots)
     rows = at_most(rows, max(SURVEYED, n), seed)
-    doubt = np.ones(len(rows), dtype=np.float32)
-    if ensemble.classifier.known.sum() > 1:
-        doubt = _doubt(ensemble, rows)
+    doubt = uncertainty(posterior, rows)
     listed, stakes = shortlist(doubt, SHORTLIST, seed)
-    covariance = ensemble.process.covariance(ensemble.rows(rows[listed]).vectors)
-    picks = listed[most_informative(covariance, stakes, min(n, SHORTLIST // 2))]
-    doubt[picks] = -1
-    return rows[np.append(picks, np.argsort(-doubt, kind="stable")[: n - len(picks)])]
+    covariance = process.covariance(posterior.inputs(rows[listed]).vectors)
+    best = listed[most_informative(covariance, stakes, min(n, SHORTLIST // 2), process.noise)]
+    doubt[best] = -1
+    return rows[np.append(best, np.argsort(-doubt, kind="stable")[: n - len(best)])]
 
 
-def _doubt(ensemble: Ensemble, rows: IntArray) -> FloatArray:
-    distributions = ensemble.map(ensemble.classifier.distributions, rows)
-    doubt = 1 + 1e-6 - confidence(distributions)
-    if ensemble.scatter:
-        reach = ensemble.process.reach
-        nearness = ensemble.map(lambda vectors, _: reach(vectors).max(axis=1, initial=0), rows)
-        doubt += ensemble.scatter * np.square(1 - nearness)
-        # A class such as "other" could take every question, and leave a rare one with none.
-        classes = distributions.argmax(axis=1)
-        sizes = np.bincount(classes) + RARE * len(rows)
-        doubt *= (sizes.min() / sizes[classes]) ** (EVENNESS * ensemble.scatter)
-    return doubt
+def uncertainty(posterior: Posterior, rows: IntArray) -> FloatArray:
+    """How much is at stake at each row: one less its confidence, and more for a rare class."""
+    function = posterior.function
+    if function.known.sum() < 2:
+        return np.ones(len(rows), dtype=np.float32)
+    # Calibration makes all samples alike when the shots are hard, so the usual link ranks them.
+    usual = link(usual_log_scale(function.known.sum(), posterior.learners.purity))
+    distributions = posterior.map(replace(function, link=usual).distributions, rows)
+    # A class such as "other" could take every question, and leave a rare one with none.
+    power = posterior.learners.between((constants.RARE_CLASS_POWER, 0))
+    rarity = distributions @ (distributions.mean(axis=0) + RARE) ** -power
+    return (1 + 1e-6 - confidence(distributions)) * rarity
 
 
 def shortlist(doubt: FloatArray, n: int, seed: int) -> tuple[IntArray, FloatArray]:
@@ -62,14 +61,14 @@ def shortlist(doubt: FloatArray, n: int, seed: int) -> tuple[IntArray, FloatArra
     return order[:n], doubt[order[:n]].clip(float(priority[order[n]]))
 
 
-def most_informative(covariance: FloatArray, stakes: FloatArray, n: int) -> IntArray:
+def most_informative(covariance: FloatArray, stakes: FloatArray, n: int, noise: float) -> IntArray:
     """Greedily, the `n` samples whose labels remove most variance, weighted by `stakes`.
 
     The variance does not depend on what the labels turn out to be, so each pick allows for those
     before it, through one more row of a Cholesky factor.
     """
     gains = stakes @ np.square(covariance)
-    variances = covariance.diagonal() + np.float32(NOISE)
+    variances = covariance.diagonal() + np.float32(noise)
     factor = np.zeros((n, len(stakes)), dtype=np.float32)
     picks = np.empty(n, dtype=np.intp)
     for turn in range(n):
@@ -81,7 +80,7 @@ def most_informative(covariance: FloatArray, stakes: FloatArray, n: int) -> IntA
         weighted = stakes * row
         overlap = covariance @ weighted - (earlier @ weighted) @ earlier
         gains += row * (row * (weighted @ row) - 2 * overlap)
-        variances = (variances - row * row).clip(NOISE)
+        variances = (variances - row * row).clip(noise)
         factor[turn] = row
     return picks
 

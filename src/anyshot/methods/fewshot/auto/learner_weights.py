@@ -1,71 +1,71 @@
-"""How much each learner deserves to be heard."""
+"""Stage 2: learner weights, from neighbourhood purity and marginal likelihood."""
 
 from dataclasses import dataclass
 from functools import reduce
-from typing import Self
 
 import numpy as np
 
-from anyshot.methods.fewshot.auto.embedding import Embedding, Embeddings
-from anyshot.methods.fewshot.auto.gaussian_process import ridge
+from anyshot.methods.fewshot.auto import constants
 from anyshot.methods.fewshot.auto.space import NEGLIGIBLE
+from anyshot.methods.fewshot.auto.training_set import TrainingSet
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
+from anyshot.numerics.linalg import inverse
 from anyshot.numerics.nearest import group_sums
 
-PENALTY = 0.3
-CONSTANT = 0.3
-"""The prior variance of a class's base rate, in a single learner's regression."""
-TEMPERATURE = 8.0
-"""Turns a single learner's regression scores into logits."""
-FITNESS_POWER = 14.0
-USUAL_SHOTS = 16
-"""Fitness has that power at this many shots, and grows with their square root."""
-OWN_POWER, SHARED_POWER = 12, 8
-"""Of a learner's purity under its own predictions, and under the ensemble's."""
-BREADTH_POWER = 1.0
 STAND_INS = 24
 """Until there are two classes, this many landmarks stand in for them."""
-STACKING_JUDGES = 200
-"""With this many, the mix that best predicts the shots counts as much as purity and fitness."""
 FLOOR = 0.005
 """The least automatic weight beside the heaviest, so that the user's can still raise a learner."""
+ITERATIONS = 6
 
 
 @dataclass(frozen=True)
-class Head:
-    """One learner alone: ridge regression from its vectors to the shots' classes."""
-
-    coefficients: FloatArray
-    """(width, n_classes) without the base rates, which suggested shots would misstate."""
-    left_out: FloatArray
-    """(n_judges, n_classes) the scores of the judges, each from the other shots."""
-    fitness: float
-    """The shots' log marginal likelihood, for each shot and class, but for a constant.
-
-    Suggested shots are those that the others predict worst, so leaving one out would judge badly.
-    """
-
-    @classmethod
-    def fit(cls, shots: FloatArray, targets: FloatArray, judges: IntArray) -> Self:
-        design = np.pad(shots, [(0, 0), (0, 1)], constant_values=CONSTANT**0.5)
-        centred = targets - np.float32(1 / max(1, targets.shape[1]))
-        smoother, volume = ridge(design, PENALTY)
-        coefficients = smoother.coefficients(centred)
-        left_out = smoother.left_out(centred, coefficients, judges) + (targets - centred)[judges]
-        # The targets' scale is whichever makes them likeliest.
-        misfit = np.vdot(centred, centred) - np.vdot(design.T @ centred, coefficients)
-        fitness = -(np.log(max(misfit, 1e-9)) + volume / max(1, len(shots))) / 2
-        return cls(coefficients[:-1], left_out, fitness)
-
-
-@dataclass(frozen=True)
-class Evidence:
+class LearnerWeights:
     weights: FloatArray
-    """(n_feature_learners,) automatic weights; those of the learners that are on sum to 1."""
+    """(n_feature_learners,) summing to 1, and 0 for a learner that is off."""
     purity: float
     """How far neighbours in the pool share a class, from 0 to 1."""
-    cohesion: float
-    """How far each class is one cluster, from 0 to 1. A class such as "other" is many."""
+    clustering: float
+    """How far the pool's clusters are a guide to the classes, from 0 to 1."""
+
+    def between(self, pair: tuple[float, float]) -> float:
+        """The value of one of the paired `constants`."""
+        return pair[0] + self.clustering * (pair[1] - pair[0])
+
+
+def weigh_learners(
+    training: TrainingSet, heads: list[FloatArray], on: BoolArray, prior_means: FloatArray
+) -> LearnerWeights:
+    """By purity as far as the classes are clusters, and otherwise by the shots alone.
+
+    `prior_means` is (n_landmarks, n_classes): what names and attributes add to a head's scores.
+    """
+    weights, pure, clustering = np.zeros(len(on)), 0.0, 0.0
+    if training.embeddings.learners:
+        weights, pure, cohesive = purity_weights(training, heads, on, prior_means)
+        clustering = float(
+            np.interp(cohesive, constants.COHESION, (0, 1))
+            * np.interp(training.median_count, constants.MANY_SHOTS, (1, 0))
+        )
+    weights = clustering * weights
+    if clustering < 1:
+        targets = training.targets[training.judges]
+        weights[on] += (1 - clustering) * likelihood_weights(training.grams[on], targets)
+    weights = weights.clip(FLOOR * weights.max()) * on
+    return LearnerWeights(weights / weights.sum(), pure, clustering)
+
+
+def fit_head(vectors: FloatArray, targets: FloatArray) -> FloatArray:
+    """(width, n_classes) one learner's ridge regression on the shots.
+
+    Its intercept is dropped, since suggested shots misstate how common each class is.
+    """
+    penalty = constants.HEAD_PENALTY
+    design = np.pad(vectors, [(0, 0), (0, 1)], constant_values=penalty**0.5)
+    centred = targets - np.float32(1 / max(1, targets.shape[1]))
+    if len(design) < design.shape[1]:
+        return (design.T @ (inverse(design @ design.T, penalty) @ centred))[:-1]
+    return (inverse(design.T @ design, penalty) @ (design.T @ centred))[:-1]
 
 
 def purity(neighbours: IntArray, classes: IntArray) -> float:
@@ -82,72 +82,51 @@ def cohesion(vectors: FloatArray, classes: IntArray) -> float:
     return float(np.vecdot(sums, sums) @ (1 / sizes.clip(1)) / len(vectors))
 
 
-def weigh(
-    embeddings: Embeddings,
-    heads: list[Head],
-    on: BoolArray,
-    targets: FloatArray,
-    judges: IntArray,
-    labels: IntArray,
-    hints: FloatArray,
-) -> Evidence:
-    """Weigh all the feature learners. Those that are `on` do the judging.
+def purity_weights(
+    training: TrainingSet, heads: list[FloatArray], on: BoolArray, prior_means: FloatArray
+) -> tuple[FloatArray, float, float]:
+    """The weights, the weighted purity, and the heaviest learner's cohesion."""
+    learners, labels = training.embeddings.learners, training.landmark_labels
+    has_classes = np.count_nonzero((training.counts > 0) | prior_means.any(axis=0)) > 1
+    stand_ins = np.linspace(0, len(labels) - 1, STAND_INS).astype(np.intp)
 
-    A learner counts by its fitness to the shots' `targets`, and by how pure its neighbourhoods are.
-    `labels` and the priors' `hints` are those of the landmarks.
-    """
-    learners = embeddings.learners
-    power = FITNESS_POWER * (len(targets) / USUAL_SHOTS) ** 0.5
-    standing = power * np.array([head.fitness for head in heads])
-    stacked = len(judges) / STACKING_JUDGES * _stacked(heads, targets[judges], on)
-    if not learners:
-        return Evidence(_relative(np.log(_relative(standing, on) + stacked), on), 0.0, 1.0)
-
-    taught = np.count_nonzero(targets.any(axis=0) | hints.any(axis=0)) > 1
-    seeds = np.linspace(0, len(labels) - 1, STAND_INS).astype(np.intp)
-
-    def opinion(k: int) -> FloatArray:
+    def scores(k: int) -> FloatArray:
         vectors = learners[k].at_landmarks
-        return vectors @ (heads[k].coefficients if taught else vectors[seeds].T)
+        return vectors @ (heads[k] if has_classes else vectors[stand_ins].T)
 
-    def decided(scores: FloatArray) -> IntArray:
-        if not taught:
+    def predicted(scores: FloatArray) -> IntArray:
+        if not has_classes:
             return scores.argmax(axis=1)
-        return np.where(labels < 0, (scores + hints).argmax(axis=1), labels)
+        return np.where(labels < 0, (scores + prior_means).argmax(axis=1), labels)
 
-    for k, learner in enumerate(learners):
-        own = purity(learner.neighbours, decided(opinion(k)))
-        standing[k] += OWN_POWER * np.log(own) + _breadth(learner)
+    own = np.array([purity(e.neighbours, predicted(scores(k))) for k, e in enumerate(learners)])
+    weights = on * (own / own[on].max()) ** constants.OWN_PURITY_POWER
     # Only once: a smooth learner that came to lead the ensemble would go on vouching for itself.
-    weights = _relative(standing, on)
-    heard = np.flatnonzero(on & (weights > NEGLIGIBLE * weights.max())).tolist()
-    classes = decided(reduce(np.add, (float(weights[k]) * opinion(k) for k in heard)))
-    purities = [purity(learner.neighbours, classes) for learner in learners]
-    weights = _relative(standing + SHARED_POWER * np.log(purities), on)
-    weights = _relative(np.log(weights + stacked), on)
-    if not taught or classes.min() == classes.max():
-        return Evidence(weights, purity=1.0, cohesion=1.0)
-    heaviest = learners[(weights * on).argmax()].at_landmarks
-    return Evidence(weights, float((weights * on) @ purities), cohesion(heaviest, classes))
+    voters = np.flatnonzero(weights > NEGLIGIBLE).tolist()
+    classes = predicted(reduce(np.add, (float(weights[k]) * scores(k) for k in voters)))
+    shared = np.array([purity(learner.neighbours, classes) for learner in learners])
+    weights *= shared**constants.SHARED_PURITY_POWER
+    weights /= weights.sum()
+    heaviest = learners[weights.argmax()].at_landmarks
+    return weights, float(weights @ shared), cohesion(heaviest, classes) if has_classes else 1.0
 
 
-def _breadth(learner: Embedding) -> float:
-    """The log of how many directions it uses. The fewer, the more of its purity comes by chance."""
-    variances = learner.variances + 1e-9
-    return BREADTH_POWER * float(np.log(variances.sum() ** 2 / np.square(variances).sum()))
+def likelihood_weights(grams: FloatArray, targets: FloatArray) -> FloatArray:
+    """The mix of the learners' `grams` under which the `targets` are likeliest, held near equal.
 
-
-def _relative(logs: FloatArray, on: BoolArray) -> FloatArray:
-    weights = np.exp((logs - logs[on].max()).clip(np.log(FLOOR), 0))
-    return weights / weights[on].sum()
-
-
-def _stacked(heads: list[Head], answers: FloatArray, on: BoolArray) -> FloatArray:
-    """The non-negative mix of the heads that best predicts the judges (Breiman 1996)."""
-    scores = np.array([head.left_out.ravel() for head in heads])
-    gram, match = scores @ scores.T, scores @ answers.ravel()
-    gram += np.diag(0.1 * gram.diagonal() + 1e-9)
-    mix = np.zeros(len(heads))
-    for k in np.tile(np.flatnonzero(on), 20):
-        mix[k] = max(0, mix[k] + (match[k] - gram[k] @ mix) / gram[k, k])
-    return mix / (mix.sum() or 1)
+    These are MacKay's fixed-point steps for the marginal likelihood (Rasmussen and Williams 2006,
+    Eq. 5.9). Unlike leaving one out, it is not misled by shots that were chosen for being hard.
+    """
+    weights = np.full(len(grams), 1 / len(grams))
+    centred = targets - np.float32(1 / max(1, targets.shape[1]))
+    strength = constants.EQUAL_WEIGHTS_STRENGTH
+    for _ in range(ITERATIONS if len(grams) > 1 and centred.any() else 0):
+        mixed = np.tensordot(weights.astype(np.float32), grams, 1) + constants.BIAS_VARIANCE
+        precision = inverse(mixed, constants.LINEAR_NOISE / 2)
+        alpha = precision @ centred
+        scale = np.vdot(alpha, centred) / len(targets)
+        explained = np.tensordot(grams, alpha @ alpha.T, 2) / scale
+        expected = np.tensordot(grams, precision, 2)
+        weights = (weights * explained + strength / len(grams)) / (expected + strength)
+        weights /= weights.sum()
+    return weights

@@ -1,79 +1,88 @@
-"""The one space in which the weighted learners are compared."""
+"""Stage 3: the one space in which the weighted learners are compared."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from anyshot.methods.fewshot.auto.embedding import Embeddings
+from anyshot.methods.fewshot.auto.denoising import Embeddings
 from anyshot.numerics.arrays import FloatArray, IntArray
 from anyshot.numerics.features import Features
 
-WIDTH = 384
-"""The most embedding columns that are joined."""
+DENOISED_WIDTH = 384
 PLAIN_WIDTH = 640
-"""Learners' plain features are joined, the heaviest first, until there are this many columns."""
 NEGLIGIBLE = 0.02
 """A learner that has less than this share of the heaviest one's weight is left out."""
 
 
 @dataclass(frozen=True)
-class Space:
-    """Leading columns of the embeddings, then plain features; each array has an entry a learner.
+class JointSpace:
+    """The leading columns of the denoised learners, then of the plain ones, each times a scale.
 
-    The embeddings generalise from few shots. The plain features hold the detail that many can use.
+    Denoised features generalise from few shots where classes are clusters. Plain ones hold the
+    detail that other classes need. Each array has an entry a learner.
     """
 
     widths: IntArray
     scales: FloatArray
+    plain_widths: IntArray
     plain_scales: FloatArray
 
     @classmethod
     def choose(
-        cls, features: Features, embeddings: Embeddings, weights: FloatArray, detail: float
+        cls, features: Features, embeddings: Embeddings, weights: FloatArray, plain_share: float
     ) -> Self:
-        """`detail` is the plain features' share of each dot product."""
+        """The columns with the most weighted variance."""
         weights = np.where(weights < NEGLIGIBLE * weights.max(), 0, weights)
+        whole = np.array([transform.width for transform in features.transforms]) * (weights > 0)
         if not embeddings.learners:
-            none = np.zeros(len(weights), dtype=np.intp)
-            return cls(none, _scales(weights, 0), _scales(weights, 1))
-        spread = [w * e.variances for w, e in zip(weights, embeddings.learners, strict=True)]
-        owners = np.repeat(np.arange(len(weights)), [len(part) for part in spread])
-        kept = owners[np.argsort(-np.concatenate(spread), kind="stable")[:WIDTH]]
-        widths = np.bincount(kept, minlength=len(weights)) * (weights > 0)
-        order = np.argsort(-weights, kind="stable")
-        plain_widths = np.array([features.transforms[k].width for k in order])
-        plain = weights.copy()
-        plain[order[plain_widths.cumsum() - plain_widths >= PLAIN_WIDTH]] = 0
-        return cls(widths, _scales(weights, 1 - detail), _scales(plain, detail))
+            return cls(0 * whole, _scales(weights, 0), whole, _scales(weights, 1))
+        widths = _widths(weights, [e.variances for e in embeddings.learners], DENOISED_WIDTH)
+        plain = _widths(weights, [e.plain_variances for e in embeddings.learners], PLAIN_WIDTH)
+        # Only principal components have leading columns. Any other learner is whole or left out.
+        has_axes = np.array([transform.axes is not None for transform in features.transforms])
+        nearest_whole = whole * ((2 * plain >= whole) | (weights == weights.max()))
+        plain = np.where(has_axes, plain, nearest_whole)
+        return cls(
+            widths,
+            _scales(weights * (widths > 0), 1 - plain_share),
+            plain,
+            _scales(weights * (plain > 0), plain_share),
+        )
 
     @property
     def learners(self) -> list[int]:
-        return np.flatnonzero((self.widths > 0) | (self.plain_scales > 0)).tolist()
+        return np.flatnonzero(self.widths + self.plain_widths).tolist()
 
     @property
-    def embedded_width(self) -> int:
+    def denoised_width(self) -> int:
         return int(self.widths.sum())
 
     def join(
-        self, embedded: Callable[[int, int], FloatArray], plain: Callable[[int], FloatArray]
+        self, denoised: Callable[[int, int], FloatArray], plain: Callable[[int, int], FloatArray]
     ) -> FloatArray:
-        """Unit vectors, from `embedded(learner, width)` and `plain(learner)` for the same rows."""
-        parts = [embedded(k, width) for k, width in enumerate(self.widths) if width]
-        parts += [plain(k) for k, scale in enumerate(self.plain_scales) if scale]
-        scales = [*self.scales[self.widths > 0], *self.plain_scales[self.plain_scales > 0]]
+        """Unit vectors, from two functions of (learner, width) that give the same rows."""
+        parts = [denoised(k, width) for k, width in enumerate(self.widths) if width]
+        parts += [plain(k, width) for k, width in enumerate(self.plain_widths) if width]
         joined = np.concatenate(parts, axis=1)
-        joined *= np.repeat(scales, [part.shape[1] for part in parts])
+        joined *= np.repeat([*self.scales, *self.plain_scales], [*self.widths, *self.plain_widths])
         joined /= np.sqrt(np.einsum("ij,ij->i", joined, joined)).clip(1e-12)[:, None]
         return joined
 
     def of(self, features: Features, embeddings: Embeddings, rows: IntArray | slice) -> FloatArray:
         return self.join(
             lambda k, width: embeddings.learners[k].vectors[rows, :width],
-            lambda k: features.of(k, rows),
+            lambda k, width: features.of(k)[rows, :width],
         )
 
 
+def _widths(weights: FloatArray, variances: Sequence[FloatArray], total: int) -> IntArray:
+    weighted = np.concatenate([w * v for w, v in zip(weights, variances, strict=True)])
+    owners = np.repeat(np.arange(len(weights)), [len(v) for v in variances])
+    kept = owners[np.argsort(-weighted, kind="stable")[:total]]
+    return np.bincount(kept, minlength=len(weights)) * (weights > 0)
+
+
 def _scales(weights: FloatArray, share: float) -> FloatArray:
-    return np.sqrt(share * weights / weights.sum(), dtype=np.float32)
+    return np.sqrt(share * weights / (weights.sum() or 1), dtype=np.float32)

@@ -5,10 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from anyshot.methods.fewshot.auto import AutoFit
+from anyshot.methods.fewshot.auto.decision_function import Inputs
+from anyshot.methods.fewshot.auto.gaussian_process import GaussianProcess
+from anyshot.methods.fewshot.auto.self_training import class_boosts
 from anyshot.numerics.arrays import FloatArray, IntArray
 from anyshot.numerics.features import at_most
 from anyshot.numerics.nearest import nearest
 
+GAMMA, NOISE = 2.5, 0.05
+"""A kernel that is sharp enough for a shot to support only what is near it."""
 REFERENCES = 2_048
 NEIGHBOURS = 10
 FULL_SUPPORT = 1.5
@@ -33,9 +38,9 @@ class Strangers:
 def strangers(fit: AutoFit) -> Strangers:
     """Score each sample by how little support its best class has, there and at its neighbours."""
     pool, n_samples = fit.supervision.pool, len(fit.supervision.labels)
-    if not len(pool) or not fit.ensemble.plain.known.any():
+    if not len(pool) or not fit.posterior.function.known.any():
         return Strangers(np.zeros(n_samples, dtype=np.float32), pool[:0], ())
-    distinct = np.flatnonzero(fit.method.twins == np.arange(n_samples))
+    distinct = np.flatnonzero(fit.method.duplicates == np.arange(n_samples))
     references = at_most(distinct, REFERENCES, fit.method.seed)
     scores = _scores(fit, references)
     scores[fit.supervision.shots] = 0
@@ -46,26 +51,29 @@ def strangers(fit: AutoFit) -> Strangers:
 
 
 def _scores(fit: AutoFit, references: IntArray) -> FloatArray:
-    ensemble, lesson = fit.ensemble, fit.lesson
-    known = ensemble.rows(references)
+    posterior, training = fit.posterior, fit.training
+    known = posterior.inputs(references)
     k = 1 + min(NEIGHBOURS, len(references) // 10)
-    coefficients = ensemble.process.smoother.coefficients(lesson.targets) * ensemble.plain.boosts
+    shots = posterior.inputs(training.shots).vectors
+    process = GaussianProcess.fit(shots, training.labels, training.seed, GAMMA, NOISE)
+    boosts = class_boosts(training, posterior.inputs.priors.total_weight)
+    coefficients = process.coefficients(training.targets) * boosts
 
-    def support(vectors: FloatArray, priors: FloatArray) -> tuple[FloatArray, IntArray]:
+    def support(inputs: Inputs) -> tuple[FloatArray, IntArray]:
+        scores = process.similarities(inputs.vectors) @ coefficients
         # Priors always favour some class, so they count only for those that have no shot.
-        scores = ensemble.process.reach(vectors) @ coefficients + priors * (lesson.counts == 0)
-        neighbours, cosines = nearest(vectors, known.vectors, k)
+        scores += inputs.prior * (training.counts == 0)
+        neighbours, cosines = nearest(inputs.vectors, known.vectors, k)
         # Where samples are spread thin, a class's own members are far from its shots too.
-        spread = ensemble.process.sharpness * (1 - cosines.mean(axis=1))
-        return scores.max(axis=1) * np.exp(spread / 2), neighbours
+        return scores.max(axis=1) * np.exp(GAMMA * (1 - cosines.mean(axis=1)) / 2), neighbours
 
-    around = support(known.vectors, known.hints)[0]
+    around = support(known)[0]
 
-    def smoothed(vectors: FloatArray, priors: FloatArray) -> FloatArray:
-        own, neighbours = support(vectors, priors)
+    def smoothed(inputs: Inputs) -> FloatArray:
+        own, neighbours = support(inputs)
         return (own + 2 * around[neighbours].mean(axis=1)) / 3
 
-    return (1 - ensemble.map(smoothed) / FULL_SUPPORT).clip(0, 1)
+    return (1 - posterior.map(smoothed, None) / FULL_SUPPORT).clip(0, 1)
 
 
 def _groups(fit: AutoFit, rows: IntArray, familiar: IntArray) -> tuple[IntArray, ...]:
@@ -74,10 +82,13 @@ def _groups(fit: AutoFit, rows: IntArray, familiar: IntArray) -> tuple[IntArray,
         return ()
     from scipy.cluster.hierarchy import fcluster, linkage
 
-    classes, known = fit.distributions(familiar).argmax(axis=1), fit.ensemble.rows(familiar).vectors
+    classes, known = (
+        fit.distributions(familiar).argmax(axis=1),
+        fit.posterior.inputs(familiar).vectors,
+    )
     same = np.triu(classes[:, None] == classes, 1)
     alike = float((known @ known.T)[same].mean()) if same.any() else 1.0
-    vectors = fit.ensemble.rows(rows).vectors
+    vectors = fit.posterior.inputs(rows).vectors
     distances = (1 - vectors @ vectors.T)[np.triu_indices(len(rows), 1)].clip(0)
     numbers = fcluster(linkage(distances, "average"), 1 - ALIKE * alike, "distance")
     groups = []

@@ -4,16 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from anyshot.methods.fewshot.auto import AutoFit
-from anyshot.methods.fewshot.auto.classifier import logits
-from anyshot.methods.fewshot.auto.gaussian_process import Process
+from anyshot.methods.fewshot.auto import AutoFit, calibration
+from anyshot.methods.fewshot.auto.gaussian_process import GaussianProcess
+from anyshot.methods.fewshot.auto.self_training import class_boosts
 from anyshot.numerics.arrays import FloatArray, IntArray
-from anyshot.numerics.softmax import softmax
 
 ERROR_RATE = 0.05
 """How often a label is taken to be wrong before looking."""
 LABEL_NOISE = 0.5
-"""The process is smoothed more than for prediction, so that one wrong shot sways little."""
+"""More noise than for prediction, so that one wrong shot sways little."""
 MEAN_SHARE = 0.5
 """The pool's clusters count for half, because the shot being judged has helped to shape them."""
 PASSES = 3
@@ -37,35 +36,38 @@ class Suspects:
 
 
 def suspect_shots(fit: AutoFit) -> Suspects:
-    """Judge each shot by the others, the priors and the pool, leaving out its near-duplicates.
+    """Judge each shot by the priors, the pool and the other shots, leaving out its near-duplicates
+    and its group.
 
     A class's only shot is what defines the class, so it is not suspected.
     """
-    shots, lesson = fit.supervision.shots, fit.lesson
-    likely = lesson.labels
+    shots, training = fit.supervision.shots, fit.training
+    likely = training.labels
     suspicion: FloatArray = np.zeros(len(likely))
-    if np.count_nonzero(lesson.counts) > 1:
+    if np.count_nonzero(training.counts) > 1:
         likely, suspicion = _judge(fit)
-    _, first, group = np.unique(fit.shot_groups, return_index=True, return_inverse=True)
-    representative = np.searchsorted(lesson.shots, shots[first[group]])
+    _, first, repeat = np.unique(fit.repeats, return_index=True, return_inverse=True)
+    representative = np.searchsorted(training.shots, shots[first[repeat]])
     order = np.argsort(-suspicion[representative], kind="stable")
     return Suspects(shots[order], likely[representative[order]], suspicion[representative[order]])
 
 
 def _judge(fit: AutoFit) -> tuple[IntArray, FloatArray]:
-    lesson, ensemble = fit.lesson, fit.ensemble
-    vectors, targets = ensemble.shots.vectors, lesson.targets
-    known = ensemble.plain.known | (lesson.counts > 0)
-    smoother = Process.fit(vectors, lesson.labels, lesson.seed, noise=LABEL_NOISE).smoother
-    mean = ensemble.classifier.mean(vectors, ensemble.shots.hints) * MEAN_SHARE
+    training, posterior = fit.training, fit.posterior
+    shots, targets = posterior.inputs(training.shots), training.targets
+    known = posterior.function.known | (training.counts > 0)
+    gamma, every = posterior.process.gamma, np.arange(len(targets))
+    process = GaussianProcess.fit(shots.vectors, training.labels, training.seed, gamma, LABEL_NOISE)
+    means = posterior.function.means(shots) * MEAN_SHARE
+    boosts = class_boosts(training, posterior.inputs.priors.total_weight)
+    link = calibration.link(calibration.usual_log_scale(known.sum(), posterior.learners.purity))
     discounted = targets
     for _ in range(PASSES):
-        residuals = discounted - mean
-        scores = mean + smoother.left_out(residuals, smoother.coefficients(residuals))
-        chances = softmax(logits(scores * ensemble.plain.boosts, known), known)
+        scores = means + process.left_out(discounted - means, training.groups, every) * boosts
+        chances = link(scores, known)
         own = chances[targets > 0].astype(np.float64)
         mislabelled = (1 - own).clip(0) * ERROR_RATE / (known.sum() - 1)
-        suspicion = lesson.judged * mislabelled / (mislabelled + own * (1 - ERROR_RATE))
+        suspicion = training.testable * mislabelled / (mislabelled + own * (1 - ERROR_RATE))
         # A wrong shot makes its neighbours look wrong too, until it is discounted.
         discounted = targets * (1 - suspicion[:, None]).astype(np.float32)
     return np.where((targets > 0) | ~known, -1, chances).argmax(axis=1), suspicion

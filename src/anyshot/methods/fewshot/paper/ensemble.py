@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from anyshot.methods.fewshot.paper.learners import Shots
-from anyshot.methods.fewshot.priors import PriorSoftmax, PriorVote, belief
+from anyshot.methods.fewshot.priors import PriorSoftmax, PriorVote, combined
 from anyshot.numerics.arrays import Arrays, BoolArray, FloatArray
 from anyshot.numerics.features import Transform
 
@@ -20,7 +20,7 @@ def combine(votes: FloatArray, has_shots: BoolArray, priors: Sequence[PriorVote]
     """
     priors = [prior for prior in priors if prior.taught.any()]
     if priors:
-        prior_mean = belief(priors, has_shots)
+        prior_mean = combined(priors, has_shots)
         shot_weight = votes.sum(axis=1, keepdims=True)
         votes = (
             votes * prior_mean[:, has_shots].sum(axis=1, keepdims=True)

@@ -1,0 +1,49 @@
+"""Stage 6: probabilities that are as sure as the shots have shown the predictions to be."""
+
+from math import exp, log
+
+import numpy as np
+
+from anyshot.methods.contracts import confidence
+from anyshot.methods.fewshot.auto import constants
+from anyshot.methods.fewshot.auto.decision_function import Link
+from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
+
+STEPS = np.linspace(-2.5, 1.5, 9)
+"""The logs of the scales that are tried, about the usual one."""
+
+
+def link(log_scale: float, uniform_share: float = 0.0) -> Link:
+    scale = exp(log_scale)
+    return Link(constants.BLUR, scale, scale * constants.TOP_SCORE_SLOPE, uniform_share)
+
+
+def usual_log_scale(n_classes: int, purity: float) -> float:
+    """Regression shrinks scores towards each other, the more so where classes are many."""
+    return float(np.dot(constants.USUAL_LOG_SCALE, (1, log(max(2, n_classes)), purity)))
+
+
+def calibrate(
+    left_out: FloatArray, labels: IntArray, known: BoolArray, n_shots: int, purity: float
+) -> Link:
+    """The link under which tested shots are as often right as it says.
+
+    `left_out` holds their scores, each without its own label. Suggested shots are the hardest
+    samples and say little about the easy ones, so a test counts by a power of its margin.
+    """
+    usual = usual_log_scale(known.sum(), purity)
+    if known.sum() < 2:
+        return link(usual, uniform_share=1.0)
+    untested = constants.UNTESTED_SHARE / (1 + (n_shots / constants.HALF_TESTED) ** 2)
+    if not len(labels):
+        return link(usual, untested)
+    weights = confidence(left_out[:, known]) ** constants.MARGIN_POWER + 1e-12
+    weights /= weights.mean()
+    right = weights @ (np.where(known, left_out, -np.inf).argmax(axis=1) == labels)
+    error = (len(labels) - right) / (len(labels) + 2)
+    # One standard error higher, so that a few lucky tests do not make noise look sure.
+    error += np.sqrt(error * (1 - error) * (weights @ weights)) / len(labels)
+    uniform = min(0.95, untested + constants.ERROR_SHARE * float(error) ** 2)
+    claimed = [weights @ link(usual + s, uniform)(left_out, known).max(axis=1) for s in STEPS]
+    excess = np.array(claimed) - right + constants.SCALE_STRENGTH * STEPS
+    return link(usual + float(np.interp(0, excess, STEPS)), uniform)

@@ -1,0 +1,230 @@
+"""The stages of `auto` in the order that they run. docs/methods/auto.md has their equations.
+
+Stage 1, `denoising`, runs once for a pool. Stage 7, `acquisition`, runs when shots are asked for.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import astuple, dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from anyshot.cache.keys import digest
+from anyshot.cache.memory import MemoryCache
+from anyshot.methods.contracts import Prior
+from anyshot.methods.fewshot.auto import calibration, constants
+from anyshot.methods.fewshot.auto.decision_function import DecisionFunction, Inputs, Mean
+from anyshot.methods.fewshot.auto.gaussian_process import GaussianProcess
+from anyshot.methods.fewshot.auto.learner_weights import LearnerWeights, fit_head, weigh_learners
+from anyshot.methods.fewshot.auto.priors import CentredPrior, PriorMixture, weigh_priors
+from anyshot.methods.fewshot.auto.self_training import class_boosts, self_train
+from anyshot.methods.fewshot.auto.space import JointSpace
+from anyshot.methods.fewshot.auto.training_set import TrainingSet
+from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
+from anyshot.numerics.features import at_most, chunks
+
+CLUSTERED = 2_048
+"""How many samples the clusters are found in, unless there are many classes."""
+TESTED_VALUES = 200_000
+"""The most tested shots times classes, but never more than 2,000 shots."""
+
+
+@dataclass(frozen=True)
+class JointInputs:
+    """Gives any rows of the pool as the decision function's inputs."""
+
+    training: TrainingSet
+    space: JointSpace
+    priors: PriorMixture
+
+    def __call__(self, rows: IntArray | slice) -> Inputs:
+        vectors = self.space.of(self.training.features, self.training.embeddings, rows)
+        scores = {k: _prior(self.training, k).scores[rows] for k in self.priors.parts}
+        return Inputs(vectors, self.priors(scores, len(vectors)))
+
+
+@dataclass(frozen=True)
+class Posterior:
+    """All that the stages give under one set of the user's weights."""
+
+    automatic_weights: FloatArray
+    """(n_learners,) the feature learners that are on share 1, and the priors at most 1."""
+    learners: LearnerWeights
+    inputs: JointInputs
+    process: GaussianProcess
+    function: DecisionFunction
+
+    def map(self, compute: Callable[[Inputs], FloatArray], rows: IntArray | None) -> FloatArray:
+        """`compute` for the rows, or for None all of them, a chunk at a time."""
+        n_rows = self.inputs.training.features.n_samples if rows is None else len(rows)
+        shape = compute(self.inputs(slice(0, 0))).shape[1:]
+        result = np.empty((n_rows, *shape), dtype=np.float32)
+        for chunk in chunks(n_rows, 8 * max(len(self.function.known), *self.process.centres.shape)):
+            result[chunk] = compute(self.inputs(chunk if rows is None else rows[chunk]))
+        return result
+
+    def distributions(self, rows: IntArray | None = None) -> FloatArray:
+        return self.map(self.function.distributions, rows)
+
+
+class Pipeline:
+    """Runs the stages on one training set, and keeps what the user's weights do not change."""
+
+    def __init__(self, training: TrainingSet, processes: MemoryCache) -> None:
+        self.training = training
+        self._processes = processes
+        self._learner_weights = MemoryCache(4)
+
+    def run(self, user_weights: FloatArray) -> Posterior:
+        training, n = self.training, self.training.features.n_learners
+        uses_features = bool(user_weights[:n].any())
+        # With every feature learner off, suggestions still need a space to be spread over.
+        chosen = user_weights[:n] if uses_features else np.ones(n)
+
+        # 2. Weigh the priors and the learners.
+        prior_weights, priors = self._weigh_priors(chosen > 0, user_weights)
+        learners = self._weigh_learners(chosen > 0, priors)
+        weights = learners.weights * chosen
+
+        # 3. Join the learners in one space, for the kernel.
+        plain_share = learners.between(constants.PLAIN_SHARE)
+        space = JointSpace.choose(training.features, training.embeddings, weights, plain_share)
+        inputs = JointInputs(training, space, priors)
+        shots = inputs(training.shots)
+
+        # 4. Condition a Gaussian process on the shots, with the priors as its mean.
+        process = self._process(space, shots, learners)
+        plain = self._from_priors(priors, process, float(weights.sum()) * uses_features)
+        plain = plain.conditioned(process, shots, training.targets)
+
+        # 5. Self-train on the pool, and keep classes with few shots from being crowded out.
+        trained = self._self_train(plain, process, inputs, shots, learners)
+        boosts = class_boosts(training, priors.total_weight)
+
+        # 6. Calibrate on shots that are left out in turn. Each has helped to shape the clusters,
+        # so only the function before self-training can be tested fairly.
+        tested, scores = self._left_out(plain, process, shots, priors)
+        link = calibration.calibrate(
+            scores * boosts,
+            training.labels[tested],
+            plain.known,
+            len(training.independent),
+            learners.purity,
+        )
+        function = replace(trained.scaled(boosts), link=link)
+        automatic = np.append(learners.weights, [prior_weights.get(k, 0) for k in self.priors])
+        return Posterior(automatic, learners, inputs, process, function)
+
+    @cached_property
+    def heads(self) -> list[FloatArray]:
+        training = self.training
+        return [
+            fit_head(training.denoised(k, training.shots), training.targets)
+            for k in range(training.features.n_learners)
+        ]
+
+    @cached_property
+    def priors(self) -> dict[int, CentredPrior]:
+        numbered = enumerate(self.training.supervision.priors, self.training.features.n_learners)
+        return {k: CentredPrior.fit(prior, self.training) for k, prior in numbered}
+
+    def _weigh_priors(
+        self, on: BoolArray, user_weights: FloatArray
+    ) -> tuple[Mapping[int, float], PriorMixture]:
+        """The automatic weights, and the mixture under those times the user's."""
+        parts = {k: p for k, p in self.priors.items() if user_weights[k] and p.classes.any()}
+        scores = {k: _prior(self.training, k).scores for k in parts}
+        automatic = weigh_priors(self.training, parts, scores, on)
+        weights = {k: automatic[k] * float(user_weights[k]) for k in parts}
+        return automatic, PriorMixture(parts, weights, self.training.counts > 0)
+
+    def _weigh_learners(self, on: BoolArray, priors: PriorMixture) -> LearnerWeights:
+        def weigh() -> LearnerWeights:
+            landmarks = self.training.embeddings.landmarks
+            scores = {k: _prior(self.training, k).scores[landmarks] for k in priors.parts}
+            means = priors(scores, len(landmarks)) * priors.factors
+            return weigh_learners(self.training, self.heads, on, means)
+
+        return self._learner_weights(digest(on, [*priors.weights.items()]), weigh)
+
+    def _process(
+        self, space: JointSpace, shots: Inputs, learners: LearnerWeights
+    ) -> GaussianProcess:
+        """With many shots this is the costly step, and a change to the priors does not alter it."""
+        training = self.training
+        gamma, noise = map(learners.between, (constants.GAMMA, constants.NOISE))
+        return self._processes(
+            digest(training.shots, training.labels, *astuple(space), gamma, noise),
+            lambda: GaussianProcess.fit(
+                shots.vectors, training.labels, training.seed, gamma, noise
+            ),
+        )
+
+    def _from_priors(
+        self, priors: PriorMixture, process: GaussianProcess, feature_weight: float
+    ) -> DecisionFunction:
+        """The decision function before any shot has corrected it."""
+        training = self.training
+        known = priors.classes | ((training.counts > 0) & (feature_weight > 0))
+        factors = priors.factors
+        zeros, nothing = np.zeros_like(factors), np.zeros((0, len(known)), dtype=np.float32)
+        base_rates = (1 - factors) * known / np.float32(max(1, known.sum()))
+        # A calibrated prior stands in for the shots that a class lacks.
+        lacking = (1 - training.counts / training.median_count).clip(0)
+        reliance = np.full(len(known), np.nan, dtype=np.float32)
+        for k, prior in priors.parts.items():
+            if _prior(training, k).calibrated:
+                reliance[prior.classes] = lacking[prior.classes]
+        outweighs = priors.total_weight > 1.02 * feature_weight
+        return DecisionFunction(
+            known=known,
+            mean=Mean(base_rates, factors, zeros, nothing, zeros),
+            centres=process.centres,
+            gamma=process.gamma,
+            coefficients=nothing,
+            link=calibration.link(0),
+            prior_reliance=reliance,
+            prior_mix=1 - feature_weight / priors.total_weight if outweighs else 0.0,
+        )
+
+    def _self_train(
+        self,
+        plain: DecisionFunction,
+        process: GaussianProcess,
+        inputs: JointInputs,
+        shots: Inputs,
+        learners: LearnerWeights,
+    ) -> DecisionFunction:
+        training, n_classes = self.training, int(plain.known.sum())
+        pool = training.embeddings.landmarks
+        pool = pool[np.isin(pool, training.supervision.pool, kind="table")]
+        if n_classes < 2 or not len(pool) or not process.exact:
+            return plain
+        pool = at_most(pool, max(CLUSTERED, 50 * n_classes), training.seed)
+        size = (len(pool) + len(training.shots)) / n_classes
+        share = learners.between(constants.CLUSTER_SHARE) / (1 + constants.HALF_SHARE_SIZE / size)
+        names = sum(
+            w for k, w in inputs.priors.weights.items() if not _prior(training, k).calibrated
+        )
+        unaided = min(1.0, names) / (1 + len(training.shots) / (4 * n_classes))
+        share = max(share, constants.NAMES_CLUSTER_SHARE * unaided)
+        width = inputs.space.denoised_width
+        return self_train(plain, process, shots, training.targets, inputs(pool), width, share)
+
+    def _left_out(
+        self, plain: DecisionFunction, process: GaussianProcess, shots: Inputs, priors: PriorMixture
+    ) -> tuple[IntArray, FloatArray]:
+        """The positions of the tested shots, and their scores with their own group left out."""
+        training = self.training
+        # A trusted prior knows a class even without its only shot.
+        by_prior = priors.classes[training.labels] & (priors.total_weight > 0.5)
+        tested = training.independent[(training.testable | by_prior)[training.independent]]
+        limit = min(2_000, max(200, TESTED_VALUES // max(1, len(plain.known))))
+        tested = at_most(tested, limit, training.seed)
+        means = plain.means(shots)
+        held_out = process.left_out(training.targets - means, training.groups, tested)
+        return tested, means[tested] + held_out
+
+
+def _prior(training: TrainingSet, learner: int) -> Prior:
+    return training.supervision.priors[learner - training.features.n_learners]
