@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from anyshot.api.audits import Audits
     from anyshot.api.classifiers import evaluate
     from anyshot.api.learners import Learners
+    from anyshot.api.one_class import OneClass
     from anyshot.classifier.classifier import Classifier
     from anyshot.classifier.folder import load_classifier
     from anyshot.errors import AnyshotError, AnyshotWarning
@@ -32,6 +33,7 @@ __all__ = [
     "FewShotEnsemble",
     "Learners",
     "MapView",
+    "OneClass",
     "Project",
     "SamplesView",
     "ShotsView",
@@ -54,6 +56,7 @@ _MODULES = {
     "FewShotEnsemble": "methods.fewshot.estimator",
     "Learners": "api.learners",
     "MapView": "views.map",
+    "OneClass": "api.one_class",
     "Project": "api",
     "SamplesView": "views.samples",
     "ShotsView": "views.shots",

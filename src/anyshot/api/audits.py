@@ -38,10 +38,13 @@ class Audits(AuditsView):
             snapshot,
         )
 
-    def answer(self, samples: Samples, labels: Sequence[str]) -> Outcome:
-        """Give audited samples a class each, or "none of these". They teach nothing yet."""
+    def answer(self, samples: Samples, labels: Sequence[Any]) -> Outcome:
+        """Give audited samples a class or list each, or "none of these". They teach nothing yet."""
         before = self._workspace.snapshot()
-        return self._answer(given_labels.paired(before.dataset, samples, labels), before)
+        multilabel = before.decisions.settings.multilabel
+        return self._answer(
+            given_labels.paired(before.dataset, samples, labels, multilabel), before
+        )
 
     def answer_table(self, labels: Any) -> Outcome:
         """Answer from {id: class}, or from a table or file with `id` and `label` columns."""

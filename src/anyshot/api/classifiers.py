@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import replace
+from itertools import compress
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,9 +18,19 @@ from anyshot.exchange.importing import read_export
 from anyshot.messages import counted, listed, option
 from anyshot.project.edits.given_labels import by_row
 from anyshot.project.label_tables.reading import read_labels
-from anyshot.sources import Source, SourceOptions, keep_source, match_classes, read_source
+from anyshot.sources import (
+    Source,
+    SourceOptions,
+    class_key,
+    keep_source,
+    match_classes,
+    read_source,
+)
 from anyshot.sources.skipped import skipped_notes
+from anyshot.sources.tables.label_cells import with_blank_truths
+from anyshot.sources.tables.label_sets import classes_in, respelled
 from anyshot.views.evaluation import Evaluation
+from anyshot.views.set_evaluation import MultiLabelEvaluation
 
 
 def evaluate(
@@ -30,7 +41,7 @@ def evaluate(
     among: Any = None,
     label_column: str | None = None,
     **reading: Any,
-) -> Evaluation:
+) -> Evaluation | MultiLabelEvaluation:
     """Score a classifier, or its folder, on a source's samples. Its own shots are left out.
 
     True labels come from `truth`, a table of id and label, or else from the source's label column
@@ -61,6 +72,12 @@ def evaluate(
         warnings.warn(note, AnyshotWarning, stacklevel=2)
     seen = {name for name, has in zip(classifier.classes, classifier.seen, strict=True) if has}
     pool_used = classifier.provenance.pool_used if classifier.provenance else None
+    if classifier.multilabel:
+        allowed = classifier.candidates_among(among)
+        kept = None if allowed.all() else set(compress(classifier.classes, allowed))
+        return MultiLabelEvaluation.of(
+            names.gather(rows), table["predicted"], dict.fromkeys(seen, True), kept, pool_used
+        )
     return Evaluation.of(names.gather(rows), table["predicted"], seen, pool_used)
 
 
@@ -71,8 +88,17 @@ def _true_names(
     if truth is None:
         # Beside train/ folders or a column of truth, the labels are there to learn from.
         names = source.samples["truth" if source.samples["truth"].count() else "label"]
+        if classifier.multilabel:
+            names, blank_notes = with_blank_truths(names)
+            notes += blank_notes
     else:
-        table = read_labels(read_export(truth), source, options, classifier.classes)
+        table = read_labels(
+            read_export(truth, classifier.multilabel),
+            source,
+            options,
+            classifier.classes,
+            truth=True,
+        )
         given = by_row(table, source, notes)
         names = pl.Series([given.get(row) for row in range(len(source))], dtype=pl.String)
     if not names.count():
@@ -80,6 +106,9 @@ def _true_names(
             "The samples have no true labels. Give class folders, a table with a label column, "
             f"or a table of id and label as {option('truth')}."
         )
+    if classifier.multilabel:
+        known = {class_key(name): name for name in classifier.classes}
+        return respelled(names, lambda name: known.get(class_key(name), name))
     return names.replace(match_classes(names.drop_nulls().unique(), classifier.classes))
 
 
@@ -88,9 +117,11 @@ def _scored_rows(
 ) -> pl.Series:
     """As in a project: no shot, and if the candidates are limited, only samples of those."""
     candidates, scored = classifier.candidates_among(among), names.is_not_null()
-    if not candidates.all():
+    labels = names.drop_nulls().unique()
+    true = {name for label in labels for name in classes_in(label, classifier.multilabel)}
+    if not (candidates.all() or classifier.multilabel):
         scored &= names.is_in(pl.Series(classifier.classes).filter(candidates).to_list())
-    elif unknown := sorted(set(names.drop_nulls().unique()) - set(classifier.classes)):
+    elif candidates.all() and (unknown := sorted(true - set(classifier.classes))):
         notes.append(
             f"The classifier has no class {listed(unknown)}: those samples count as wrong."
         )

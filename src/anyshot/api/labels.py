@@ -23,6 +23,7 @@ from anyshot.project.storage.origin import Origin
 from anyshot.project.workspace import Outcome, Workspace
 from anyshot.sources.labels import KEY
 from anyshot.sources.names import typo_notes
+from anyshot.sources.tables.label_sets import classes_in
 from anyshot.sources.tables.table import TABLE_SUFFIXES, read_table
 
 
@@ -66,12 +67,17 @@ def import_table(workspace: Workspace, table: Any) -> Labelled:
 
 
 def by_row(snapshot: Snapshot, table: Any, only_new: bool = False) -> dict[int, str]:
-    """A table's labels by row of the whole source, with a warning for each thing inferred."""
+    """A table's labels by row of the whole source, with a warning for each thing inferred.
+
+    It is ground truth, unless `only_new` asks for just what a person has filled in.
+    """
     notes: list[str] = []
-    rows = _read(table, snapshot.dataset.reading, snapshot.decisions)
+    rows = _read(table, snapshot.dataset.reading, snapshot.decisions, truth=not only_new)
     labels = given_labels.by_row(rows, snapshot.dataset.whole, notes, only_new)
     known = snapshot.decisions
-    unknown = (name for name in dict.fromkeys(labels.values()) if known.find_class(name) is None)
+    multilabel = known.settings.multilabel
+    names = (name for label in {*labels.values()} for name in classes_in(label, multilabel))
+    unknown = (name for name in sorted({*names}) if known.find_class(name) is None)
     _warn([*notes, *typo_notes(unknown, known.class_names)])
     return labels
 
@@ -102,9 +108,10 @@ def _was_written_for_labels(path: Path) -> bool:
     return False
 
 
-def _read(table: Any, reading: Reading, decisions: Decisions) -> LabelRows:
+def _read(table: Any, reading: Reading, decisions: Decisions, truth: bool = False) -> LabelRows:
     columns = Origin.of(decisions).columns
-    return read_labels(read_export(table), reading.source, columns, decisions.class_names)
+    table = read_export(table, columns.multilabel)
+    return read_labels(table, reading.source, columns, decisions.class_names, truth)
 
 
 def _edit(

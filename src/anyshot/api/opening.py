@@ -40,6 +40,7 @@ def create(
     header_row: int | None = None,
     skip_rows: int | None = None,
     no_label: str | Sequence[str] = (),
+    multilabel: bool = False,
     encoder: Encoder | Sequence[Encoder] | None = None,
     method: MethodName | None = None,
     seed: int | None = None,
@@ -71,6 +72,7 @@ def create(
         header_row: The number of the row that names the columns, from 1; 0 if there is none.
         skip_rows: How many rows under the header are not samples.
         no_label: What a table writes for no label, such as "NA" or "-1".
+        multilabel: Whether a sample may have any number of classes. Its label is then a list.
         encoder: Model names or folders, model-free encoders' names, or functions from a list of
             images or texts to an array with a row for each.
         method: "auto", the default, or "paper".
@@ -92,6 +94,7 @@ def create(
         sheet=sheet,
         header_row=header_row,
         skip_rows=skip_rows,
+        multilabel=multilabel,
     )
     classes = list(classes) if isinstance(classes, Iterator) else classes
     workspace = creation.create(

@@ -15,6 +15,7 @@ from anyshot.api.attributes import Attributes
 from anyshot.api.audits import Audits
 from anyshot.api.labels import Labelled
 from anyshot.api.learners import Learners
+from anyshot.api.one_class import OneClass
 from anyshot.classifier.candidates import Among, read_among
 from anyshot.classifier.classifier import Classifier
 from anyshot.classifier.predictions import TableOptions
@@ -26,6 +27,7 @@ from anyshot.methods.contracts import MethodName
 from anyshot.progress import both
 from anyshot.project.edits import labels as edits
 from anyshot.project.edits import options
+from anyshot.project.edits.answers import make_multilabel
 from anyshot.project.edits.draft import Draft
 from anyshot.project.samples.dataset import Samples
 from anyshot.project.storage.decisions import all_names
@@ -37,6 +39,7 @@ from anyshot.views.evaluation import Evaluation, evaluate
 from anyshot.views.map import MapView
 from anyshot.views.overview import Overview, overview
 from anyshot.views.samples import SamplesView
+from anyshot.views.set_evaluation import MultiLabelEvaluation
 from anyshot.views.shots import ShotsView
 from anyshot.views.tables import project_table
 from anyshot.views.trust import DoubtsView
@@ -76,6 +79,22 @@ class Project:
     def selection(self) -> list[str]:
         """The ids of the samples that are selected in the page."""
         return self.samples.selected.to_list()
+
+    @property
+    def multilabel(self) -> bool:
+        """Whether a sample may have any number of classes, so that its label is a list."""
+        return self.workspace.decisions().settings.multilabel
+
+    def of_class(self, name: str) -> OneClass:
+        """The views of a multi-label project for one class against the rest."""
+        if not self.multilabel:
+            raise AnyshotError("Only a multi-label project is seen one class at a time.")
+        decisions = self.workspace.decisions()
+        return OneClass(self.workspace, decisions.classes[decisions.class_number(name)].id)
+
+    def select(self, samples: Samples) -> None:
+        """Make these samples the `selection`."""
+        self.samples.select(samples)
 
     def info(self) -> Overview:
         return overview(self.workspace)
@@ -133,7 +152,9 @@ class Project:
         with atomic_write(Path(path)) as stream:
             stream.write(content)
 
-    def evaluate(self, truth: Any = None, *, among: Any = None) -> Evaluation:
+    def evaluate(
+        self, truth: Any = None, *, among: Any = None
+    ) -> Evaluation | MultiLabelEvaluation:
         """Score the predictions against a table of true labels, by default the project's own."""
         snapshot = self.workspace.snapshot()
         names = snapshot.true_names
@@ -145,15 +166,15 @@ class Project:
         return evaluate(snapshot, names, self._among(among))
 
     def label(self, labels: Any) -> Labelled:
-        """Make shots from {id: class}, or from a table or file with `id` and `label` columns.
+        """Make shots from {id: class or list}, or a table or file with `id` and `label` columns.
 
         A name that no class has makes a new class. Of a table or export that Anyshot wrote, only
         what a person has changed counts. A row's text or image outranks its id.
         """
         return labelling.import_table(self.workspace, labels)
 
-    def assign(self, samples: Samples, labels: str | Sequence[str | None] | None) -> Labelled:
-        """Give samples one class, or one each. None returns a shot to the pool."""
+    def assign(self, samples: Samples, labels: Any) -> Labelled:
+        """Give samples one class, or one class or list each. None returns a shot to the pool."""
         return labelling.assign(self.workspace, samples, labels)
 
     def answer(
@@ -200,6 +221,10 @@ class Project:
     def delete_class(self, name: str) -> Outcome:
         """Its shots return to the pool."""
         return self.workspace.edit(lambda draft: edits.delete_class(draft, name))
+
+    def make_multilabel(self) -> Outcome:
+        """Allow any number of classes a sample. A shot is yes for its class, no for the rest."""
+        return self.workspace.edit(make_multilabel)
 
     def set_method(self, method: MethodName) -> Outcome:
         return self.workspace.edit(lambda draft: options.set_method(draft, method))

@@ -55,6 +55,12 @@ class Classifier:
     provenance: Provenance | None = None
     shot_hashes: Sequence[str] = ()
     """With which an evaluation leaves the shots out; see `short_hashes`."""
+    thresholds: FloatArray | None = None
+    """(n_classes,) for a multi-label project's: each class is given above its threshold."""
+
+    @property
+    def multilabel(self) -> bool:
+        return self.thresholds is not None
 
     def __repr__(self) -> str:
         reads = listed([spec.short_name for spec, _ in self.encoders]) or "features"
@@ -86,7 +92,14 @@ class Classifier:
         options, candidates = TableOptions(**table), self.candidates_among(among)
         # The runtime holds what cannot go to a worker: a connection, and the user's callback.
         distributions = partial(replace(self, runtime=Runtime())._distributions, candidates)
-        return Labeller(self.encoders, self.runtime.device, distributions, self.classes, options)
+        return Labeller(
+            self.encoders,
+            self.runtime.device,
+            distributions,
+            self.classes,
+            options,
+            self.thresholds,
+        )
 
     def candidates_among(self, among: Any) -> BoolArray:
         if among is None:
@@ -129,6 +142,7 @@ class Classifier:
             group_column=own.group_column,
             usual=Columns(texts, own.id_column, numbers=own.usual.numbers),
             use_labels=False,
+            multilabel=self.multilabel,
             every_row=True,
         )
 
@@ -150,7 +164,11 @@ class Classifier:
     ) -> FloatArray:
         raw = self._features(part, encoded)
         given = {k: scorer.scores(raw, part) for k, scorer in self.scorers.items()}
-        return limited(self.predictor.distributions(raw | given), candidates)
+        distributions = self.predictor.distributions(raw | given)
+        if self.thresholds is None:
+            return limited(distributions, candidates)
+        # A class that nothing has taught has the threshold 1. A row of zeros would mean "unread".
+        return distributions.clip(1e-9) * (candidates & (self.thresholds < 1))
 
     def _features(self, part: Source, encoded: Sequence[Encoded]) -> dict[int, FloatArray]:
         raw = {}

@@ -1,16 +1,18 @@
 """From distributions to the table of predictions, alike for a project's samples and new ones."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from anyshot.errors import AnyshotError
 from anyshot.methods.contracts import UNLABELLED, Supervision
+from anyshot.methods.fewshot.multilabel.contracts import votes
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.numerics.features import chunks
 from anyshot.sources.labels import row_keys
+from anyshot.sources.names import class_key
 from anyshot.sources.samples import Source
 
 
@@ -37,9 +39,57 @@ class Predictions:
             padded[rows, best] = 0
         return cls(places[0], places[1], chances[0], chances[0] - chances[1])
 
+    def has_any(self, classes: Sequence[int]) -> BoolArray:
+        """Which samples are given one of these classes."""
+        return np.isin(self.predicted, classes)
+
+    def counts(self, rows: IntArray, n_classes: int) -> IntArray:
+        """(n_classes,) how many of the rows are given each class."""
+        return np.bincount(self.predicted[rows] + 1, minlength=n_classes + 1)[1:]
+
     @classmethod
     def joined(cls, parts: Sequence["Predictions"]) -> "Predictions":
         return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+
+@dataclass(frozen=True)
+class SetPredictions(Predictions):
+    """For several labels a sample.
+
+    `predicted` is the likeliest of the chosen classes, and `runner_up` of the others. The
+    `probability` and `confidence` are those of the sample's least certain yes or no.
+    """
+
+    chosen: BoolArray
+    """(n_samples, n_classes)."""
+
+    @classmethod
+    def above(cls, probabilities: FloatArray, thresholds: FloatArray) -> "SetPredictions":
+        chosen = (probabilities > thresholds) | (probabilities == 1)
+        first, second = (Predictions.of(probabilities * side) for side in (chosen, ~chosen))
+        right = np.where(chosen, probabilities, 1 - probabilities)
+        margins = np.abs(2 * votes(probabilities, np.where(thresholds < 1, thresholds, 0.5)) - 1)
+        least = (each.min(axis=1, initial=1) for each in (right, margins))
+        return cls(first.predicted, second.predicted, next(least), next(least), chosen)
+
+    def has_any(self, classes: Sequence[int]) -> BoolArray:
+        return np.asarray(self.chosen[:, list(classes)].any(axis=1))
+
+    def counts(self, rows: IntArray, n_classes: int) -> IntArray:
+        return np.count_nonzero(self.chosen[rows], axis=0)
+
+
+def named_sets(chosen: BoolArray, names: Sequence[str], known: BoolArray) -> pl.Series:
+    """Each row's list of names, in the order of a label's text; null where it is not `known`."""
+    order = np.argsort([class_key(name) for name in names], kind="stable")
+    flags = chosen[:, order]
+    counts = flags.sum(axis=1)
+    every = named(order[flags.nonzero()[1]], names)
+    rows = pl.DataFrame({"row": np.repeat(np.arange(len(flags)), counts), "names": every})
+    lists = rows.group_by("row", maintain_order=True).agg("names")["names"]
+    lists = lists.append(pl.Series([[], None], dtype=pl.List(pl.String)))
+    places = np.where(counts > 0, np.cumsum(counts > 0) - 1, len(lists) - 2)
+    return lists.gather(np.where(known, places, len(lists) - 1))
 
 
 def named(numbers: IntArray, names: Sequence[str]) -> pl.Series:
@@ -66,19 +116,20 @@ def prediction_table(
     options: TableOptions,
     supervision: Supervision | None = None,
     imports: pl.Series | None = None,
+    thresholds: FloatArray | None = None,
 ) -> pl.DataFrame:
     """A row for each sample, then the source's own columns; `supervision` marks shots and junk.
 
-    `imports` is for `row_keys`.
+    `imports` is for `row_keys`. With `thresholds`, a label is a list of the classes above theirs.
     """
     parts = []
     for part in chunks(len(source), len(classes)):
         rows = np.arange(part.start, part.stop)
         given = junk = np.zeros(len(rows), dtype=bool)
         if supervision is not None:
-            given = supervision.labels[rows] != UNLABELLED
+            given = supervision.settled(rows)
             junk = junk if supervision.junk is None else supervision.junk[rows]
-        parts.append(_columns(distributions(rows), classes, given, junk, options))
+        parts.append(_columns(distributions(rows), classes, given, junk, options, thresholds))
     table = pl.concat(parts).insert_column(0, source.samples["id"])
     by_person = table["labelled_by"] == "person"
     keys = row_keys(source.samples["fingerprint"], table["label"], by_person, imports)
@@ -107,16 +158,26 @@ def _columns(
     given: BoolArray,
     junk: BoolArray,
     options: TableOptions,
+    thresholds: FloatArray | None,
 ) -> pl.DataFrame:
-    best = Predictions.of(distributions)
-    blank = junk | (best.probability < options.min_probability)
+    if thresholds is None:
+        best = Predictions.of(distributions)
+        predicted = named(best.predicted, classes)
+    else:
+        sets, known = SetPredictions.above(distributions, thresholds), distributions.any(axis=1)
+        known |= given
+        best = replace(
+            sets, probability=sets.probability * known, confidence=sets.confidence * known
+        )
+        predicted = named_sets(sets.chosen, classes, known)
+    kept = ~junk & (best.probability >= options.min_probability)
     columns = {
-        "label": named(np.where(blank, UNLABELLED, best.predicted), classes),
+        "label": pl.select(pl.when(pl.Series(kept)).then(predicted)).to_series(),
         "confidence": best.confidence,
         "probability": best.probability,
         "runner_up": named(best.runner_up, classes),
         "labelled_by": named((given | junk).astype(int), ["model", "person"]),
-        "predicted": named(best.predicted, classes),
+        "predicted": predicted,
     }
     if options.probabilities:
         columns |= {f"p_{name}": p for name, p in zip(classes, distributions.T, strict=True)}

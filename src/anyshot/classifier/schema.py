@@ -69,6 +69,32 @@ PAPER: Schema = {
     "prior_classes{k}": "bool[classes]",
     "prior_scale{k}": "float[]",
 }
+STANDARDISER: Schema = {
+    "prior_classes{k}": "bool[classes]",
+    "prior_offsets{k}": "float[classes]",
+    "prior_centring{k}": "float[]",
+    "prior_scale{k}": "float[]",
+}
+MULTILABEL_AUTO: Schema = {
+    **TRANSFORM,
+    **STANDARDISER,
+    "coefficients{k}": "float[width{k}, classes]",
+    "frequencies{k}": "float[width{k}, waves]",
+    "phases": "float[waves]",
+    "wave_coefficients": "float[waves, classes]",
+    "prior_slopes{k}": "float[classes]",
+    "intercepts": "float[classes]",
+    "ceilings": "float[classes]",
+}
+MULTILABEL_PAPER: Schema = {
+    **TRANSFORM,
+    **STANDARDISER,
+    "shots{k}": "float[shots, width{k}]",
+    "yes": "bool[shots, classes]",
+    "no": "bool[shots, classes]",
+    "temperature": "float[]",
+    "weights": "float[learners]",
+}
 NAMES: Schema = {
     "learners": "int[inputs]",
     "vectors": "float[classes, raw]",
@@ -110,6 +136,7 @@ class ClassEntry(_Entry):
     name: str
     has_shots: bool
     candidate: bool
+    threshold: Annotated[float, Field(gt=0, le=1)] | None = None
 
 
 class InputEntry(_Entry):
@@ -131,6 +158,7 @@ class Manifest(_Entry):
 
     format: int
     method: Literal["auto", "paper"]
+    multilabel: bool = False
     classes: Annotated[list[ClassEntry], Field(min_length=1)]
     inputs: dict[NonNegativeInt, InputEntry]
     priors: dict[NonNegativeInt, Literal["names", "attributes"]]

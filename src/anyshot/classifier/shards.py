@@ -50,6 +50,7 @@ class Labeller:
     """(n_samples, n_classes), from what the encoders made of them."""
     classes: Sequence[str]
     options: TableOptions
+    thresholds: FloatArray | None = None
 
     def run(
         self, parts: Iterable[tuple[Source, int]], cluster: DaskCluster | None, progress: Progress
@@ -83,7 +84,13 @@ class Labeller:
         if len(failed) < len(rows):
             distributions[rows] = self.distributions(usable, encoded)
             distributions[rows[list(failed)]] = 0
-        table = prediction_table(samples, self.classes, distributions.__getitem__, self.options)
+        table = prediction_table(
+            samples,
+            self.classes,
+            distributions.__getitem__,
+            self.options,
+            thresholds=self.thresholds,
+        )
         records = {k: c.added for k, c in enumerate(shard.caches) if isinstance(c, Excerpt)}
         yield LabelledShard(table, [*samples.skipped, *skipped], end, shard.total, records)
 

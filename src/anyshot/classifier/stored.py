@@ -16,25 +16,42 @@ from anyshot.encoders.runtime import Runtime
 from anyshot.encoders.spec import EncoderSpec
 from anyshot.errors import AnyshotError
 from anyshot.messages import listed, quoted
-from anyshot.methods.contracts import Predictor
+from anyshot.methods.contracts import MethodName, Predictor
 from anyshot.methods.fewshot.auto.predictor import AutoPredictor
+from anyshot.methods.fewshot.multilabel.paper import PaperMultiLabelPredictor
+from anyshot.methods.fewshot.multilabel.predictor import AutoMultiLabelPredictor
 from anyshot.methods.fewshot.paper.ensemble import PaperPredictor
 from anyshot.numerics.arrays import Arrays
 from anyshot.sources.samples import Columns, SourceOptions
 
 MANIFEST = "classifier.json"
+_PREDICTORS: dict[tuple[MethodName, bool], tuple[Any, schema.Schema]] = {
+    ("auto", False): (AutoPredictor, schema.AUTO),
+    ("paper", False): (PaperPredictor, schema.PAPER),
+    ("auto", True): (AutoMultiLabelPredictor, schema.MULTILABEL_AUTO),
+    ("paper", True): (PaperMultiLabelPredictor, schema.MULTILABEL_PAPER),
+}
+"""By method, and whether a sample may have several labels."""
 
 
 def to_stored(classifier: Classifier) -> tuple[Manifest, dict[str, Arrays]]:
     """The manifest, and the arrays of each file by its name without the ending."""
     columns = classifier.columns
-    classes = zip(classifier.classes, classifier.seen, classifier.candidates, strict=True)
+    names, thresholds = classifier.classes, classifier.thresholds
+    cuts = [None] * len(names) if thresholds is None else thresholds.tolist()
+    classes = zip(names, classifier.seen, classifier.candidates, cuts, strict=True)
+    ((method, multilabel),) = (
+        key for key, (kind, _) in _PREDICTORS.items() if isinstance(classifier.predictor, kind)
+    )
     manifest = Manifest(
         format=schema.FORMAT,
-        method="paper" if isinstance(classifier.predictor, PaperPredictor) else "auto",
+        method=method,
+        multilabel=multilabel,
         classes=[
-            ClassEntry(name=name, has_shots=bool(seen), candidate=bool(candidate))
-            for name, seen, candidate in classes
+            ClassEntry(
+                name=name, has_shots=bool(seen), candidate=bool(candidate), threshold=threshold
+            )
+            for name, seen, candidate, threshold in classes
         ],
         inputs={
             k: InputEntry(output=given.output, encoder=given.encoder)
@@ -80,12 +97,15 @@ def from_stored(
 
     with faults_of(MANIFEST):
         specs = [_encoder(entry).to_json() for entry in manifest.encoders]
+        thresholds = [entry.threshold for entry in manifest.classes]
+        if any((threshold is None) == manifest.multilabel for threshold in thresholds):
+            raise AnyshotError("every class of a multi-label one has a threshold, and no other")
     runtime.supply(functions, specs)
     classifier = Classifier(
         classes=[entry.name for entry in manifest.classes],
         seen=np.array([entry.has_shots for entry in manifest.classes]),
         candidates=np.array([entry.candidate for entry in manifest.classes]),
-        predictor=read("predictor", _predictor, manifest.method),
+        predictor=read("predictor", _predictor, manifest),
         inputs={k: Input(entry.output, entry.encoder) for k, entry in manifest.inputs.items()},
         scorers={k: read(f"scorer{k}", _scorer, kind) for k, kind in manifest.priors.items()},
         encoders=[
@@ -102,6 +122,7 @@ def from_stored(
         runtime=runtime,
         provenance=manifest.provenance,
         shot_hashes=manifest.shot_hashes,
+        thresholds=np.array(thresholds, dtype=np.float32) if manifest.multilabel else None,
     )
     with faults_of(MANIFEST):
         _check_references(classifier)
@@ -130,14 +151,17 @@ def _encoder(entry: dict[str, Any]) -> EncoderSpec:
     return TypeAdapter(EncoderSpec).validate_python(vars(spec))
 
 
-def _predictor(arrays: Arrays, n_classes: int, method: str) -> Predictor:
-    is_paper = method == "paper"
-    sizes = check_arrays(arrays, schema.PAPER if is_paper else schema.AUTO, n_classes)
-    predictor = (PaperPredictor if is_paper else AutoPredictor).from_arrays(arrays)
+def _predictor(arrays: Arrays, n_classes: int, manifest: Manifest) -> Predictor:
+    kind, keys = _PREDICTORS[manifest.method, manifest.multilabel]
+    sizes = check_arrays(arrays, keys, n_classes)
+    predictor: Predictor = kind.from_arrays(arrays)
     _check_all_read(arrays, predictor)
     # A trial finds what the schema cannot state, such as widths that do not add up.
     sample = {k: np.ones((1, sizes.get(f"raw{k}", n_classes))) for k in predictor.learners}
-    if not 0 < predictor.distributions(sample).sum() < 1.001:
+    tried = predictor.distributions(sample)
+    if not (
+        0 <= tried.min() <= tried.max() <= 1 if manifest.multilabel else 0 < tried.sum() < 1.001
+    ):
         raise AnyshotError("it does not give probabilities")
     return predictor
 

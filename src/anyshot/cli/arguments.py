@@ -108,6 +108,9 @@ MinProbability = Annotated[
     float,
     Option("--min-probability", metavar="P", min=0, max=1, help="Leave less likely labels out."),
 ]
+MultiLabel = Annotated[
+    bool, Option("--multi-label", help="A sample may have any number of classes, as a|b.")
+]
 NoPool = Annotated[bool, Option("--no-pool", help="Keep unlabelled samples out of the fit.")]
 Device = Annotated[
     str, Option("--device", metavar="NAME", help="Where encoders run: auto, cpu, cuda or mps.")

@@ -54,6 +54,7 @@ class ProjectChoices:
     labels: arg.Labels = None
     truth: arg.Truth = None
     classes: arg.Classes = None
+    multilabel: arg.MultiLabel = False
     attributes: arg.Attributes = None
     label_column: arg.LabelColumn = None
     no_label: arg.NoLabel = None

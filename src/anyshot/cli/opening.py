@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from anyshot.project.samples.following import MatchBy
     from anyshot.project.workspace import Outcome
     from anyshot.views.evaluation import Evaluation
+    from anyshot.views.set_evaluation import MultiLabelEvaluation
     from anyshot.views.trust.audits import Audit
 
 
@@ -91,7 +92,9 @@ def tell(outcome: "Outcome", json: bool) -> None:
         say(str(outcome))
 
 
-def tell_scores(scores: "Evaluation | Audit", output: Path | None, json: bool) -> None:
+def tell_scores(
+    scores: "Evaluation | MultiLabelEvaluation | Audit", output: Path | None, json: bool
+) -> None:
     say(str(scores))
     if json:
         print_json(scores)

@@ -96,11 +96,12 @@ def _load(
         label_column=given.label_column,
         no_label=given.no_label,
         group_column=given.group_column,
+        multilabel=given.multilabel,
         **vars(table),
     )
     options = Options(
-        labels=read_export(given.labels),
-        truth=read_export(given.truth),
+        labels=read_export(given.labels, given.multilabel),
+        truth=read_export(given.truth, given.multilabel),
         classes=given.classes,
         attributes=given.attributes,
         encoders=given.encoder or None,

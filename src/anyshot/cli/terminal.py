@@ -23,7 +23,7 @@ def plain(text: str) -> str:
 
 
 def _flag(name: str, value: str) -> str:
-    name = name.replace("_", "-")
+    name = {"multilabel": "multi-label"}.get(name, name.replace("_", "-"))
     return {"": f"--{name}", "True": f"--{name}", "False": f"--no-{name}"}.get(
         value, f"--{name} {shlex.quote(value)}"
     )

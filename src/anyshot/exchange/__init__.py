@@ -29,7 +29,13 @@ def export_samples(
 ) -> None:
     """The table of predictions goes beside the other tool's files."""
     snapshot, progress = workspace.snapshot(), workspace.runtime.progress
-    table = project_table(snapshot, TableOptions(min_probability=min_probability))
+    multilabel = snapshot.decisions.settings.multilabel
+    if multilabel and format == "folders":
+        raise AnyshotError(
+            "An image with several labels has no one folder. Export a table, or for FiftyOne or "
+            "Label Studio."
+        )
+    table = project_table(snapshot, TableOptions(multilabel, min_probability))
     if workspace.source_path in folder.resolve().parents:
         raise AnyshotError(
             f"{folder} is within the source, which would take the copies for new samples. "

@@ -42,6 +42,7 @@ def classifier_of(snapshot: Snapshot, loader: Loader) -> Classifier:
         encoders=[(spec, loader.state(spec)) for spec in specs],
         columns=replace(Origin.of(snapshot.decisions).columns, usual=loader.source.chosen),
         runtime=loader.runtime,
+        thresholds=model.thresholds,
     )
 
 
@@ -77,11 +78,12 @@ def _provenance(workspace: Workspace, snapshot: Snapshot) -> Provenance:
 
 def _measured(workspace: Workspace, snapshot: Snapshot) -> list[MeasuredAccuracy]:
     measured = []
+    strict = ", every class right" * snapshot.decisions.settings.multilabel
     if audit := latest_audit(workspace, snapshot):
-        measured.append(MeasuredAccuracy("audit", audit.accuracy, not audit.out_of_date))
-    rows, right = snapshot.score(snapshot.truth, snapshot.model.candidates)
-    if len(rows):
-        measured.append(MeasuredAccuracy("ground truth", share(int(right.sum()), len(rows)), True))
+        measured.append(MeasuredAccuracy(f"audit{strict}", audit.accuracy, not audit.out_of_date))
+    if len(right := snapshot.right()):
+        found = share(int(right.sum()), len(right))
+        measured.append(MeasuredAccuracy(f"ground truth{strict}", found, True))
     return measured
 
 

@@ -18,16 +18,24 @@ PREDICTIONS = "predictions.json"
 
 
 def write(table: pl.DataFrame, classes: Sequence[str], folder: Path) -> None:
-    """`labels.json` lists every image, with null unless a person labelled it."""
+    """`labels.json` lists every image, with null unless a person labelled it.
+
+    Lists of classes load as `Classifications`, and need the table's `p_NAME` columns.
+    """
     numbers = {name: number for number, name in enumerate(classes)}
     labels: dict[str, Any] = {}
     predictions: dict[str, Any] = {}
-    rows = table.select("file", "label", "labelled_by", "probability").iter_rows()
-    for file, label, author, probability in rows:
-        image = PurePosixPath(file).stem
-        labels[image] = numbers.get(label) if author == "person" else None
-        if author == "model" and label is not None:
-            predictions[image] = {"label": numbers[label], "confidence": probability}
+    for row in table.iter_rows(named=True):
+        image, label = PurePosixPath(row["file"]).stem, row["label"]
+        labels[image], several = None, isinstance(label, list)
+        if label is None:
+            continue
+        if row["labelled_by"] == "person":
+            labels[image] = [numbers[name] for name in label] if several else numbers[label]
+        elif several:
+            predictions[image] = [{"label": numbers[n], "confidence": row[f"p_{n}"]} for n in label]
+        else:
+            predictions[image] = {"label": numbers[label], "confidence": row["probability"]}
     for name, field in {LABELS: labels, PREDICTIONS: predictions}.items():
         content = json.dumps({"classes": list(classes), "labels": field})
         (folder / name).write_text(content, encoding="utf-8")
@@ -54,7 +62,7 @@ def read(name: str, content: Mapping[str, Any], exported: pl.DataFrame | None) -
         ]
         # FiftyOne names an image by its stem or, if asked to, by its full path.
         sample = samples.get(image) or samples.get(PureWindowsPath(image).stem, {"id": image})
-        if names:
+        if names or target == []:
             rows.append((number, sample["id"], names, sample.get(KEY), "person"))
     schema: dict[str, Any] = {
         "line": pl.Int64,

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -12,7 +13,7 @@ import polars as pl
 
 from anyshot.errors import AnyshotError
 from anyshot.exchange import class_folders, fiftyone, label_studio
-from anyshot.messages import listed, quoted
+from anyshot.messages import counted, listed, quoted
 from anyshot.sources.file_trees import Archive, Folder
 from anyshot.sources.images.folders import EXPORTED_TABLE, exported_files
 from anyshot.sources.tables.table import Table, reading
@@ -20,8 +21,25 @@ from anyshot.sources.tables.table import Table, reading
 _WRITTEN = (label_studio.TASKS, fiftyone.LABELS)
 
 
-def read_export(labels: Any) -> Any:
+def read_export(labels: Any, multilabel: bool = False) -> Any:
     """A table for an export's folder or zip, or for another tool's JSON. Else `labels` itself."""
+    table = _read_export(labels)
+    return table if multilabel or table is labels else _without_empty_lists(table)
+
+
+def _without_empty_lists(table: Table) -> Table:
+    """With one label a sample, to choose no class is to give no answer."""
+    if not isinstance((labels := table.frame["label"]).dtype, pl.List):
+        return table
+    empty = labels.list.len() == 0
+    note = f"Left out {counted(int(empty.sum()), 'annotated task')} with no choice."
+    notes = (*table.notes, *[note] * empty.any())
+    return replace(
+        table, frame=table.frame.filter(~empty), rows=table.rows.filter(~empty), notes=notes
+    )
+
+
+def _read_export(labels: Any) -> Any:
     if not isinstance(labels, str | PathLike) or str(labels).casefold() == "none":
         return labels
     path = Path(labels)

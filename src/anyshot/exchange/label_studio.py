@@ -43,7 +43,8 @@ def _write(
         for number, (row, content) in enumerate(zip(rows, contents, strict=True)):
             stream.write(("," if number else "") + "\n" + json.dumps(_task(field, content, *row)))
         stream.write("\n]\n")
-    _configuration(field, classes).write(folder / "config.xml", encoding="utf-8")
+    several = isinstance(table.schema["label"], pl.List)
+    _configuration(field, classes, several).write(folder / "config.xml", encoding="utf-8")
 
 
 def _task(
@@ -51,14 +52,16 @@ def _task(
     content: str,
     sample: str,
     key: str,
-    label: str | None,
+    label: str | list[str] | None,
     author: str,
     probability: float,
 ) -> dict[str, Any]:
     # Label Studio numbers its tasks in a column of its own called "id".
     task: dict[str, Any] = {"data": {field: content, "sample_id": sample, KEY: key}}
-    value = {"choices": [printable(label or "")]}
-    result = [{"from_name": CHOICES, "to_name": field, "type": "choices", "value": value}]
+    names = [label] if isinstance(label, str) else label or []
+    value = {"choices": list(map(printable, names))}
+    chosen = {"from_name": CHOICES, "to_name": field, "type": "choices", "value": value}
+    result = [chosen] if names else []
     if label is not None and author == "person":
         task["annotations"] = [{"result": result}]
     elif label is not None:
@@ -66,10 +69,11 @@ def _task(
     return task
 
 
-def _configuration(field: str, classes: Sequence[str]) -> "ElementTree[Element]":
+def _configuration(field: str, classes: Sequence[str], several: bool) -> "ElementTree[Element]":
     view = Element("View")
     SubElement(view, field.capitalize(), name=field, value=f"${field}")
-    choices = SubElement(view, "Choices", name=CHOICES, toName=field, choice="single")
+    how_many = "multiple" if several else "single"
+    choices = SubElement(view, "Choices", name=CHOICES, toName=field, choice=how_many)
     for name in map(printable, classes):
         choice = SubElement(choices, "Choice", value=name)
         if "$" in name:
@@ -89,24 +93,21 @@ def read(name: str, tasks: list[Any]) -> Table:
     """
     control = _control(name, tasks)
     lines, data, labels = [], [], []
-    disputed = predicted = blank = 0
+    disputed = predicted = 0
     for number, task in enumerate(tasks, 1):
         annotations = sorted(
             _annotations(task),
             key=lambda found: (bool(found.get("ground_truth")), found.get("updated_at") or ""),
         )
-        if answers := list(filter(None, (_choices(found, control) for found in annotations))):
+        answers = [_choices(found, control) for found in annotations]
+        if answers := list(filter(None, answers)) or answers:
             lines.append(number)
             data.append(task["data"])
             labels.append(answers[-1])
             disputed += any(answer != answers[-1] for answer in answers)
-        elif annotations:
-            blank += 1
         else:
             predicted += bool(task.get("predictions"))
     notes = [f"Left out {counted(predicted, 'prediction')}."] if predicted else []
-    if blank:
-        notes.append(f'Left out {counted(blank, "annotated task")} with no choice in "{control}".')
     if disputed:
         notes.append(
             f"The annotations of {counted(disputed, 'task')} disagree. "
@@ -148,9 +149,9 @@ def _control(name: str, tasks: list[Any]) -> str:
 
 
 def _choices(annotation: Any, control: str) -> list[str]:
-    return [
+    return sorted(
         cell_text(choice)
         for result in annotation["result"] or ()
         if result.get("from_name") == control
         for choice in result["value"].get("choices", ())
-    ]
+    )

@@ -61,6 +61,10 @@ class Supervision:
         """The unlabelled rows that are not set aside, in order."""
         return self._kept(self.labels == UNLABELLED)
 
+    def settled(self, rows: IntArray) -> BoolArray:
+        """Which of the rows' labels come wholly from people."""
+        return self.labels[rows] != UNLABELLED
+
     def within(self, region: IntArray | None) -> tuple[IntArray, IntArray]:
         """The pool and the shots among those rows, by default all."""
         pool, shots = self.pool, self.shots

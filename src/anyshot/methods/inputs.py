@@ -12,6 +12,7 @@ from sklearn.metrics import accuracy_score
 from sklearn.utils.validation import check_array, check_random_state, column_or_1d, validate_data
 
 from anyshot.errors import AnyshotError
+from anyshot.methods.contracts import AnswerArray
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray, is_missing
 
 _FLOATS = [np.float32, np.float64, np.float16]
@@ -31,10 +32,15 @@ class PoolClassifier(ClassifierMixin, BaseEstimator):
     def score(self, X: Any, y: Any, sample_weight: Any = None, **predict_params: Any) -> float:
         """Accuracy on the labelled samples: the others have no answer to compare with."""
         predicted = self.predict(X, **predict_params)
-        values, labelled = _labelled(y, len(predicted))
+        if predicted.ndim == 2:
+            answers = read_answers(y, len(predicted), self._classes)[1]
+            labelled = (answers >= 0).all(axis=1)
+            values = answers[labelled]
+        else:
+            values, labelled = _labelled(y, len(predicted))
         if not labelled.any():
             raise AnyshotError("y labels no sample, so there is nothing to score.")
-        if _are_positions(values, self._classes):
+        if values.ndim == 1 and _are_positions(values, self._classes):
             values = self._classes[values]
         weights = None if sample_weight is None else np.asarray(sample_weight)[labelled]
         return float(accuracy_score(values, predicted[labelled], sample_weight=weights))
@@ -116,6 +122,29 @@ def read_labels(y: Any, n_samples: int, classes: Any = None) -> tuple[NDArray[An
         raise AnyshotError(f"y has the label {unknown[0]!r}, which is not among the classes.")
     labels[labelled] = np.array([position[name] for name in present.tolist()], dtype=int)[inverse]
     return classes, labels
+
+
+def is_indicator_matrix(y: Any) -> bool:
+    """As scikit-learn tells: at least two columns. A single column holds classes."""
+    shape = getattr(y, "shape", None) or np.shape(np.asarray(y, dtype=object))
+    return len(shape) == 2 and shape[1] > 1
+
+
+def read_answers(y: Any, n_samples: int, classes: Any = None) -> tuple[NDArray[Any], AnswerArray]:
+    """(the classes, their answers) from an indicator matrix, in which -1 and NaN are no answer.
+
+    The classes are `classes`, which name the columns, or else the columns' numbers.
+    """
+    y = y.toarray() if issparse(y) else untensor(y)
+    values = np.nan_to_num(check_array(y, ensure_all_finite="allow-nan", input_name="y"), nan=-1)
+    if len(values) != n_samples:
+        raise AnyshotError(f"X has {n_samples} samples, but y has {len(values)}.")
+    if not np.isin(values, (-1, 0, 1)).all():
+        raise AnyshotError("With a column for each class, y holds 1, 0, or -1 for no answer.")
+    classes = np.arange(values.shape[1]) if classes is None else np.array(list(untensor(classes)))
+    if not len(set(classes.tolist())) == len(classes) == values.shape[1]:
+        raise AnyshotError(f"classes must name each of y's {values.shape[1]} columns once.")
+    return classes, values.astype(np.int8)
 
 
 def _are_positions(values: NDArray[Any], classes: NDArray[Any]) -> bool:

@@ -12,6 +12,7 @@ from anyshot.errors import AnyshotError
 from anyshot.messages import option
 from anyshot.project import sync
 from anyshot.project.edits import labels as edits
+from anyshot.project.edits.answers import make_multilabel
 from anyshot.project.edits.draft import Draft
 from anyshot.project.edits.options import Options, apply
 from anyshot.project.samples.following import MatchBy
@@ -80,6 +81,8 @@ def resume(
                 f"Name another folder as {option('project')}."
             )
         stored = stored.at(source, folder)
+    if columns.multilabel and not stored.multilabel:
+        stored = _made_multilabel(stored, folder, runtime)
     stored = _with_choices(
         stored.migrated(folder), folder, _with_classes(columns, options), runtime
     )
@@ -128,6 +131,16 @@ def _with_classes(columns: SourceOptions, options: Options) -> SourceOptions:
     return replace(columns, classes=names)
 
 
+def _made_multilabel(stored: Origin, folder: Path, runtime: Runtime) -> Origin:
+    """Before the project is opened, since its source may already have several labels a sample."""
+    stored = replace(stored, multilabel=True)
+    source = stored.read(folder, runtime.progress)
+    with Store(folder).transaction(write=True) as transaction:
+        draft = Draft(Decisions().refreshed(transaction), source, None)
+        draft.save(transaction, make_multilabel(draft))
+    return stored
+
+
 def _opens(folder: Path, runtime: Runtime) -> bool:
     """Whether the project finds its source, and most of its labelled samples in it."""
     try:
@@ -148,10 +161,14 @@ def _fill(
     path = keep_source(data, folder / "source")
     columns = _with_classes(columns, options)
     stored = Origin(labels_from_source=options.labels is None, options=options.signature())
-    stored = stored.with_columns(columns).at(path, folder)
+    stored = replace(stored, multilabel=columns.multilabel).with_columns(columns).at(path, folder)
     source = stored.read(folder, runtime.progress)
     stored = stored.pinned(source)
     draft = Draft(Decisions(), source, {})
+    if columns.multilabel:
+        make_multilabel(draft)
+        # A list answers only the classes that exist, so those that were given come first.
+        edits.add_classes(draft, columns.classes)
     if stored.labels_from_source:
         edits.add_classes(draft, source.classes)
         edits.label(draft, sync.labels_of(source))

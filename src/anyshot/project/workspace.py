@@ -15,6 +15,7 @@ from anyshot.encoders.runtime import Runtime
 from anyshot.errors import EXPECTED, AnyshotError, CancelledError
 from anyshot.messages import counted, quoted
 from anyshot.project.edits.draft import Draft
+from anyshot.project.fitting.multilabel import MultiLabelSnapshot, fit_multilabel_model
 from anyshot.project.fitting.snapshot import Snapshot, fit_model
 from anyshot.project.samples import truth
 from anyshot.project.samples.dataset import Dataset
@@ -147,8 +148,11 @@ class Workspace:
 
     def fitted(self, dataset: Dataset, decisions: Decisions) -> Snapshot:
         """The project under these decisions, which need not be the stored ones."""
-        model = fit_model(dataset, decisions, self.runtime, self._models)
-        return Snapshot(dataset, decisions, model, self._true_names(dataset, decisions))
+        given = dataset, decisions, self.runtime, self._models
+        true_names = self._true_names(dataset, decisions)
+        if decisions.settings.multilabel:
+            return MultiLabelSnapshot(dataset, decisions, fit_multilabel_model(*given), true_names)
+        return Snapshot(dataset, decisions, fit_model(*given), true_names)
 
     def prepare(self, early: bool = False) -> None:
         """Encode and fit. With `early`, other threads can begin on a part of a new project."""

@@ -3,10 +3,11 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Annotated
+from typing import Annotated, Any, cast
 
 from fastapi import Depends, Header, HTTPException, Request
 
+from anyshot.api.one_class import OneClass
 from anyshot.api.project import Project
 from anyshot.errors import CancelledError
 from anyshot.project.samples.dataset import RECOUNTED
@@ -79,7 +80,24 @@ Order = Annotated[str | None, Header(alias="X-Anyshot-Samples", include_in_schem
 """What the page counts its rows in. An edit passes it on, since more samples can join meanwhile."""
 
 
-async def _project(request: Request, workbench: WorkbenchDep, order: Order = None) -> Project:
+ChosenClass = Annotated[int | None, Header(alias="X-Anyshot-Class", include_in_schema=False)]
+"""The id of a multi-label project's class, to have the project answer as one of two classes."""
+
+
+class _WithClassChosen:
+    """A project whose views, and labels, are those of one class."""
+
+    def __init__(self, project: Project, class_id: int) -> None:
+        self._parts = OneClass(project.workspace, class_id), project
+
+    def __getattr__(self, name: str) -> Any:
+        one_class, project = self._parts
+        return getattr(one_class if hasattr(one_class, name) else project, name)
+
+
+async def _project(
+    request: Request, workbench: WorkbenchDep, order: Order = None, chosen: ChosenClass = None
+) -> Project:
     """Refuses a request whose rows were counted among other samples than the present ones.
 
     Downloads, which are all under /export, wait for the whole and current state. The rest do not.
@@ -91,7 +109,9 @@ async def _project(request: Request, workbench: WorkbenchDep, order: Order = Non
         raise HTTPException(409, "The project is still being prepared.")
     if order not in (None, snapshot.dataset.order):
         raise HTTPException(409, RECOUNTED)
-    return workbench.project
+    if chosen is None or not snapshot.decisions.settings.multilabel:
+        return workbench.project
+    return cast(Project, _WithClassChosen(workbench.project, chosen))
 
 
 ProjectDep = Annotated[Project, Depends(_project)]

@@ -14,6 +14,7 @@ import polars as pl
 from anyshot.messages import counted
 from anyshot.sources.fingerprints import fingerprint
 from anyshot.sources.names import class_key
+from anyshot.sources.tables.label_sets import NONE_OF_THESE, as_texts
 from anyshot.sources.tables.table import Table
 
 KEY = "anyshot_key"
@@ -45,7 +46,7 @@ def row_keys(
         pl.when(by_person).then(pl.lit("p")).otherwise(pl.lit("m")),
         # A row that could not be read has no fingerprint, and must match no sample.
         fingerprints.str.head(CONTENT_LENGTH).fill_null("0" * CONTENT_LENGTH),
-        _label_hashes(labels),
+        _label_hashes(as_texts(labels)),
         pl.lit(0) if imports is None else imports,
     )
     return pl.select(pl.concat_str(parts, separator="-").alias(KEY)).to_series()
@@ -62,7 +63,12 @@ def label_column(table: Table, column: str) -> pl.DataFrame:
     if column == table.find("predicted") or (table.find(KEY) and column != table.find("label")):
         # Naming another column as the labels is a deliberate choice to take them all.
         table = replace(table, frame=table.frame.select(column).rename({column: "label"}))
-    rows = key_parts(table).with_columns(
+    parts = key_parts(table)
+    # A list of no classes is written as a blank, which only its key tells from no label.
+    labels = labels.set(
+        labels.is_null() & parts["written"].eq_missing(_label_hash(NONE_OF_THESE)), NONE_OF_THESE
+    )
+    rows = parts.with_columns(
         label=labels,
         hash=_label_hashes(labels),
         predicted=_label_hashes(optional_text(table, "predicted")),

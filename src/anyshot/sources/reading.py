@@ -23,11 +23,11 @@ from anyshot.sources.file_trees import IMAGE_SUFFIXES
 from anyshot.sources.images.folders import Tree, read_tree
 from anyshot.sources.images.paths import ImagePlaces
 from anyshot.sources.memory import table_or_arrays
-from anyshot.sources.names import merge_spellings
 from anyshot.sources.samples import Columns, Source, SourceOptions
 from anyshot.sources.table_samples import TableSamples
 from anyshot.sources.tables.cells import may_repeat
 from anyshot.sources.tables.headers import ROW
+from anyshot.sources.tables.label_sets import LabelSet, merge_labels
 from anyshot.sources.tables.table import TABLE_SUFFIXES, Table, read_table, reading, table_parts
 from anyshot.sources.tables.text_files import File
 
@@ -50,7 +50,7 @@ def read_source(
     path = Path(path)
     with reading(path):
         ((source, _),) = _read(path, options, progress, cache, None)
-    source = _merge_classes(source, path.name)
+    source = _merge_classes(source, path.name, options.multilabel)
     if options.group_column:
         columns = Table(path.name, source.columns, pl.Series())
         source = replace(source, group_column=columns.require(options.group_column))
@@ -150,14 +150,14 @@ def _kept(tables: Callable[[], Iterable[Table]], cache: Cache) -> Table:
     return table
 
 
-def _merge_classes(source: Source, origin: str) -> Source:
+def _merge_classes(source: Source, origin: str, multilabel: bool) -> Source:
     """Give each class one spelling, and declare every class that a label names."""
     used = pl.concat([source.samples["label"], source.samples["truth"]]).drop_nulls()
     counts = dict(used.to_frame().group_by("label", maintain_order=True).len().rows())
     # A spelling that the source declares outweighs any that its samples use.
     declared = {name: len(used) + counts.pop(name, 1) for name in source.classes}
     labels = declared | counts
-    names, notes = merge_spellings(labels, origin)
+    names, notes = merge_labels(labels, origin, multilabel)
     samples = source.samples
     if any(names.get(label) != label for label in labels):
         renamed = pl.col("label", "truth").replace_strict(
@@ -167,6 +167,8 @@ def _merge_classes(source: Source, origin: str) -> Source:
     # A class that only the ground truth has is not declared, or its name would reach a model.
     taught = {*map(names.get, source.classes), *samples["label"].unique()}
     classes = [name for name in dict.fromkeys(names.values()) if name in taught]
+    if multilabel:
+        classes = list(dict.fromkeys(c for label in classes for c in LabelSet.parse(label).names))
     if not source.classes:
         # Sorted, so that the order of the rows does not decide the classes' colours and keys.
         classes.sort(

@@ -67,7 +67,7 @@ def infer_columns(table: Table, options: SourceOptions, places: ImagePlaces) -> 
     else:
         numeric = numeric_columns(table, left)
         flags = [name for name in _without(left, numeric) if _holds_booleans(table.frame[name])]
-        classes = class_columns(table, numeric + flags)
+        classes = class_columns(table, numeric + flags, options.multilabel)
     numbers = tuple(_without(found.numbers, classes))
     if classes and found.numbers and not numbers:
         # Without them there is nothing to encode, so numbered ones are a vector after all.

@@ -61,6 +61,8 @@ class SourceOptions:
     id_column: str | None = None
     use_labels: bool = True
     """Whether class folders and a label column give labels. If not, they are only columns."""
+    multilabel: bool = False
+    """Whether a label may hold any number of classes. It is then the text of a `LabelSet`."""
     group_column: str | None = None
     image_column: str | None = None
     image_folder: str | None = None

@@ -20,7 +20,7 @@ from anyshot.sources.labels import given_labels
 from anyshot.sources.roles import columns_note, infer_columns
 from anyshot.sources.samples import Columns, Skipped, Source, SourceOptions, sample_frame
 from anyshot.sources.tables.cells import as_numbers, as_text, check_ids
-from anyshot.sources.tables.label_cells import label_cells, one_hot_labels
+from anyshot.sources.tables.label_cells import label_cells, one_hot_labels, with_blank_truths
 from anyshot.sources.tables.number_forms import ANY_FORM, Forms, fitting, typed
 from anyshot.sources.tables.table import HEAD_ROWS, Table
 
@@ -142,7 +142,10 @@ class TableSamples:
             scan = cache.frame(f"fingerprints {found}", compute).with_columns(problem=problem)
 
         label = found.label if options.use_labels else None
-        labels, notes = one_hot_labels(table, found.classes) if found.classes else None, []
+        labels = None
+        notes: list[str] = []
+        if found.classes:
+            labels = one_hot_labels(table, found.classes, options.multilabel)
         if label:
             cells, notes = label_cells(table, label, options)
             labels, more = given_labels(
@@ -153,6 +156,9 @@ class TableSamples:
         if found.truth and not options.every_row:
             truth, more = label_cells(table, found.truth, options)
             notes += [note for note in more if note not in notes]
+            if options.multilabel:
+                truth, more = with_blank_truths(truth)
+                notes += more
         ids = (pl.int_range(table.frame.height, eager=True) + start).cast(pl.String)
         # A row with no path is skipped, but needs an id to be listed under.
         ids = ids if self._numbered or (own := self._ids(table)) is None else own.fill_null(ids)

@@ -1,6 +1,7 @@
 """Scoring predictions against ground truth."""
 
 from dataclasses import dataclass
+from itertools import compress
 from statistics import fmean, harmonic_mean
 
 import numpy as np
@@ -10,8 +11,14 @@ from anyshot.classifier.candidates import Among
 from anyshot.errors import AnyshotError
 from anyshot.messages import counted, option
 from anyshot.methods.contracts import UNLABELLED
+from anyshot.numerics.arrays import BoolArray
+from anyshot.project.fitting.multilabel import MultiLabelSnapshot
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.samples import truth
+from anyshot.sources.tables.label_sets import respelled
+from anyshot.views.set_evaluation import MultiLabelEvaluation
+
+_NOTHING_TO_SCORE = "No sample with ground truth is left to score: shots do not count."
 
 
 @dataclass(frozen=True)
@@ -122,19 +129,39 @@ class Evaluation:
         return pl.DataFrame(self.confusions, infer_schema_length=None)
 
 
-def evaluate(snapshot: Snapshot, true_names: pl.Series, among: Among | None) -> Evaluation:
+def evaluate(
+    snapshot: Snapshot, true_names: pl.Series, among: Among | None
+) -> Evaluation | MultiLabelEvaluation:
     if true_names.is_null().all():
         raise AnyshotError(f"The project has no ground truth. Give a table as {option('truth')}.")
     candidates = snapshot.candidates(among)
+    if isinstance(snapshot, MultiLabelSnapshot):
+        return _evaluate_sets(snapshot, true_names, candidates)
     numbers = truth.numbers(true_names, snapshot.decisions)
     rows, _ = snapshot.score(numbers, candidates)
     if not len(rows):
-        raise AnyshotError("No sample with ground truth is left to score: shots do not count.")
+        raise AnyshotError(_NOTHING_TO_SCORE)
     known = snapshot.class_names(np.maximum(numbers[rows], UNLABELLED))
     predicted = snapshot.class_names(snapshot.model.predict(candidates).predicted[rows])
     seen = set(snapshot.class_names(np.flatnonzero(snapshot.shots_by_class)))
     names = known.fill_null(true_names.gather(rows))
     return Evaluation.of(names, predicted, seen, snapshot.model.pool_used)
+
+
+def _evaluate_sets(
+    snapshot: MultiLabelSnapshot, true_names: pl.Series, candidates: BoolArray
+) -> MultiLabelEvaluation:
+    rows, decisions = snapshot.scored_rows(true_names), snapshot.decisions
+    if not len(rows):
+        raise AnyshotError(_NOTHING_TO_SCORE)
+    names = decisions.class_names
+    return MultiLabelEvaluation.of(
+        respelled(true_names.gather(rows), decisions.name_now),
+        snapshot.predicted(rows, candidates),
+        dict(zip(names, (snapshot.shots_by_class > 0).tolist(), strict=True)),
+        None if candidates.all() else set(compress(names, candidates)),
+        snapshot.model.pool_used,
+    )
 
 
 def _mean(classes: list[ClassScore]) -> float | None:

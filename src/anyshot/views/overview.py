@@ -7,9 +7,10 @@ import numpy as np
 import polars as pl
 
 from anyshot.messages import counted, listed
-from anyshot.methods.contracts import UNLABELLED, MethodName
+from anyshot.methods.contracts import MethodName
 from anyshot.project.fitting.names import word_learner
 from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.storage.answers import Answers
 from anyshot.project.storage.decisions import LABEL_KINDS, DecisionKind, Decisions
 from anyshot.project.storage.store import FIRST_EDIT, Edit
 from anyshot.project.workspace import Workspace
@@ -40,6 +41,8 @@ class ClassSummary:
     shots: int
     predicted: int
     """Pool samples predicted to be of it."""
+    threshold: float | None
+    """In a multi-label project, the probability above which it is predicted."""
     taught_by: tuple[str, ...]
     """Among "shots", "names" and "attributes"."""
 
@@ -72,6 +75,8 @@ class Overview:
     """About nine texts in ten have no more characters than this."""
     has_words: bool
     """Whether an encoder relates the samples to words, for class names and search."""
+    multilabel: bool
+    """Whether a sample may have any number of classes. `accuracy` is then micro-F1."""
     method: MethodName
     pool_used: bool
     samples: int
@@ -126,7 +131,8 @@ class Unfinished:
             str(workspace.source_path),
             len(workspace.loader.source),
             decisions.class_names,
-            len(decisions[DecisionKind.LABEL]),
+            len(decisions[DecisionKind.LABEL])
+            + sum(Answers.read(each).shot for each in decisions[DecisionKind.ANSWER].values()),
         )
 
     def __repr__(self) -> str:
@@ -154,6 +160,7 @@ def overview(workspace: Workspace) -> Overview:
         has_texts=dataset.whole.samples["text"].is_not_null().any(),
         text_length=_text_length(dataset.whole.samples["text"]),
         has_words=word_learner(dataset) is not None,
+        multilabel=decisions.settings.multilabel,
         method=decisions.settings.method,
         pool_used=model.pool_used,
         samples=len(dataset) if dataset.complete else len(dataset.whole),
@@ -209,8 +216,7 @@ def _text_length(texts: pl.Series) -> int:
 
 def _classes(snapshot: Snapshot) -> tuple[ClassSummary, ...]:
     model = snapshot.model
-    predicted = model.predictions.predicted[snapshot.supervision.pool]
-    counts = np.bincount(predicted[predicted != UNLABELLED], minlength=len(model.taught))
+    counts = model.predictions.counts(snapshot.supervision.pool, len(model.taught))
     teachers = {"shots": snapshot.shots_by_class > 0}
     teachers |= {learner.name: ~np.isnan(learner.prior.scores[0]) for learner in model.priors}
     return tuple(
@@ -223,6 +229,7 @@ def _classes(snapshot: Snapshot) -> tuple[ClassSummary, ...]:
             description=record.description,
             shots=int(snapshot.shots_by_class[number]),
             predicted=int(counts[number]),
+            threshold=None if model.thresholds is None else float(model.thresholds[number]),
             taught_by=tuple(way for way, taught in teachers.items() if taught[number]),
         )
         for number, record in enumerate(snapshot.decisions.classes)
@@ -249,7 +256,7 @@ def _next_step(
         return NextStep(
             "export", f"{changed} changed after the audit began. Export, label more or audit again."
         )
-    if len(classes) < 2:
+    if len(classes) < (1 if decisions.settings.multilabel else 2):
         return NextStep("label", "Label a few samples, and name their classes as you go.")
     if untaught:
         return NextStep("label", f"Label a sample of {listed(untaught, 3)}, to get it predicted.")

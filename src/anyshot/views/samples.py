@@ -1,5 +1,6 @@
 """The Samples view and the queue: what the model says of each sample, and why."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,10 +11,12 @@ from anyshot.errors import AnyshotError
 from anyshot.methods.contracts import UNLABELLED
 from anyshot.methods.fewshot.diagnostics import neighbours
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
+from anyshot.project.fitting.multilabel import MultiLabelSnapshot
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.samples.dataset import Samples
 from anyshot.project.workspace import Workspace
 from anyshot.sources import thumbnail
+from anyshot.sources.tables.label_sets import as_texts
 from anyshot.views import search, suggestions
 from anyshot.views.naming import listing
 
@@ -33,11 +36,15 @@ class Sample:
     id: str
     text: str | None
     label: str | None
-    """The class that a person gave it, if it is a shot."""
+    """The class that a person gave it, if it is a shot. Several are written "a|b"."""
+    answers: dict[str, bool]
+    """In a multi-label project, the classes that people have answered for it."""
+    predicted: tuple[str, ...]
+    """The classes that it is given: one at most, unless the project is multi-label."""
     junk: bool
     confidence: float
     likeliest: tuple[Vote, ...]
-    """The model's likeliest classes, in order."""
+    """The model's likeliest classes, in order, but the `predicted` ones first."""
 
 
 @dataclass(frozen=True)
@@ -182,20 +189,40 @@ def describe(snapshot: Snapshot, rows: IntArray) -> list[Sample]:
     names, supervision, model = snapshot.decisions.class_names, snapshot.supervision, snapshot.model
     distributions = model.distributions(rows)
     contents = snapshot.dataset.source.samples[rows, ["id", "text"]].iter_rows()
+    labels = as_texts(snapshot.labels(rows))
+    predicted = [
+        (p,) if isinstance(p, str) else tuple(p or ()) for p in snapshot.predicted(rows).to_list()
+    ]
     return [
         Sample(
             row=int(row),
             id=sample,
             text=text,
-            label=None if supervision.labels[row] == UNLABELLED else names[supervision.labels[row]],
+            label=label,
+            answers=_answers(snapshot, row),
+            predicted=given,
             junk=supervision.junk is not None and bool(supervision.junk[row]),
             confidence=float(model.predictions.confidence[row]),
-            likeliest=_likeliest(shares, names),
+            likeliest=_likeliest(shares, names, given),
         )
-        for row, (sample, text), shares in zip(rows, contents, distributions, strict=True)
+        for row, (sample, text), shares, label, given in zip(
+            rows, contents, distributions, labels, predicted, strict=True
+        )
     ]
 
 
-def _likeliest(distribution: FloatArray, names: list[str]) -> tuple[Vote, ...]:
-    best = np.argsort(-distribution, kind="stable")[:LIKELIEST]
+def _answers(snapshot: Snapshot, row: int) -> dict[str, bool]:
+    if not isinstance(snapshot, MultiLabelSnapshot):
+        return {}
+    answers = snapshot.supervision.answers_of(np.array([row]))[0]
+    names = snapshot.decisions.class_names
+    return {names[c]: bool(answers[c]) for c in np.flatnonzero(answers != UNLABELLED)}
+
+
+def _likeliest(
+    distribution: FloatArray, names: list[str], first: Sequence[str] = ()
+) -> tuple[Vote, ...]:
+    ranks = distribution.astype(float)
+    ranks[[names.index(name) for name in first]] += 1
+    best = np.argsort(-ranks, kind="stable")[: max(LIKELIEST, len(first))]
     return tuple(Vote(names[c], float(distribution[c])) for c in best if distribution[c] > 0)

@@ -70,7 +70,9 @@ def matching(snapshot: Snapshot, criteria: Criteria) -> IntArray:
     keep &= predictions.confidence <= criteria.max_confidence
     if criteria.classes:
         numbers = [snapshot.decisions.class_number(name) for name in distinct(criteria.classes)]
-        keep &= np.isin(classes_of(snapshot), numbers)
+        keep &= snapshot.model.predictions.has_any(numbers)
+        if snapshot.supervision.junk is not None:
+            keep &= ~snapshot.supervision.junk
     if criteria.role:
         if criteria.role not in get_args(Role):
             raise unknown("role", "name", criteria.role, get_args(Role))

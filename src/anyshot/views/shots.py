@@ -47,7 +47,7 @@ class ShotsView:
         """Every shot, the one that covers most samples first: row, id, label, covers."""
         snapshot = self._workspace.snapshot()
         coverage = _coverage(snapshot)
-        labels = snapshot.class_names(snapshot.supervision.labels[coverage.shots])
+        labels = snapshot.labels(coverage.shots)
         shots = listing(snapshot, coverage.shots, label=labels, covers=coverage.counts)
         return shots.sort("covers", descending=True, maintain_order=True)
 

@@ -46,14 +46,17 @@ def _one_of_each(
 
 def table(snapshot: Snapshot, n: int) -> pl.DataFrame:
     """Suggestions with an empty `label` column: once it is filled in, this is a label table."""
+    return with_keys(snapshot, listed(snapshot, n)).drop("row")
+
+
+def listed(snapshot: Snapshot, n: int) -> pl.DataFrame:
     rows = suggest(snapshot, n).add
-    predictions = snapshot.model.predictions
-    listed = listing(
+    predicted = snapshot.predicted(rows)
+    return listing(
         snapshot,
         rows,
-        label=pl.Series([None] * len(rows), dtype=pl.String),
-        predicted=snapshot.class_names(predictions.predicted[rows]),
-        confidence=predictions.confidence[rows].astype(float).round(4),
+        label=predicted.clear(len(rows)),
+        predicted=predicted,
+        confidence=snapshot.model.predictions.confidence[rows].astype(float).round(4),
         **texts(snapshot, rows),
     )
-    return with_keys(snapshot, listed).drop("row")

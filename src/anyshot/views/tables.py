@@ -21,6 +21,7 @@ def project_table(
         options,
         snapshot.supervision,
         _imports(snapshot, dataset.source.samples["fingerprint"]),
+        snapshot.model.thresholds,
     )
 
 

@@ -95,6 +95,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/multi-label": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make Multilabel */
+        post: operations["make_multilabel"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/history": {
         parameters: {
             query?: never;
@@ -1513,6 +1530,7 @@ export interface components {
             classes: components["schemas"]["ClassAudit"][];
             /** Moved */
             moved: number | null;
+            f1?: components["schemas"]["F1Scores"] | null;
         };
         /** Audits */
         Audits: {
@@ -1562,7 +1580,7 @@ export interface components {
             /** Row */
             row: number;
             /** Label */
-            label: string;
+            label: string | string[];
         };
         /** Body_delete_attribute */
         Body_delete_attribute: {
@@ -1773,6 +1791,8 @@ export interface components {
             shots: number;
             /** Predicted */
             predicted: number;
+            /** Threshold */
+            threshold: number | null;
             /** Taught By */
             taught_by: string[];
         };
@@ -1916,6 +1936,17 @@ export interface components {
             /** Samples */
             samples: components["schemas"]["WrongShot"][];
         };
+        /** F1Scores */
+        F1Scores: {
+            /** Micro */
+            micro: number;
+            /** Low */
+            low: number;
+            /** High */
+            high: number;
+            /** Macro */
+            macro: number;
+        };
         /** Group */
         Group: {
             /** Rows */
@@ -1985,7 +2016,7 @@ export interface components {
             /** Rows */
             rows: number[];
             /** Labels */
-            labels: string | (string | null)[] | null;
+            labels: string | (string | string[] | null)[] | null;
         };
         /** LearnerAdvice */
         LearnerAdvice: {
@@ -2192,6 +2223,8 @@ export interface components {
             text_length: number;
             /** Has Words */
             has_words: boolean;
+            /** Multilabel */
+            multilabel: boolean;
             /**
              * Method
              * @enum {string}
@@ -2285,6 +2318,12 @@ export interface components {
             text: string | null;
             /** Label */
             label: string | null;
+            /** Answers */
+            answers: {
+                [key: string]: boolean;
+            };
+            /** Predicted */
+            predicted: string[];
             /** Junk */
             junk: boolean;
             /** Confidence */
@@ -2574,6 +2613,7 @@ export type Edit = components['schemas']['Edit'];
 export type Effect = components['schemas']['Effect'];
 export type ErrorBars = components['schemas']['ErrorBars'];
 export type ErrorBreakdown = components['schemas']['ErrorBreakdown'];
+export type F1Scores = components['schemas']['F1Scores'];
 export type Group = components['schemas']['Group'];
 export type Groups = components['schemas']['Groups'];
 export type HttpValidationError = components['schemas']['HTTPValidationError'];
@@ -2732,6 +2772,35 @@ export interface operations {
                 "application/json": components["schemas"]["Body_set_method"];
             };
         };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
+    make_multilabel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
         responses: {
             /** @description Successful Response */
             200: {

@@ -15,10 +15,11 @@ from anyshot.methods.fewshot.diagnostics.intervals import LEVEL
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.workspace import Workspace
 from anyshot.views.attributes import AttributesView
-from anyshot.views.evaluation import evaluate
+from anyshot.views.evaluation import Evaluation, evaluate
 from anyshot.views.map import MapView
 from anyshot.views.overview import UNSURE
 from anyshot.views.overview import overview as overview_of
+from anyshot.views.set_evaluation import MultiLabelEvaluation
 from anyshot.views.trust import AuditsView
 
 
@@ -65,16 +66,26 @@ def _render(workspace: Workspace, maps: MapView, snapshot: Snapshot) -> bytes:
         colours={summary.name: summary.colour for summary in overview.classes},
         audits=audits,
         evaluation=evaluation,
-        true_shares=findings.precision_and_recall(evaluation) if evaluation else (),
-        mistakes=evaluation.mistakes(8) if evaluation else [],
+        true_shares=_true_shares(evaluation),
+        mistakes=evaluation.mistakes(8) if isinstance(evaluation, Evaluation) else [],
         curve=plots.accuracy_curve(history, audits),
         map=plots.sample_map(snapshot, points),
         examples=examples.by_class(snapshot, workspace.runtime.progress),
-        torn=findings.torn_pairs(snapshot),
+        torn=[] if overview.multilabel else findings.torn_pairs(snapshot),
         attributes=findings.diagnosis(AttributesView(workspace)),
         changes=findings.changes(history),
     )
     return page.encode(errors="replace")
+
+
+def _true_shares(evaluation: Evaluation | MultiLabelEvaluation | None) -> list[dict[str, float]]:
+    """Each class's precision, then its recall."""
+    if not isinstance(evaluation, MultiLabelEvaluation):
+        return list(findings.precision_and_recall(evaluation)) if evaluation else []
+    return [
+        {c.name: value for c in evaluation.classes if (value := getattr(c, measure)) is not None}
+        for measure in ("precision", "recall")
+    ]
 
 
 def _percent(share: float, digits: int = 0) -> str:

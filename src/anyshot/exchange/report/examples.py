@@ -46,14 +46,14 @@ def by_class(snapshot: Snapshot, progress: Progress) -> dict[str, ClassExamples]
     predictions, names = snapshot.model.predictions, snapshot.decisions.class_names
     random = np.random.default_rng(snapshot.decisions.settings.seed)
     pool, shots = random.permutation(supervision.pool), supervision.shots
-    predicted = predictions.predicted[pool]
-    sizes = snapshot.shots_by_class + np.bincount(predicted[predicted >= 0], minlength=len(names))
+    sizes = snapshot.shots_by_class + predictions.counts(pool, len(names))
     largest = np.argsort(-sizes, kind="stable")[:MOST_CLASSES].tolist()
     found = {}
     for done, number in enumerate(largest, 1):
-        drawn, others = np.split(pool[predicted == number], [n])
+        members = predictions.has_any([number])
+        drawn, others = np.split(pool[members[pool]], [n])
         unsure = others[np.argsort(predictions.confidence[others])]
-        groups = shots[supervision.labels[shots] == number], drawn, unsure
+        groups = shots[snapshot.answers(number)[shots] == 1], drawn, unsure
         found[names[number]] = ClassExamples(*(shown(snapshot, rows[:n]) for rows in groups))
         progress("Choosing examples", done, len(largest))
     return found

@@ -63,17 +63,20 @@ def sample_map(snapshot: Snapshot, layout: FloatArray) -> SampleMap:
 
     names = snapshot.decisions.class_names
     rows = at_most(np.union1d(supervision.pool, supervision.shots), _MOST_POINTS, 0)
-    is_sure = predictions.confidence[rows] >= UNSURE
+    is_sure = (predictions.confidence[rows] >= UNSURE) & (predictions.predicted[rows] >= 0)
     sure = _by_class(rows[is_sure], predictions.predicted, names)
     # Thousands of rings would hide the map.
     ringed = supervision.shots if len(supervision.shots) <= _MOST_SHOTS else supervision.shots[:0]
+    ringed = ringed[predictions.predicted[ringed] >= 0]
     return SampleMap(
         size=MAP_SIZE.tolist(),
         drawn=len(rows),
         dot=round(float(np.clip(200 / math.sqrt(len(rows) + 1), 2.5, 8)), 1),
         sure={name: dots(members) for name, members in sure.items()},
         unsure=dots(rows[~is_sure]),
-        shots={n: dots(some) for n, some in _by_class(ringed, supervision.labels, names).items()},
+        shots={
+            n: dots(some) for n, some in _by_class(ringed, predictions.predicted, names).items()
+        },
         names=_names({name: points[members] for name, members in sure.items()}),
     )
 
@@ -87,7 +90,7 @@ def accuracy_curve(history: Sequence[Edit], audits: Sequence[Audit]) -> Curve | 
         return None
     power = 10 ** max(0, len(str(max(counts))) - 2)
     step = next(k * power for k in (1, 2, 5, 10, 20) if 8 * k * power >= max(counts))
-    lowest = min([*truth.values(), *(audit.accuracy.low for audit in audits)])
+    lowest = min([*truth.values(), *(audit.headline[1] for audit in audits)])
     floor = min(math.floor(5 * lowest), 4) / 5
     return Curve(range(0, max(counts) + step, step), floor, sorted(truth.items()))
 

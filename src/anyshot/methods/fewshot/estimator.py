@@ -1,19 +1,29 @@
 """Few-shot classification in memory, by scikit-learn's conventions."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from anyshot.errors import AnyshotError
-from anyshot.methods.contracts import UNLABELLED, MethodName, Prior, ShotAdvice, Supervision
+from anyshot.methods.contracts import UNLABELLED, Method, MethodName, Prior, ShotAdvice, Supervision
 from anyshot.methods.fewshot import Features, build_method
+from anyshot.methods.fewshot.multilabel import build_multilabel_method
+from anyshot.methods.fewshot.multilabel.contracts import MultiLabelFit, MultiLabelSupervision
 from anyshot.methods.fewshot.paper import SolverName
-from anyshot.methods.inputs import PoolClassifier, read_features, read_labels, read_seed, untensor
+from anyshot.methods.inputs import (
+    PoolClassifier,
+    is_indicator_matrix,
+    read_answers,
+    read_features,
+    read_labels,
+    read_seed,
+    untensor,
+)
 from anyshot.numerics.arrays import FloatArray, IntArray
 
 PRIOR = "prior"
@@ -24,6 +34,9 @@ class FewShotEnsemble(PoolClassifier):
 
     X is `{learner: (n_samples, width) array}`, or one array. In y, -1 (None among strings) marks
     the unlabelled samples, the pool.
+
+    For several labels a sample, y is an indicator matrix: a column for each class, with 1, 0, or -1
+    where there is no answer. Results then have y's columns, and `predict` gives such a matrix.
 
     Parameters
     ----------
@@ -54,6 +67,8 @@ class FewShotEnsemble(PoolClassifier):
     learner_weights_ : (n_learners,) array
         Each learner's share of the ensemble: its automatic weight times yours, summing to 1.
     user_weights_ : (n_learners,) array
+    thresholds_ : (n_classes,) array
+        After an indicator matrix: the probability above which each class is predicted.
     """
 
     def __init__(
@@ -84,21 +99,23 @@ class FewShotEnsemble(PoolClassifier):
         """
         arrays = read_features(self, X, self.learners, reset=True)
         n_samples = len(next(iter(arrays.values())))
-        classes, labels = read_labels(y, n_samples, self.classes)
+        multilabel = is_indicator_matrix(y)
+        classes, labels = (read_answers if multilabel else read_labels)(y, n_samples, self.classes)
         if prior is not None and PRIOR in arrays:
             raise AnyshotError(f"The name {PRIOR!r} is taken by the prior. Rename that learner.")
         priors = () if prior is None else (Prior(_read_prior(prior, n_samples, len(classes))),)
         self.learner_names_ = [*arrays, *[PRIOR] * len(priors)]
         weights = self._read_weights(self.weights, np.ones(len(self.learner_names_)))
         seed = read_seed(self.random_state)
-        self._method = build_method(
+        build: Callable[..., Method] = build_multilabel_method if multilabel else build_method
+        self._method = build(
             self.method,
             Features(list(arrays.values()), seed, given=range(len(arrays))),
             seed=seed,
             solver=self.solver,
             sampling_ratio=self.sampling_ratio,
         )
-        return self._refit(classes, Supervision(labels, len(classes), weights, priors))
+        return self._refit(classes, _supervision(labels, len(classes), weights, priors))
 
     def update(self, y: Any) -> Self:
         """Take new labels for the same samples, reusing all the work that labels do not change."""
@@ -106,8 +123,10 @@ class FewShotEnsemble(PoolClassifier):
         supervision = self._fit.supervision
         # A prior's columns are the classes, so with one they cannot change.
         known = self._classes if supervision.priors else self.classes
-        classes, labels = read_labels(y, len(supervision.labels), known)
-        return self._refit(classes, replace(supervision, labels=labels, n_classes=len(classes)))
+        read = read_answers if self._multilabel else read_labels
+        classes, labels = read(y, len(supervision.labels), known)
+        given = supervision.weights, supervision.priors
+        return self._refit(classes, _supervision(labels, len(classes), *given))
 
     def set_weights(self, weights: Any) -> Self:
         """Change your weights in the fitted model: all of them in order, or `{learner: weight}`."""
@@ -130,12 +149,17 @@ class FewShotEnsemble(PoolClassifier):
             raise AnyshotError(
                 "This model was fitted with a prior. Give one for these samples too."
             )
-        return _as_float64(predictor.distributions(inputs))[:, self._sorting]
+        distributions = predictor.distributions(inputs)
+        if self._multilabel:
+            return distributions.astype(float) * (self.thresholds_ < 1)
+        return _as_float64(distributions)[:, self._sorting]
 
     def predict(self, X: Any, prior: Any = None) -> NDArray[Any]:
-        """The likeliest class of each new sample."""
-        likeliest = self.predict_proba(X, prior).argmax(axis=1)
-        return self.classes_[likeliest]
+        """The likeliest class of each new sample, or its row of an indicator matrix."""
+        probabilities = self.predict_proba(X, prior)
+        if self._multilabel:
+            return (probabilities > self.thresholds_).astype(int)
+        return self.classes_[probabilities.argmax(axis=1)]
 
     def recommend_shots(self, n: int = 10, region: Any = None, exclude: Any = None) -> ShotAdvice:
         """`n` unlabelled rows to label, most useful first, and the shots that are redundant.
@@ -173,11 +197,30 @@ class FewShotEnsemble(PoolClassifier):
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_fit")
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = True
+        return tags
+
+    @property
+    def _multilabel(self) -> bool:
+        return isinstance(self._fit.supervision, MultiLabelSupervision)
+
     def _refit(self, classes: NDArray[Any], supervision: Supervision) -> Self:
         self._fit = self._method.fit(supervision)
         self._set_classes(classes)
         self.user_weights_ = supervision.weights.copy()
         self.learner_weights_ = self._fit.weights
+        if isinstance(supervision, MultiLabelSupervision):
+            # An indicator matrix's columns keep their order.
+            self.classes_, self.thresholds_ = classes, cast(MultiLabelFit, self._fit).thresholds
+            answers = supervision.answers_of(np.arange(len(supervision.labels)))
+            chances = self._fit.distributions().astype(float) * supervision.taught
+            self.label_distributions_ = np.where(answers < 0, chances, answers)
+            self.transduction_ = np.where(answers < 0, chances > self.thresholds_, answers).astype(
+                int
+            )
+            return self
         distributions = _as_float64(self._fit.distributions())
         shots = supervision.shots
         distributions[shots] = 0
@@ -218,6 +261,17 @@ class FewShotEnsemble(PoolClassifier):
                 f"{name} must be row numbers from 0 to {n_samples - 1}, or a mask of {n_samples}."
             )
         return np.unique(rows).astype(np.intp)
+
+
+def _supervision(
+    labels: NDArray[Any], n_classes: int, weights: FloatArray, priors: tuple[Prior, ...]
+) -> Supervision:
+    """From each sample's class, or from its row of answers."""
+    if labels.ndim == 1:
+        return Supervision(labels, n_classes, weights, priors)
+    rows = np.flatnonzero((labels != UNLABELLED).any(axis=1))
+    is_shot = (labels[rows] != UNLABELLED).all(axis=1)
+    return MultiLabelSupervision.of(len(labels), rows, labels[rows], is_shot, weights, priors)
 
 
 def _as_float64(distributions: FloatArray) -> FloatArray:

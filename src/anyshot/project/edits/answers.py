@@ -8,7 +8,7 @@ from anyshot.project.edits import label_sets
 from anyshot.project.edits import labels as edits
 from anyshot.project.edits.draft import Draft
 from anyshot.project.storage.decisions import DecisionKind
-from anyshot.sources.classes.label_sets import LabelSet
+from anyshot.sources.tables.label_sets import LabelSet
 
 
 def answer(draft: Draft, name: str, answers: Mapping[int, bool | None]) -> str:
@@ -40,19 +40,25 @@ def answer(draft: Draft, name: str, answers: Mapping[int, bool | None]) -> str:
 
 def make_multilabel(draft: Draft) -> str:
     """Each shot becomes yes for its class and no for the rest. A class "a|b" becomes a and b."""
+    summary = "Allowed several labels a sample"
     if draft.multilabel:
-        return "Allowed several labels a sample"
+        return summary
     if draft.decisions[DecisionKind.QUESTION]:
         raise AnyshotError("An audit is under way. Finish or discard it first.")
+    if draft.decisions[DecisionKind.ATTRIBUTE_ROW]:
+        # The table stays in the history, so undo brings it back.
+        for kind in (DecisionKind.ATTRIBUTES, DecisionKind.ATTRIBUTE_ROW):
+            for key in draft.decisions[kind]:
+                draft.put(kind, key, None)
+        summary += ", without the attributes"
     names = {record.id: record.name for record in draft.classes.values()}
     for record in list(draft.classes.values()):
         if LabelSet.parse(record.name) != LabelSet((record.name,)):
             label_sets.forget(draft, record.id)
             draft.drop_class(record)
     draft.put(DecisionKind.SETTING, "multilabel", True)
-    draft.put(DecisionKind.SETTING, "among", None)
     sets = label_sets.Resolved(draft, names.values())
     for anchor, class_id in draft.decisions[DecisionKind.LABEL].items():
         draft.put(DecisionKind.LABEL, anchor, None)
         sets.give(anchor, names[class_id])
-    return "Allowed several labels a sample"
+    return summary

@@ -213,6 +213,11 @@ def names_of(draft: Draft) -> list[str]:
 
 
 def _put_names(draft: Draft, names: Sequence[str]) -> None:
+    if draft.multilabel:
+        raise AnyshotError(
+            "Attributes tell apart classes that exclude one another, so a multi-label project "
+            "takes none. Teach a class by its name, a description or shots."
+        )
     """Set the attributes' names. The weights and notes of those that are gone go with them."""
     notes = draft.get(DecisionKind.ATTRIBUTES, NOTES_KEY) or ()
     # The words of a column "colour" are the attributes "colour::red" and so on.

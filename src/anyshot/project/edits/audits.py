@@ -9,10 +9,11 @@ import polars as pl
 from anyshot.cache.keys import digest
 from anyshot.errors import AnyshotError
 from anyshot.messages import counted, listed, quoted
-from anyshot.project.edits import labels
+from anyshot.project.edits import label_sets, labels
 from anyshot.project.edits.draft import Draft, checked_name
 from anyshot.project.storage.decisions import DecisionKind
 from anyshot.project.storage.store import as_blob
+from anyshot.sources.tables.label_sets import LabelSet
 
 _OF_THE_AUDIT = ("shots", "pool", "order", "predictions")
 """What each question records of the project as the audit found it."""
@@ -42,10 +43,24 @@ def answer(draft: Draft, answers: Mapping[int, str | None]) -> str:
         if question is None:
             sample = quoted(draft.source.samples["id"][row])
             raise AnyshotError(f"The sample {sample} is not in an audit under way.")
-        name = checked_name(typed or "")
-        given = {"answer": name, "existed": draft.find_class(name) is not None}
+        if draft.multilabel:
+            given = _label_set(draft, typed)
+        else:
+            name = checked_name(typed or "")
+            given = {"answer": name, "existed": draft.find_class(name) is not None}
         draft.put(DecisionKind.QUESTION, anchor, question | given)
     return f"Answered {counted(len(answers), 'audit question')}"
+
+
+def _label_set(draft: Draft, typed: str | None) -> dict[str, Any]:
+    """A multi-label answer, with the classes that it answers: those that exist, and its own."""
+    label, classes = LabelSet.parse(typed or ""), [c.name for c in draft.classes.values()]
+    answered = {record.name for name in label.names if (record := draft.find_class(name))}
+    if not typed or (label.no is not None and len(answered) < len(classes)):
+        raise AnyshotError(
+            "An audit's answer is a list of all of a sample's classes, or an empty one."
+        )
+    return {"answer": str(LabelSet(tuple(map(checked_name, label.yes)))), "classes": classes}
 
 
 def finish(draft: Draft) -> str:
@@ -59,6 +74,8 @@ def finish(draft: Draft) -> str:
         )
     record = {name: value for name, value in scored[0].items() if name in _OF_THE_AUDIT}
     record["pairs"] = [[question["predicted"], question["answer"]] for question in scored]
+    if draft.multilabel:
+        record["classes"] = sorted(set.intersection(*({*q["classes"]} for q in scored)))
     draft.append(DecisionKind.AUDIT, record | {"revision": draft.decisions.revision})
     deleted = _learn(draft, {row: asked[row] for row in sorted(asked) if "answer" in asked[row]})
     discard(draft)
@@ -68,16 +85,27 @@ def finish(draft: Draft) -> str:
 
 def _learn(draft: Draft, answered: Mapping[int, Mapping[str, Any]]) -> Sequence[str]:
     """Make shots and junk of the answers. Returns the classes among them that are now deleted."""
-    shots, junk, deleted = {}, [], set()
+    shots, sets, junk = {}, {}, []
+    deleted: set[str] = set()
     for row, question in answered.items():
         name = question["answer"]
-        if labels.means_junk(draft, name):
+        if draft.multilabel:
+            gone = {each for each in question["classes"] if draft.find_class(each) is None}
+            yes = LabelSet.parse(name).yes
+            answers = dict.fromkeys(question["classes"], False) | dict.fromkeys(yes, True)
+            deleted |= gone.intersection(yes)
+            sets[row] = LabelSet.of_answers({c: a for c, a in answers.items() if c not in gone})
+        elif labels.means_junk(draft, name):
             junk.append(row)
         elif question.get("existed") and draft.find_class(name) is None:
             deleted.add(name)
         else:
             shots[row] = name
-    labels.label(draft, shots)
+    labels.label(draft, shots | {row: str(label) for row, label in sets.items()})
+    for anchor in draft.anchors(sets):
+        # It is a shot even if another answer, or an edit since, has added a class.
+        held = label_sets.held(draft, anchor)
+        label_sets.put(draft, anchor, held, held.yes | held.no)
     labels.set_aside(draft, junk, True)
     return sorted(deleted)
 

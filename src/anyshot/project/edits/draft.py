@@ -18,9 +18,9 @@ from anyshot.project.storage.decisions import (
 )
 from anyshot.project.storage.store import Transaction
 from anyshot.sources import class_key, class_name
-from anyshot.sources.classes.label_sets import NONE_OF_THESE, SEPARATOR, LabelSet
 from anyshot.sources.limits import MAX_CLASSES
 from anyshot.sources.samples import Source
+from anyshot.sources.tables.label_sets import NONE_OF_THESE, SEPARATOR, LabelSet
 
 MAX_NAME = 500
 

@@ -19,10 +19,10 @@ from anyshot.project.label_tables.matching import match, one_label_each, refuse_
 from anyshot.project.label_tables.reading import LabelRows
 from anyshot.project.samples.dataset import Dataset, Samples
 from anyshot.project.storage.decisions import DecisionKind, Decisions
-from anyshot.sources.classes.label_sets import label_text
 from anyshot.sources.labels import CONTENT_LENGTH, Cell, class_keys
 from anyshot.sources.names import class_key, typo_notes
 from anyshot.sources.samples import Source
+from anyshot.sources.tables.label_sets import label_text
 
 _UNCHANGED = pl.col("cell") == Cell.UNCHANGED.value
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from anyshot.project.edits.draft import Draft
 from anyshot.project.storage.answers import Answers, bits
 from anyshot.project.storage.decisions import DecisionKind
-from anyshot.sources.classes.label_sets import LabelSet
+from anyshot.sources.tables.label_sets import LabelSet
 
 
 def held(draft: Draft, anchor: str) -> Answers:

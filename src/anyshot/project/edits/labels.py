@@ -9,7 +9,7 @@ from anyshot.project.edits import label_sets
 from anyshot.project.edits.draft import Draft
 from anyshot.project.storage.decisions import LABEL_KINDS, DecisionKind
 from anyshot.sources import class_key
-from anyshot.sources.classes.label_sets import NONE_OF_THESE
+from anyshot.sources.tables.label_sets import NONE_OF_THESE
 
 
 def means_junk(draft: Draft, answer: str) -> bool:

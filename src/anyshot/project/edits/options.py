@@ -97,7 +97,7 @@ def apply(draft: Draft, options: Options, columns: SourceOptions, runtime: Runti
         table = read_attributes(options.loaded_attributes, _class_names(draft))
         notes += attribute_edits.choose_rows(draft, table, classes.names)
     if options.truth is not None:
-        rows = read_labels(options.truth, draft.source, columns, _class_names(draft))
+        rows = read_labels(options.truth, draft.source, columns, _class_names(draft), truth=True)
         name, content = truth.stored(draft.source, given_labels.by_row(rows, draft.source, notes))
         draft.blobs[name] = content
         draft.put(DecisionKind.SETTING, "truth", name)

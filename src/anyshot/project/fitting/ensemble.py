@@ -16,6 +16,9 @@ from anyshot.project.fitting.priors import PriorLearner
 class FittedEnsemble:
     """Shared by every revision of a project that teaches the same."""
 
+    shared_key = ""
+    """Differs with whatever its learners depend on beside its own supervision."""
+
     def __init__(
         self,
         fit: Fit,
@@ -33,18 +36,16 @@ class FittedEnsemble:
         self.priors = tuple(priors)
         self.recent = MemoryCache(64)
         """What views have derived from this model."""
-        supervision = fit.supervision
-        self.taught = (
-            np.bincount(supervision.labels[supervision.shots], minlength=supervision.n_classes) > 0
-        )
+        self.taught = self._taught()
         """(n_classes,) which classes a learner that is on knows anything of."""
-        for weight, prior in zip(
-            supervision.weights[features.n_learners :], supervision.priors, strict=True
-        ):
-            self.taught |= (weight > 0) & ~np.isnan(prior.scores[0])
         self.candidates = candidates
         """(n_classes,) the classes that the project's own setting lets predictions be among."""
         self.predictions = self._predict(candidates)
+
+    @property
+    def thresholds(self) -> FloatArray | None:
+        """(n_classes,) above which each is predicted; None where a sample has one class."""
+        return None
 
     def distributions(self, rows: IntArray, candidates: BoolArray | None = None) -> FloatArray:
         """(n_rows, n_classes), all zero while no class is taught, and certain for shots."""
@@ -61,9 +62,21 @@ class FittedEnsemble:
         usual = np.array_equal(candidates, self.candidates)
         return self.predictions if usual else self._predict(candidates)
 
+    def _taught(self) -> BoolArray:
+        supervision = self.fit.supervision
+        shots = np.bincount(supervision.labels[supervision.shots], minlength=supervision.n_classes)
+        taught = shots > 0
+        for weight, prior in zip(
+            supervision.weights[self.features.n_learners :], supervision.priors, strict=True
+        ):
+            taught |= (weight > 0) & ~np.isnan(prior.scores[0])
+        return taught
+
+    def _decide(self, distributions: FloatArray) -> Predictions:
+        return Predictions.of(distributions)
+
     def _predict(self, candidates: BoolArray) -> Predictions:
         rows = np.arange(self.features.n_samples)
         parts = chunks(len(rows), len(candidates))
-        return Predictions.joined(
-            [Predictions.of(self.distributions(rows[part], candidates)) for part in parts]
-        )
+        decided = [self._decide(self.distributions(rows[part], candidates)) for part in parts]
+        return decided[0].joined(decided)

@@ -44,6 +44,11 @@ class Snapshot:
         labels = self.supervision.labels
         return np.bincount(labels[labels != UNLABELLED], minlength=self.supervision.n_classes)
 
+    @property
+    def shot_classes(self) -> IntArray:
+        """(n_samples,) each shot's one class, which no shot of a multi-label project has."""
+        return self.supervision.labels
+
     def answers(self, number: int) -> AnswerArray:
         """(n_samples,) whether people said that each sample is of this class."""
         labels = self.supervision.labels
@@ -79,7 +84,7 @@ class Snapshot:
     def lesson(self, table: StoredAttributes) -> AttributeSupervision:
         """What the attribute model learns from these shots and that table."""
         return AttributeSupervision(
-            self.supervision.labels, table.values, table.weights, self.supervision.junk
+            self.shot_classes, table.values, table.weights, self.supervision.junk
         )
 
     def learner_number(self, name: str) -> int:
@@ -90,6 +95,18 @@ class Snapshot:
     def class_names(self, numbers: IntArray) -> pl.Series:
         """The names for class numbers, null for `UNLABELLED`."""
         return named(numbers, self.decisions.class_names)
+
+    def labels(self, rows: IntArray) -> pl.Series:
+        """What people labelled these rows, null for the pool. Lists in a multi-label project."""
+        return self.class_names(self.supervision.labels[rows])
+
+    def predicted(self, rows: IntArray) -> pl.Series:
+        """The predictions for these rows, in the form of `labels`. A shot's is its label."""
+        return self.class_names(self.model.predictions.predicted[rows])
+
+    def single_label(self) -> "Snapshot":
+        """Itself, for work that takes each sample to have one class. Else an error."""
+        return self
 
     def candidates(self, among: Among | None = None) -> BoolArray:
         """(n_classes,) the classes that `among`, by default the project's own setting, allows."""
@@ -111,6 +128,15 @@ class Snapshot:
             rows = apart_from(rows, self.supervision.shots, self.dataset.exact_copies)
         return rows, self.model.predict(candidates).predicted[rows] == truth[rows]
 
+    def right(self) -> BoolArray:
+        """Whether each sample that the project's ground truth scores is predicted rightly."""
+        return self.score(self.truth, self.model.candidates)[1]
+
+    def accuracy(self) -> float | None:
+        """Against the project's ground truth, if it has any for the pool."""
+        right = self.right()
+        return float(right.mean()) if len(right) else None
+
     def notes(self) -> list[str]:
         """What the user should know of the learners and classes that predictions leave out."""
         notes = [feature_files.lost_note(name) for name in self.dataset.lost]
@@ -128,14 +154,13 @@ class Snapshot:
         """How things stand, and how many predictions differ from those `before`."""
         pool, model = self.supervision.pool, self.model
         predicting = len(pool) > 0 and bool(model.taught.any())
-        _, right = self.score(self.truth, model.candidates)
         return Effect(
             changed=self.changed(before, pool),
-            shots=int(self.shots_by_class.sum()),
+            shots=len(self.supervision.shots),
             mean_confidence=float(model.predictions.confidence[pool].mean())
             if predicting
             else None,
-            accuracy=float(right.mean()) if predicting and len(right) else None,
+            accuracy=self.accuracy() if predicting else None,
         )
 
     def changed(self, before: "Snapshot | None", rows: IntArray) -> int:
@@ -163,8 +188,7 @@ def fit_model(
     shots = dataset.by_row(decisions, DecisionKind.LABEL)
     labels = np.full(len(dataset), UNLABELLED)
     labels[list(shots)] = [numbers[class_id] for class_id in shots.values()]
-    junk = np.zeros(len(dataset), dtype=bool)
-    junk[list(dataset.by_row(decisions, DecisionKind.JUNK))] = True
+    junk = junk_of(dataset, decisions)
 
     use_pool = settings.use_pool and runtime.use_pool
     fit_rows = None if use_pool else np.flatnonzero(labels != UNLABELLED)
@@ -178,11 +202,9 @@ def fit_model(
     priors = [prior for prior in (by_names, by_attributes) if prior]
     learners = [learner.name for learner in dataset.learners] + [prior.name for prior in priors]
     weights = user_weights(decisions, learners)
-    supervision = Supervision(
-        labels, len(numbers), weights, tuple(p.prior for p in priors), junk if junk.any() else None
-    )
+    supervision = Supervision(labels, len(numbers), weights, tuple(p.prior for p in priors), junk)
 
-    candidates = _usual_candidates(decisions, labels[supervision.shots])
+    candidates = usual_candidates(decisions, np.isin(np.arange(len(numbers)), labels))
 
     def fit() -> FittedEnsemble:
         method = dataset.method(
@@ -195,10 +217,16 @@ def fit_model(
     return models(digest(setup, labels, weights, junk, candidates), fit)
 
 
-def _usual_candidates(decisions: Decisions, shot_labels: IntArray) -> BoolArray:
+def junk_of(dataset: Dataset, decisions: Decisions) -> BoolArray | None:
+    """(n_samples,) which samples are set aside; None if none is."""
+    junk = np.zeros(len(dataset), dtype=bool)
+    junk[list(dataset.by_row(decisions, DecisionKind.JUNK))] = True
+    return junk if junk.any() else None
+
+
+def usual_candidates(decisions: Decisions, seen: BoolArray) -> BoolArray:
     """The classes that the project's setting allows; all of them, once it would leave none."""
     among = decisions.settings.among
-    seen = np.bincount(shot_labels, minlength=len(decisions.classes)) > 0
     if not isinstance(among, str):
         # The setting outlives a class that is deleted.
         among = [name for name in among if decisions.find_class(name) is not None]

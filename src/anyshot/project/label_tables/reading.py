@@ -1,7 +1,8 @@
 """Which columns of a label table hold its labels, and which say what sample a row means."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import islice
 from os import PathLike
 from typing import Any
 
@@ -22,11 +23,16 @@ from anyshot.sources.labels import (
     optional_text,
     prediction_notes,
 )
-from anyshot.sources.names import merge_spellings
 from anyshot.sources.samples import Source, SourceOptions
 from anyshot.sources.tables.cells import column_of
 from anyshot.sources.tables.headers import CLASS, ID, LABEL, PATH
-from anyshot.sources.tables.label_cells import class_columns, label_cells, one_hot_labels
+from anyshot.sources.tables.label_cells import (
+    class_columns,
+    label_cells,
+    one_hot_labels,
+    with_blank_truths,
+)
+from anyshot.sources.tables.label_sets import label_text, merge_labels
 from anyshot.sources.tables.table import Table, read_table
 
 _PREVIEW_ROWS = 200
@@ -51,15 +57,22 @@ class LabelRows:
 
 
 def read_labels(
-    data: Any, source: Source, options: SourceOptions, classes: Collection[str] = ()
+    data: Any,
+    source: Source,
+    options: SourceOptions,
+    classes: Collection[str] = (),
+    truth: bool = False,
 ) -> LabelRows:
     """The labels in a file, a data frame, a mapping from id to class, or a list in row order.
 
     `options` name the source's columns, which the table need not have. The project's `classes`
-    settle whether a cell such as "NA" is a class.
+    settle whether a cell such as "NA" is a class. In multi-label ground `truth`, a blank may be
+    the list of no classes.
     """
     unread = pl.Series([sample.id for sample in source.skipped], dtype=pl.String)
     index = IdIndex(pl.concat([source.samples["id"], unread]))
+    multilabel = options.multilabel
+    data = _without_lists(data, index, multilabel)
     table = _as_table(_by_row(data, index.known) if _is_column(data) else data)
     table = replace(table, frame=table.frame.drop(pl.selectors.binary()))
     table = _with_whole_paths(_with_true_header(table, source, index))
@@ -71,10 +84,13 @@ def read_labels(
     texts = _texts(table, text_columns)
     id_column = _id_column(table, index, options.id_column or source.chosen.id, text_columns)
     chosen = options.label_column or source.chosen.label
-    table, column = _label_column(table, source, chosen, [id_column, *text_columns])
+    table, column = _label_column(table, source, chosen, [id_column, *text_columns], multilabel)
     # Only a file or a data frame can hold another program's way to write no label, or several.
     literal = not isinstance(data, str | PathLike) and not hasattr(data, "columns")
     cells, cell_notes = _label_cells(table, column, replace(options, format_1=literal), classes)
+    if truth and multilabel and not table.find(KEY):
+        cells, blank_notes = with_blank_truths(cells)
+        cell_notes += blank_notes
     table = replace(table, frame=table.frame.with_columns(cells))
     notes = [*table.notes, *cell_notes]
     if id_column or table.find(KEY) or table.frame.is_empty():
@@ -98,7 +114,7 @@ def read_labels(
     notes += prediction_notes(len(frame.filter(cell=Cell.PREDICTED.value)))
     notes += _own_column_notes(table, column, source) if options.use_labels else []
     frame = frame.filter(pl.col("cell") != Cell.PREDICTED.value)
-    spellings, merged = merge_spellings(frame["label"].drop_nulls().to_list(), table.name)
+    spellings, merged = merge_labels(frame["label"].drop_nulls(), table.name, multilabel)
     # A project of format 1 can have two classes that are spelled alike.
     spellings |= {name: name for name in classes}
     frame = frame.with_columns(
@@ -124,6 +140,23 @@ def _label_cells(
         options = replace(options, classes=(*options.classes, *classes))
     predicted = optional_text(table, "predicted").drop_nulls().unique()
     return label_cells(table, column, options, [*classes, *predicted])
+
+
+def _without_lists(data: Any, index: IdIndex, multilabel: bool) -> Any:
+    """{id: list of classes}, or such lists in row order, with each list as a label's text."""
+
+    def cell(label: Any) -> Any:
+        return label_text(label, multilabel) if isinstance(label, Iterable) else label
+
+    if isinstance(data, Mapping):
+        first = pl.Series([str(key) for key in islice(data, 1)], dtype=pl.String)
+        # Otherwise lists are the columns of a table, which are at least two and of one length.
+        sizes = [len(value) if isinstance(value, list) else -1 for value in data.values()]
+        by_id = index.find(first).count() or len(sizes) < 2 or len({*sizes}) > 1
+        return {key: cell(label) for key, label in data.items()} if by_id else data
+    if multilabel and isinstance(data, list) and not any(isinstance(x, Mapping) for x in data):
+        return list(map(cell, data))
+    return data
 
 
 def _is_column(data: Any) -> bool:
@@ -236,7 +269,7 @@ def _id_column(table: Table, index: IdIndex, chosen: str | None, texts: list[str
 
 
 def _label_column(
-    table: Table, source: Source, chosen: str | None, taken: list[str | None]
+    table: Table, source: Source, chosen: str | None, taken: list[str | None], multilabel: bool
 ) -> tuple[Table, str]:
     """The column of labels, which is added if the table has a column for each class."""
     if table.find(KEY, "predicted") and table.find("label") and chosen in source.columns.columns:
@@ -246,11 +279,11 @@ def _label_column(
     if column and column not in taken:
         return table, column
     others = [name for name in table.frame.columns if name not in (*taken, KEY, "labelled_by")]
+    if marks := class_columns(table, others, multilabel):
+        labels = one_hot_labels(table, marks, multilabel).alias("label")
+        return replace(table, frame=table.frame.with_columns(labels)), "label"
     if len(others) == 1 and not table.find("predicted"):
         return table, others[0]
-    if marks := class_columns(table, others):
-        labels = one_hot_labels(table, marks).alias("label")
-        return replace(table, frame=table.frame.with_columns(labels)), "label"
     raise AnyshotError(
         f"{table.name} has no column {quoted(chosen or 'label')}. {table.column_list()}"
     )

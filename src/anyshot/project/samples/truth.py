@@ -6,13 +6,14 @@ import numpy as np
 import polars as pl
 
 from anyshot.cache.keys import digest
-from anyshot.methods.contracts import UNLABELLED
+from anyshot.methods.contracts import UNLABELLED, AnswerArray
 from anyshot.numerics.arrays import IntArray
 from anyshot.project.storage.anchors import MISSING, locate
 from anyshot.project.storage.decisions import Decisions
 from anyshot.project.storage.store import Transaction, as_blob
 from anyshot.sources import match_classes
 from anyshot.sources.samples import Source
+from anyshot.sources.tables.label_sets import LabelSet
 
 OTHER = -2
 """The class number of a true class that the project does not have."""
@@ -62,3 +63,18 @@ def numbers(truth: pl.Series, decisions: Decisions) -> IntArray:
         return np.full(len(truth), UNLABELLED)
     known = {name: OTHER if number is None else number for name, number in found.items()}
     return truth.replace_strict(known, default=UNLABELLED, return_dtype=pl.Int64).to_numpy()
+
+
+def answers(truth: pl.Series, decisions: Decisions) -> AnswerArray:
+    """(len(truth), n_classes) for a multi-label project, open where the truth is null."""
+    texts = truth.drop_nulls().unique(maintain_order=True)
+    places = truth.cast(pl.Enum(texts)).to_physical().cast(pl.Int64).fill_null(len(texts))
+    labels = list(map(LabelSet.parse, texts))
+    table = np.full((len(labels) + 1, len(decisions.classes)), UNLABELLED, dtype=np.int8)
+    for row, label in zip(table, labels, strict=False):
+        if label.no is None:
+            row[:] = 0
+        for answer, names in enumerate((label.no or (), label.yes)):
+            found = map(decisions.find_class, names)
+            row[[number for number in found if number is not None]] = answer
+    return table[places.to_numpy()]

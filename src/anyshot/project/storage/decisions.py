@@ -84,6 +84,10 @@ KINDS_BY_CLASS = (
 """The kinds keyed by class id, which go when their class does."""
 
 
+REST = -2
+"""The id of "not NAME", where one class of a multi-label project is seen as two."""
+
+
 @dataclass(frozen=True)
 class ClassRecord:
     id: int
@@ -170,6 +174,11 @@ class Decisions:
     def find_class(self, name: str) -> int | None:
         """The number of the class with this name, or else that once had it."""
         return look_up(self._numbers, name)
+
+    def name_now(self, name: str) -> str:
+        """What a class is called after any renaming or merging; an unknown name as it is."""
+        number = self.find_class(name)
+        return name if number is None else self.classes[number].name
 
     def class_number(self, name: str) -> int:
         number = self.find_class(name)

@@ -40,20 +40,22 @@ class Origin:
     """Whether creation ran to its end."""
     options: dict[str, Any] = field(default_factory=dict)
     """The options last given with the source, so that repeating a command repeats no edit."""
+    multilabel: bool = False
+    """A setting, which undo can take back, so it is not stored with the rest."""
 
     @classmethod
     def of(cls, decisions: Decisions) -> "Origin":
-        return cls(**decisions[DecisionKind.ORIGIN])
+        return cls(**decisions[DecisionKind.ORIGIN], multilabel=decisions.settings.multilabel)
 
     @property
     def columns(self) -> SourceOptions:
         named = {name: getattr(self, name) for name in NAMED_COLUMNS}
-        named["use_labels"] = self.labels_from_source
+        named |= {"use_labels": self.labels_from_source, "multilabel": self.multilabel}
         return _OPTIONS.validate_python((self.reading or {"format_1": True}) | named)
 
     def with_columns(self, options: SourceOptions) -> "Origin":
         reading = _OPTIONS.dump_python(options, mode="json")
-        del reading["use_labels"]
+        del reading["use_labels"], reading["multilabel"]
         named = {name: reading.pop(name) for name in NAMED_COLUMNS}
         return replace(self, reading=reading, **named)
 
@@ -71,7 +73,8 @@ class Origin:
 
     def changes(self, *names: str) -> Changes:
         """What stores these fields, by default all."""
-        return {(DecisionKind.ORIGIN, name): getattr(self, name) for name in names or vars(self)}
+        stored = names or [name for name in vars(self) if name != "multilabel"]
+        return {(DecisionKind.ORIGIN, name): getattr(self, name) for name in stored}
 
     def at(self, source: Path, folder: Path) -> "Origin":
         source, folder = source.resolve(), folder.resolve()

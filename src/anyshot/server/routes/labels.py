@@ -22,8 +22,8 @@ class Selection(BaseModel):
 
 
 class Labels(Selection):
-    labels: Name | list[Name | None] | None
-    """One class for all the rows, or one each; null returns a shot to the pool."""
+    labels: Name | list[Name | list[Name] | None] | None
+    """One class for all the rows, or one class or list each; null returns a shot to the pool."""
 
 
 class ClassAnswers(Selection):

@@ -43,6 +43,11 @@ def set_method(project: ProjectDep, method: Annotated[MethodName, Body(embed=Tru
     return project.set_method(method)
 
 
+@router.post("/multi-label")
+def make_multilabel(project: ProjectDep) -> Outcome:
+    return project.make_multilabel()
+
+
 @router.get("/history")
 def history(project: ProjectDep) -> list[Edit]:
     return project.history()

@@ -69,7 +69,7 @@ def image(
 
 @router.put("/selection", status_code=204)
 def select(project: ProjectDep, rows: Annotated[list[Row], Body(embed=True)]) -> None:
-    project.samples.select(Rows(rows))
+    project.select(Rows(rows))
 
 
 @router.get("/samples/{row}/evidence")

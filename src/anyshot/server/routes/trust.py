@@ -1,6 +1,6 @@
 """The Trust view."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Annotated
 
 import polars as pl
@@ -10,6 +10,7 @@ from anyshot.project.samples.dataset import Rows
 from anyshot.project.workspace import Outcome
 from anyshot.server.fields import Name, Row
 from anyshot.server.workbench import Order, ProjectDep
+from anyshot.sources.tables.label_sets import as_texts
 from anyshot.views.trust.audits import Audit, Question
 
 router = APIRouter()
@@ -49,7 +50,10 @@ class Audits:
 
 @router.get("/doubts/suspects")
 def suspects(project: ProjectDep) -> list[Suspect]:
-    table = project.doubts.suspects().drop("id", "text", strict=False).head(MOST_LISTED)
+    table = (
+        project.doubts.suspects().select(field.name for field in fields(Suspect)).head(MOST_LISTED)
+    )
+    table = table.with_columns(as_texts(table["label"]), as_texts(table["likely"]))
     return [Suspect(**row) for row in table.iter_rows(named=True)]
 
 
@@ -85,7 +89,7 @@ def start_audit(project: ProjectDep, n: Annotated[int, Body(embed=True)]) -> Out
 def answer_audit(
     project: ProjectDep,
     row: Annotated[Row, Body()],
-    label: Annotated[Name, Body()],
+    label: Annotated[Name | list[Name], Body()],
     order: Order = None,
 ) -> Outcome:
     return project.audits.answer(Rows([row], order), [label])

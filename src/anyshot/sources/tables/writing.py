@@ -14,10 +14,13 @@ from anyshot.cache.atomic import atomic_write
 from anyshot.errors import AnyshotError
 from anyshot.messages import quoted
 from anyshot.sources.tables.cells import as_text, defuse
+from anyshot.sources.tables.label_sets import SEPARATOR
 
 TABLE_FORMATS = ("csv", "tsv", "xlsx", "parquet", "jsonl")
 
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_576, 16_384, 32_767
+_LABEL_COLUMNS = ("label", "predicted", "likely")
+"""Their lists of classes are written as "a|b"."""
 _EXACT_IN_SHEET = 10**15
 
 
@@ -98,7 +101,9 @@ def _flat(frame: pl.DataFrame) -> pl.DataFrame:
     """The frame with only numbers, booleans and text. Raw bytes have no place in a cell."""
     columns = []
     for column in frame.drop(pl.selectors.binary()):
-        if column.dtype.is_nested() or column.dtype == pl.Duration:
+        if column.name in _LABEL_COLUMNS and column.dtype == pl.List(pl.String):
+            column = column.list.join(SEPARATOR).replace("", None)
+        elif column.dtype.is_nested() or column.dtype == pl.Duration:
             column = as_text(column)
         elif not column.dtype.is_numeric() and column.dtype != pl.Boolean:
             column = column.cast(pl.String)

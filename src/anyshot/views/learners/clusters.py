@@ -105,7 +105,7 @@ def afresh(snapshot: Snapshot, axis: Axis) -> list[Cluster]:
 
 
 def learner_comparison(snapshot: Snapshot) -> LearnerComparison:
-    model, seed = snapshot.model, snapshot.decisions.settings.seed
+    model, seed = snapshot.single_label().model, snapshot.decisions.settings.seed
     return model.recent("learner-comparison", lambda: compare_learners(model.fit, seed=seed))
 
 
@@ -149,10 +149,10 @@ def _by_likeness(snapshot: Snapshot, axis: Axis) -> list[list[str | int]]:
 
 
 def _groups(snapshot: Snapshot, axis: Axis) -> list[IntArray]:
-    model = snapshot.model
+    model = snapshot.single_label().model
     if axis == "classes":
-        if not snapshot.supervision.n_classes:
-            return []
+        if (n_classes := snapshot.supervision.n_classes) <= 2:
+            return list(np.arange(n_classes)[:, None])
         return _members(cluster_classes(model.features, model.fit, _name_vectors(snapshot)))
     if not model.taught.any():
         return list(np.arange(len(model.learners))[:, None])

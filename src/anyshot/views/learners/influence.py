@@ -30,7 +30,7 @@ class Influence:
 
 
 def measure(snapshot: Snapshot, learner: str) -> Influence:
-    model, pool = snapshot.model, snapshot.supervision.pool
+    model, pool = snapshot.single_label().model, snapshot.supervision.pool
     number = snapshot.learner_number(learner)
     change = np.zeros(len(snapshot.dataset), dtype=np.float32)
     present = switched = model.predictions.predicted[pool]

@@ -92,13 +92,17 @@ class Votes:
     def at(cls, snapshot: Snapshot) -> "Votes":
         """Shared by the revisions that differ only in weights, on which no learner depends."""
         model, supervision, settings = (
-            snapshot.model,
+            snapshot.single_label().model,
             snapshot.supervision,
             snapshot.decisions.settings,
         )
         setup = [model.features.key, settings.method, model.candidates.tolist()]
         key = digest(
-            setup, [prior.key for prior in model.priors], supervision.labels, supervision.pool
+            setup,
+            model.shared_key,
+            [prior.key for prior in model.priors],
+            supervision.labels,
+            supervision.pool,
         )
         return snapshot.dataset.votes(key, lambda: cls(model.fit, model.candidates, settings.seed))
 

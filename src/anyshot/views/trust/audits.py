@@ -5,20 +5,22 @@ of accuracy. An audit fixes the predictions for a random sample before any of it
 """
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from anyshot.messages import counted
-from anyshot.methods.fewshot.diagnostics.intervals import LEVEL, Share, share
+from anyshot.methods.fewshot.diagnostics.intervals import LEVEL, Share, ratio_interval, share
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.storage.decisions import DecisionKind, Decisions
 from anyshot.project.workspace import Workspace
 from anyshot.sources import class_key
-from anyshot.sources.classes.label_sets import NONE_OF_THESE
+from anyshot.sources.tables.label_sets import NONE_OF_THESE, LabelSet, as_texts, classes_in
 from anyshot.views.naming import listing, texts
 from anyshot.views.tables import with_keys
 
@@ -41,16 +43,37 @@ class ClassAudit:
 
 
 @dataclass(frozen=True)
+class F1Scores:
+    micro: float
+    low: float
+    high: float
+    """With `low`, an interval for `micro`, that allows for classes coming in groups."""
+    macro: float
+    """Over the classes that were predicted or answered at least once."""
+
+
+@dataclass(frozen=True)
 class Audit:
     """Of the predictions for the pool as they were when the audit began."""
 
     shots: int
     pool: int
     accuracy: Share
+    """With several labels a sample, a prediction is right if all of its classes are."""
     classes: list[ClassAudit]
     moved: int | None
     """How many predictions for the pool have changed since. None if that cannot be told, as when
     the source has changed."""
+    f1: F1Scores | None = None
+    """For a multi-label project."""
+
+    @property
+    def headline(self) -> tuple[float, float, float]:
+        """The accuracy, or for several labels the micro-F1, with the ends of its interval."""
+        found, f1 = self.accuracy, self.f1
+        return (
+            (f1.micro, f1.low, f1.high) if f1 else (found.right / found.of, found.low, found.high)
+        )
 
     @property
     def out_of_date(self) -> bool:
@@ -65,7 +88,14 @@ class Audit:
         return f"The audit is out of date: {changed}." if self.moved else ""
 
     def __repr__(self) -> str:
-        found = self.accuracy
+        found, f1 = self.accuracy, self.f1
+        if f1:
+            return (
+                f"With {counted(self.shots, 'shot')}, micro-F1 on {found.of:,} random predictions "
+                f"was {f1.micro:.1%}, with a {LEVEL:.0%} interval from {f1.low:.1%} to "
+                f"{f1.high:.1%}. Macro-F1 was {f1.macro:.1%}, and {found.right:,} had every class "
+                f"right. {self.caveat}"
+            ).rstrip()
         return (
             f"With {counted(self.shots, 'shot')}, {found.right:,} of {found.of:,} random "
             f"predictions were right: {found.right / found.of:.1%}, with a {LEVEL:.0%} interval "
@@ -81,6 +111,11 @@ class Audit:
             | vars(s)
             for measure, name, s in shares
         ]
+        if f1 := self.f1:
+            rows[1:1] = [
+                {"measure": "micro_f1", "estimate": f1.micro, "low": f1.low, "high": f1.high},
+                {"measure": "macro_f1", "estimate": f1.macro},
+            ]
         return pl.DataFrame(rows).with_columns(pl.selectors.float().round(4))
 
 
@@ -118,7 +153,7 @@ class AuditsView:
 
 def predicted_names(snapshot: Snapshot) -> pl.Series:
     """The predictions that an audit checks, which are those that the project exports."""
-    return snapshot.class_names(snapshot.model.predictions.predicted)
+    return as_texts(snapshot.predicted(np.arange(len(snapshot.dataset))))
 
 
 def latest_audit(workspace: Workspace, snapshot: Snapshot) -> Audit | None:
@@ -128,17 +163,34 @@ def latest_audit(workspace: Workspace, snapshot: Snapshot) -> Audit | None:
 
 def _scored(workspace: Workspace, snapshot: Snapshot, record: Mapping[str, Any]) -> Audit:
     decisions = snapshot.decisions
-    pairs = [[_name_now(name, decisions) for name in pair] for pair in record["pairs"]]
-    predictions, answers = (Counter(side) for side in zip(*pairs, strict=True))
-    right = Counter(answer for predicted, answer in pairs if predicted == answer)
+    # An audit from before a project became multi-label has no `classes`.
+    several = "classes" in record
+    pairs = [
+        [{decisions.name_now(name) for name in classes_in(label or "", several)} for label in pair]
+        for pair in record["pairs"]
+    ]
+    predictions, answers = (Counter(chain(*side)) for side in zip(*pairs, strict=True))
+    right = Counter(name for predicted, answer in pairs for name in predicted & answer)
     classes = [
         ClassAudit(name, share(right[name], predictions[name]), share(right[name], answers[name]))
         for name in decisions.class_names
     ]
-    accuracy = share(right.total(), len(pairs))
+    accuracy = share(sum(predicted == answer for predicted, answer in pairs), len(pairs))
     comparable = record.get("order") == snapshot.dataset.order
     moved = _moved(workspace, snapshot, record["predictions"]) if comparable else None
-    return Audit(record["shots"], record["pool"], accuracy, classes, moved)
+    f1 = _f1_scores(pairs, right, predictions + answers) if several else None
+    return Audit(record["shots"], record["pool"], accuracy, classes, moved, f1)
+
+
+def _f1_scores(
+    pairs: Sequence[Sequence[set[str]]], right: Counter[str], given: Counter[str]
+) -> F1Scores | None:
+    """`given` counts each class among the predictions and the answers together."""
+    if not given:
+        return None
+    counts = np.array([(2 * len(one & other), len(one) + len(other)) for one, other in pairs])
+    macro = fmean(2 * right[name] / total for name, total in given.items())
+    return F1Scores(*ratio_interval(counts[:, 0], counts[:, 1]), macro)
 
 
 def _moved(workspace: Workspace, snapshot: Snapshot, blob: str) -> int:
@@ -158,12 +210,16 @@ def _moved(workspace: Workspace, snapshot: Snapshot, blob: str) -> int:
 def _answer(question: Mapping[str, Any], decisions: Decisions) -> tuple[str | None, bool]:
     """A question's answer under its class's present name, and whether that class is new."""
     name = question.get("answer")
+    if name is not None and "classes" in question:
+        new = (each for each in LabelSet.parse(name).yes if each not in question["classes"])
+        return _name_now(name, decisions), any(decisions.find_class(each) is None for each in new)
     if name is None or question.get("existed") or decisions.find_class(name) is not None:
         return _name_now(name, decisions), False
     return name, class_key(name) != class_key(NONE_OF_THESE)
 
 
-def _name_now(name: str | None, decisions: Decisions) -> str | None:
-    """What a class is called after any renaming or merging."""
-    number = None if name is None else decisions.find_class(name)
-    return name if number is None else decisions.classes[number].name
+def _name_now(label: str | None, decisions: Decisions) -> str | None:
+    """A label with its classes as they are called after any renaming or merging."""
+    if label is None or not decisions.settings.multilabel:
+        return label and decisions.name_now(label)
+    return str(LabelSet.parse(label).renamed(decisions.name_now))

@@ -7,11 +7,15 @@ import polars as pl
 
 from anyshot.methods.fewshot.auto import AutoFit
 from anyshot.methods.fewshot.diagnostics import strangers, suspect_shots
+from anyshot.methods.fewshot.multilabel.contracts import MultiLabelSupervision
 from anyshot.numerics.arrays import IntArray
+from anyshot.project.fitting.multilabel import MultiLabelSnapshot
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.workspace import Workspace
+from anyshot.sources.tables.label_sets import as_texts
 from anyshot.views.naming import listing, texts
 from anyshot.views.tables import with_keys
+from anyshot.views.trust.set_suspects import set_suspects
 
 
 class DoubtsView:
@@ -23,11 +27,13 @@ class DoubtsView:
     def suspects(self) -> pl.DataFrame:
         """Every shot, the likeliest to be wrong first: label, likely, suspicion, flagged."""
         snapshot = self._workspace.snapshot()
+        if isinstance(snapshot, MultiLabelSnapshot):
+            return set_suspects(snapshot)
         found = snapshot.model.recent("suspects", lambda: suspect_shots(self._judge(snapshot)))
         return _table(
             snapshot,
             found.rows,
-            label=snapshot.class_names(snapshot.supervision.labels[found.rows]),
+            label=snapshot.labels(found.rows),
             likely=snapshot.class_names(found.likely),
             suspicion=found.suspicion.astype(float).round(4),
             flagged=np.arange(len(found.rows)) < found.flagged,
@@ -63,7 +69,7 @@ class DoubtsView:
         snapshot = self._workspace.snapshot()
         groups = snapshot.near_duplicates
         rows = np.flatnonzero(np.bincount(groups)[groups] > 1)
-        labels = snapshot.class_names(snapshot.supervision.labels[rows])
+        labels = as_texts(snapshot.labels(rows))
         table = _table(snapshot, rows, group=groups[rows], label=labels)
         conflict = pl.col("label").drop_nulls().n_unique().over("group") > 1
         table = table.sort(
@@ -83,7 +89,10 @@ class DoubtsView:
         method = snapshot.dataset.method(
             "auto", model.features, settings.seed, model.pool_used, self._workspace.runtime.progress
         )
-        return model.recent("judge", lambda: cast(AutoFit, method.fit(snapshot.supervision)))
+        supervision = snapshot.supervision
+        if isinstance(supervision, MultiLabelSupervision):
+            supervision = supervision.by_rarest_class()
+        return model.recent("judge", lambda: cast(AutoFit, method.fit(supervision)))
 
 
 def _table(snapshot: Snapshot, rows: IntArray, **columns: Any) -> pl.DataFrame:

@@ -11,6 +11,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
+import polars as pl
+
 from anyshot.errors import AnyshotError
 from anyshot.messages import option
 from anyshot.numerics.arrays import is_missing
@@ -76,6 +78,19 @@ def label_text(label: Any, multilabel: bool) -> str | None:
     if any(answer not in (True, False) for answer in label.values()):
         raise AnyshotError("The answer for a class is True or False.")
     return str(LabelSet.of_answers({str(name): bool(answer) for name, answer in label.items()}))
+
+
+def as_texts(labels: pl.Series) -> pl.Series:
+    """A column of labels as texts, if it holds lists. Their names keep their order."""
+    if not isinstance(labels.dtype, pl.List):
+        return labels
+    return labels.cast(pl.List(pl.String)).list.join(SEPARATOR).replace("", NONE_OF_THESE)
+
+
+def respelled(labels: pl.Series, rename: Callable[[str], str]) -> pl.Series:
+    """A column of labels' texts, with each of their classes renamed."""
+    texts = labels.drop_nulls().unique()
+    return labels.replace({text: str(LabelSet.parse(text).renamed(rename)) for text in texts})
 
 
 def classes_in(label: str, multilabel: bool) -> tuple[str, ...]:

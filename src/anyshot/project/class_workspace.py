@@ -1,0 +1,34 @@
+"""A multi-label workspace, seen as the two-class problem of one of its classes."""
+
+from collections.abc import Callable
+from typing import Any
+
+from anyshot.errors import AnyshotError
+from anyshot.project.edits.draft import Draft
+from anyshot.project.fitting.multilabel import ClassSnapshot, MultiLabelSnapshot
+from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.workspace import Outcome, Workspace
+
+
+class ClassWorkspace:
+    """Its snapshots have two classes. All else is the workspace's own, an edit's effect too."""
+
+    def __init__(self, whole: Workspace, class_id: int) -> None:
+        self._whole, self._class_id = whole, class_id
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._whole, name)
+
+    def snapshot(self, wait: bool = False) -> ClassSnapshot:
+        snapshot = self._whole.snapshot(wait)
+        if not isinstance(snapshot, MultiLabelSnapshot):
+            raise AnyshotError("Only a multi-label project is seen one class at a time.")
+        for record in snapshot.decisions.classes:
+            if record.id == self._class_id:
+                return snapshot.of_class(record.name)
+        raise AnyshotError("That class is no longer in the project.")
+
+    def edit(self, change: Callable[[Draft], str], before: Snapshot | None = None) -> Outcome:
+        return self._whole.edit(
+            change, before.whole if isinstance(before, ClassSnapshot) else before
+        )
