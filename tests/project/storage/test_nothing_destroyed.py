@@ -91,7 +91,7 @@ def test_an_edit_that_another_has_followed_is_not_called_cancelled(project, stop
 
 
 def test_a_report_holds_no_absolute_path(tmp_path):
-    home = tmp_path / "Doe, Jane"
+    home = tmp_path / "Doe, Jane" / "survey"
     files = [*map(str, sorted(photos(home / "photos").rglob("*.png"))), str(home / "gone.png")]
     pl.DataFrame({"id": files, "image": files}).write_csv(home / "list.csv")
     project = anyshot.create(home / "list.csv", home / "p", encoder="colour")
@@ -111,6 +111,7 @@ def test_a_report_holds_no_absolute_path(tmp_path):
             'Skipped "C:\\Users\\Jo Doe\\a.jpg" and "//nas/jo/b.jpg".',
             'Skipped "a.jpg" and "b.jpg".',
         ),
+        ('In "/home/jo", not "/home/jo.do..."', 'In "...", not "..."'),
         ("file:///home/jo/a.jpg", "a.jpg"),
         ("fox/a.jpg, yes / no, https://example.org/a", None),
         ("Labelled 2 samples as /m/01", None),
