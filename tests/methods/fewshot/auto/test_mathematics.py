@@ -110,7 +110,9 @@ def test_neighbours_come_from_other_groups():
 def test_many_tests_make_the_link_as_sure_as_they_were_right(accuracy):
     labels, known = np.zeros(2_000, dtype=int), np.ones(3, dtype=bool)
     scores = 0.2 + 0.3 * one_hot((np.arange(2_000) >= 2_000 * accuracy).astype(int), 3)
-    link = calibration.calibrate(scores, labels, known, 2_000, purity=0.5)
+    link = calibration.calibrate(
+        scores, labels, scores, known, 2_000, learner_weights.LearnerWeights(np.ones(1), 0.5, 0)
+    )
     assert link(scores, known).max(axis=1).mean() == pytest.approx(accuracy, abs=0.02)
 
 

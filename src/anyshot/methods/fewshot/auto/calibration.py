@@ -7,6 +7,7 @@ import numpy as np
 from anyshot.methods.contracts import confidence
 from anyshot.methods.fewshot.auto import constants
 from anyshot.methods.fewshot.auto.decision_function import Link
+from anyshot.methods.fewshot.auto.learner_weights import LearnerWeights
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 
 STEPS = np.linspace(-2.5, 1.5, 9)
@@ -24,26 +25,38 @@ def usual_log_scale(n_classes: int, purity: float) -> float:
 
 
 def calibrate(
-    left_out: FloatArray, labels: IntArray, known: BoolArray, n_shots: int, purity: float
+    left_out: FloatArray,
+    labels: IntArray,
+    pool_scores: FloatArray,
+    known: BoolArray,
+    n_shots: int,
+    learners: LearnerWeights,
 ) -> Link:
     """The link under which tested shots are as often right as it says.
 
     `left_out` holds their scores, each without its own label. Suggested shots are the hardest
-    samples and say little about the easy ones, so a test counts by a power of its margin.
+    samples and say little about the easy ones, so a test counts by how its margin compares with
+    those of `pool_scores`.
     """
-    usual = usual_log_scale(known.sum(), purity)
+    usual = usual_log_scale(known.sum(), learners.purity)
     if known.sum() < 2:
         return link(usual, uniform_share=1.0)
     untested = constants.UNTESTED_SHARE / (1 + (n_shots / constants.HALF_TESTED) ** 2)
     if not len(labels):
         return link(usual, untested)
-    weights = confidence(left_out[:, known]) ** constants.MARGIN_POWER + 1e-12
-    weights /= weights.mean()
-    right = weights @ (np.where(known, left_out, -np.inf).argmax(axis=1) == labels)
-    error = (len(labels) - right) / (len(labels) + 2)
+    margins = confidence(left_out[:, known])
+    typical = (confidence(pool_scores[:, known]) if len(pool_scores) else margins).mean()
+    weights = (margins / max(typical, 1e-9)).clip(
+        0, constants.MOST_MARGIN
+    ) ** constants.MARGIN_POWER
+    weights *= learners.between(constants.TEST_WEIGHT)
+    wrong = weights @ (np.where(known, left_out, -np.inf).argmax(axis=1) != labels)
+    error = wrong / (weights.sum() + 2)
     # One standard error higher, so that a few lucky tests do not make noise look sure.
-    error += np.sqrt(error * (1 - error) * (weights @ weights)) / len(labels)
+    error += np.sqrt(error * (1 - error) / (weights.sum() + 2))
     uniform = min(0.95, untested + constants.ERROR_SHARE * float(error) ** 2)
-    claimed = [weights @ link(usual + s, uniform)(left_out, known).max(axis=1) for s in STEPS]
-    excess = np.array(claimed) - right + constants.SCALE_STRENGTH * STEPS
+    expected = [
+        weights @ (1 - link(usual + s, uniform)(left_out, known).max(axis=1)) for s in STEPS
+    ]
+    excess = wrong - np.array(expected) + constants.SCALE_STRENGTH * STEPS
     return link(usual + float(np.interp(0, excess, STEPS)), uniform)

@@ -18,7 +18,7 @@ NAME_CENTRING = 0.9
 """Some names are close to every sample, so this share of each name's mean score is taken off."""
 NAME_SPREAD = 2.0
 """The standard deviation that name scores are given as logits."""
-PRIOR_STRENGTH = 0.7
+PRIOR_STRENGTH = 0.8
 """The precision with which the priors keep their starting weights against the shots."""
 HEAD_PENALTY = 0.3
 OWN_PURITY_POWER = 12.0
@@ -56,17 +56,21 @@ BOOST_POWER = 0.75
 """A class with `CROWDED` times fewer shots than the median is raised by this power of the rest."""
 
 # 6. Calibrate
-BLUR = 0.1
+BLUR = 0.15
 """Scores within about this of 0 are noise."""
 TOP_SCORE_SLOPE = 0.3
-USUAL_LOG_SCALE = (-0.35, 0.2, 0.7)
+USUAL_LOG_SCALE = (-0.27, 0.2, 0.7)
 """The log of the logits' scale without tests: a constant, and slopes on log(classes) and purity."""
-MARGIN_POWER = 2.0
-SCALE_STRENGTH = 14.0
+MARGIN_POWER = 1.5
+MOST_MARGIN = 1.5
+"""A test counts by this power of its margin over the pool's mean, up to this ratio."""
+TEST_WEIGHT = (1.0, 0.15)
+"""Where classes are clusters, suggested shots are their exceptions and speak for few others."""
+SCALE_STRENGTH = 9.0
 UNTESTED_SHARE = 0.4
-HALF_TESTED = 12.0
+HALF_TESTED = 11.0
 """The uniform share starts at `UNTESTED_SHARE`, and has halved at this many shots."""
-ERROR_SHARE = 1.0
+ERROR_SHARE = 0.6
 """The uniform share grows by this times the square of the tests' error rate, at its upper end."""
 
 # 7. Suggest

@@ -25,6 +25,8 @@ from anyshot.numerics.features import at_most, chunks
 
 CLUSTERED = 2_048
 """How many samples the clusters are found in, unless there are many classes."""
+COMPARED = 256
+"""How many samples of the pool the tested shots' margins are compared with."""
 TESTED_VALUES = 200_000
 """The most tested shots times classes, but never more than 2,000 shots."""
 
@@ -107,9 +109,10 @@ class Pipeline:
         link = calibration.calibrate(
             scores * boosts,
             training.labels[tested],
+            plain.scores(inputs(self._pool(COMPARED))) * boosts,
             plain.known,
             len(training.independent),
-            learners.purity,
+            learners,
         )
         function = replace(trained.scaled(boosts), link=link)
         automatic = np.append(learners.weights, [prior_weights.get(k, 0) for k in self.priors])
@@ -127,6 +130,12 @@ class Pipeline:
     def priors(self) -> dict[int, CentredPrior]:
         numbered = enumerate(self.training.supervision.priors, self.training.features.n_learners)
         return {k: CentredPrior.fit(prior, self.training) for k, prior in numbered}
+
+    def _pool(self, n: int) -> IntArray:
+        """Up to `n` unlabelled landmarks; none if the pool may not teach."""
+        training, landmarks = self.training, self.training.embeddings.landmarks
+        unlabelled = np.isin(landmarks, training.supervision.pool, kind="table")
+        return at_most(landmarks[unlabelled], n, training.seed)
 
     def _weigh_priors(
         self, on: BoolArray, user_weights: FloatArray
@@ -196,11 +205,9 @@ class Pipeline:
         learners: LearnerWeights,
     ) -> DecisionFunction:
         training, n_classes = self.training, int(plain.known.sum())
-        pool = training.embeddings.landmarks
-        pool = pool[np.isin(pool, training.supervision.pool, kind="table")]
+        pool = self._pool(max(CLUSTERED, 50 * n_classes))
         if n_classes < 2 or not len(pool) or not process.exact:
             return plain
-        pool = at_most(pool, max(CLUSTERED, 50 * n_classes), training.seed)
         size = (len(pool) + len(training.shots)) / n_classes
         share = learners.between(constants.CLUSTER_SHARE) / (1 + constants.HALF_SHARE_SIZE / size)
         names = sum(
