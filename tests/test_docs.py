@@ -48,6 +48,12 @@ def tickets(data):
     table.head(80).select("text", given).write_csv("tickets.csv")
 
 
+def exported_tickets(data):
+    tickets(data)
+    # ONNX graphs take long to make, and have tests of their own.
+    anyshot.create("tickets.csv", encoder="tfidf")
+
+
 def birds(data):
     with ZipFile(data / "cub-images.zip") as images:
         folders = sorted({name.split("/")[0] for name in images.namelist()})[:6]
@@ -80,6 +86,7 @@ SETTINGS = {
     "guides/attributes.md": birds,
     "encoders.md": photos,
     "exports.md": photos,
+    "deploying.md": exported_tickets,
     "views/attributes.md": attributes,
 }
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from anyshot.errors import AnyshotError, AnyshotWarning
     from anyshot.methods.fewshot.estimator import FewShotEnsemble
     from anyshot.methods.zeroshot.estimator import AttributeClassifier
+    from anyshot.server.deployed import serve
     from anyshot.views.map import MapView
     from anyshot.views.samples import SamplesView
     from anyshot.views.search import ColumnFilter
@@ -41,6 +42,7 @@ __all__ = [
     "evaluate",
     "load_classifier",
     "open",
+    "serve",
 ]
 
 # Names load on first use, so that `anyshot --help` does not wait for scikit-learn.
@@ -64,6 +66,7 @@ _MODULES = {
     "evaluate": "api.classifiers",
     "load_classifier": "classifier.folder",
     "open": "api",
+    "serve": "server.deployed",
 }
 
 

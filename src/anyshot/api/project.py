@@ -130,17 +130,18 @@ class Project:
     ) -> None:
         """Write a new folder: a "classifier" for `anyshot.load_classifier`, or the samples.
 
-        Samples go into class "folders", or into the forms that "fiftyone" and "label-studio"
-        import. Predictions below `min_probability` are left out of those.
+        An "onnx" classifier holds its pretrained models, and runs without PyTorch. Samples go into
+        class "folders", or into the forms that "fiftyone" and "label-studio" import. Predictions
+        below `min_probability` are left out of those.
         """
         if format not in get_args(ExportFormat):
             raise unknown("export format", "name", format, get_args(ExportFormat))
-        if format != "classifier":
+        if format not in ("classifier", "onnx"):
             export_samples(self.workspace, Path(folder), format, min_probability)
         elif min_probability:
             raise AnyshotError("A classifier takes the least probability when it predicts.")
         else:
-            export_classifier(self.workspace, Path(folder))
+            export_classifier(self.workspace, Path(folder), onnx=format == "onnx")
 
     def report(self, path: str | PathLike[str]) -> None:
         """Write one self-contained HTML file that shows the project to a colleague."""

@@ -2,9 +2,11 @@
 
 import json
 import re
+import warnings
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
@@ -18,9 +20,11 @@ from anyshot.classifier.classifier import Classifier
 from anyshot.classifier.migrations import MIGRATIONS, Files
 from anyshot.classifier.schema import FORMAT, Manifest
 from anyshot.classifier.stored import MANIFEST, faults_of, from_stored, to_stored
+from anyshot.encoders.extras import require
 from anyshot.encoders.runtime import Runtime, encoder_list
 from anyshot.encoders.spec import EncoderFunction
-from anyshot.errors import AnyshotError
+from anyshot.errors import AnyshotError, AnyshotWarning
+from anyshot.messages import listed
 from anyshot.progress import Progress, silent
 from anyshot.sources.file_trees import ARCHIVE_ERRORS, open_archive
 from anyshot.sources.limits import check_archive, check_expansion
@@ -47,14 +51,47 @@ def is_classifier(folder: Path) -> bool:
         return (root / MANIFEST).is_file()
 
 
-def save(classifier: Classifier, folder: Path) -> None:
-    manifest, files = to_stored(classifier)
-    # What would not load is refused here, and not on the day that it is deployed.
-    from_stored(manifest, files, Runtime())
+def save(classifier: Classifier, folder: Path, onnx: bool = False) -> None:
+    """With `onnx`, each pretrained encoder goes into the folder as a graph."""
     with new_folder(folder) as draft:
+        manifest, files = to_stored(_converted(classifier, draft) if onnx else classifier)
+        # What would not load is refused here, and not on the day that it is deployed.
+        from_stored(manifest, files, Runtime())
         (draft / MANIFEST).write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
         for name, arrays in files.items():
             np.savez(draft / f"{name}.npz", allow_pickle=False, **arrays)
+
+
+def _converted(classifier: Classifier, folder: Path) -> Classifier:
+    encoders = list(classifier.encoders)
+    if functions := [spec.name for spec, _ in encoders if spec.backend == "function"]:
+        raise AnyshotError(
+            f"A Python function cannot be converted to ONNX: {listed(functions)}."
+            "\nSwitch its learners off, or export an ordinary classifier."
+        )
+    if not any(spec.extra for spec, _ in encoders):
+        note = "The classifier uses no pretrained model, so it holds no ONNX graph and needs none."
+        warnings.warn(note, AnyshotWarning, stacklevel=1)
+    for place, (spec, state) in enumerate(encoders):
+        if spec.extra:
+            require("models", "An ONNX export", also=("onnxscript", "onnxruntime"))
+            from anyshot.encoders.onnx.writing import write_encoder
+
+            progress = classifier.runtime.progress
+            written = write_encoder(spec, state or {}, folder / f"encoder{place}", progress)
+            encoders[place] = replace(written, name=f"encoder{place}"), None
+    return replace(classifier, encoders=encoders)
+
+
+def _located(classifier: Classifier, folder: Path) -> Classifier:
+    """An ONNX encoder's place follows from its number, so a manifest cannot point elsewhere."""
+    encoders = list(classifier.encoders)
+    for place, (spec, state) in enumerate(encoders):
+        if spec.backend == "onnx":
+            if not folder.is_dir():
+                raise AnyshotError("ONNX Runtime cannot read from a zip. Unpack it first")
+            encoders[place] = replace(spec, name=str(folder.resolve() / f"encoder{place}")), state
+    return replace(classifier, encoders=encoders)
 
 
 def load(
@@ -71,7 +108,7 @@ def load(
                 content, files = MIGRATIONS[content["format"]](content, files)
         with faults_of(MANIFEST):
             manifest = Manifest.model_validate(content)
-        return from_stored(manifest, files, runtime, functions)
+        return _located(from_stored(manifest, files, runtime, functions), folder)
     except (AnyshotError, OSError, *ARCHIVE_ERRORS) as error:
         cause = str(error).rstrip(".")
         raise AnyshotError(f"Cannot load the classifier in {folder}: {cause}.") from error

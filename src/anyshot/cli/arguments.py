@@ -104,6 +104,7 @@ Seed = Annotated[
 Among = Annotated[
     str | None, Option("--among", metavar="all|unseen|FILE", help="The classes to choose among.")
 ]
+Probabilities = Annotated[bool, Option("--probabilities", help="Add a column for each class.")]
 MinProbability = Annotated[
     float,
     Option("--min-probability", metavar="P", min=0, max=1, help="Leave less likely labels out."),

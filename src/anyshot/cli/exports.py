@@ -13,6 +13,8 @@ app = typer.Typer()
 
 _HOW_TO_USE = {
     "classifier": "the classifier. Use it with `anyshot predict {folder} SOURCE`",
+    "onnx": "the classifier with its encoders. `anyshot predict {folder} SOURCE` and `anyshot "
+    "serve {folder}` need only the extra [onnx]",
     "folders": "a folder for each class in {folder}, as ImageFolder and imagefolder load them",
     "fiftyone": "a FiftyOneImageClassificationDataset in {folder}: labels.json has the labels "
     "that a person gave, and predictions.json the model's",
@@ -24,6 +26,7 @@ _HOW_TO_USE = {
 @app.command(
     epilog=arg.examples(
         "export photos.anyshot -o classifier/",
+        "export tickets.anyshot --format onnx -o classifier/",
         "export photos.anyshot --format folders --min-probability 0.9 -o sorted/",
         "export tickets.anyshot --format label-studio -o tasks/",
     )
@@ -32,8 +35,8 @@ def export(
     project: arg.ProjectFolder,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="A new folder.")],
     format: Annotated[
-        Literal["classifier", "folders", "fiftyone", "label-studio"],
-        typer.Option(help="A classifier, or the labelled samples for another tool."),
+        Literal["classifier", "onnx", "folders", "fiftyone", "label-studio"],
+        typer.Option(help="A classifier, one that runs without PyTorch, or samples for a tool."),
     ] = "classifier",
     min_probability: arg.MinProbability = 0,
 ) -> None:

@@ -1,14 +1,19 @@
 """The optional parts of an installation."""
 
+from collections.abc import Sequence
 from importlib.util import find_spec
 
 from anyshot.errors import AnyshotError
 
-_MODULES = {"models": ("torch", "torchvision", "transformers", "timm"), "dask": ("distributed",)}
+_MODULES = {
+    "models": ("torch", "torchvision", "transformers", "timm"),
+    "onnx": ("onnxruntime", "tokenizers"),
+    "dask": ("distributed",),
+}
 
 
-def require(extra: str, needed_by: str, alternative: str = "") -> None:
-    """Say what to install unless the extra is there. Imports nothing."""
-    if not all(map(find_spec, _MODULES[extra])):
+def require(extra: str, needed_by: str, alternative: str = "", also: Sequence[str] = ()) -> None:
+    """Say what to install unless the extra is there, `also` with these modules. Imports nothing."""
+    if not all(map(find_spec, (*_MODULES[extra], *also))):
         message = f'{needed_by} needs the extra [{extra}]: pip install "anyshot[{extra}]"'
         raise AnyshotError(f"{message}\n{alternative}".rstrip())

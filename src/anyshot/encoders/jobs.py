@@ -106,8 +106,12 @@ class EncodingJob:
             return builtin_runner(spec, self.state)
 
         def load() -> Runner:
-            require("models", f"The encoder {spec.name}")
+            require(str(spec.extra), f"The encoder {spec.short_name}")
             progress(f"Loading {spec.short_name}", 0, 1)
+            if spec.backend == "onnx":
+                from anyshot.encoders.onnx import running
+
+                return running.load_runner(spec, self.device)
             from anyshot.encoders.pretrained.loading import load_runner
 
             return load_runner(spec, self.state, self.device, progress)

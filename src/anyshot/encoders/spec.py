@@ -27,7 +27,7 @@ class EncoderSpec:
     name: str
     """A hub name, an absolute folder, a model-free encoder's name, or a function's name."""
     kind: SampleKind
-    backend: Literal["hub", "folder", "builtin", "function"]
+    backend: Literal["hub", "folder", "builtin", "function", "onnx"]
     revision: str
     """The hub commit, or a digest of the folder's files."""
     short_name: str
@@ -70,7 +70,7 @@ class EncoderSpec:
     @property
     def extra(self) -> str | None:
         """The optional part of the installation that runs it."""
-        return "models" if self.backend in ("hub", "folder") else None
+        return {"hub": "models", "folder": "models", "onnx": "onnx"}.get(self.backend)
 
     @property
     def bank_layers(self) -> list[str]:

@@ -21,7 +21,7 @@ from anyshot.sources.images.folders import EXPORTED_TABLE
 from anyshot.sources.skipped import skipped_notes
 from anyshot.views.tables import project_table
 
-ExportFormat = Literal["classifier", "folders", "fiftyone", "label-studio"]
+ExportFormat = Literal["classifier", "onnx", "folders", "fiftyone", "label-studio"]
 
 
 def export_samples(

@@ -46,7 +46,7 @@ def classifier_of(snapshot: Snapshot, loader: Loader) -> Classifier:
     )
 
 
-def export_classifier(workspace: Workspace, folder: Path) -> None:
+def export_classifier(workspace: Workspace, folder: Path, onnx: bool) -> None:
     """Write the classifier as it is now, with a record of what it was made from."""
     snapshot = workspace.snapshot()
     fingerprints = snapshot.dataset.source.samples["fingerprint"]
@@ -56,7 +56,7 @@ def export_classifier(workspace: Workspace, folder: Path) -> None:
         provenance=_provenance(workspace, snapshot),
         shot_hashes=shots.unique().sort().to_list(),
     )
-    save(classifier, folder)
+    save(classifier, folder, onnx)
 
 
 def _provenance(workspace: Workspace, snapshot: Snapshot) -> Provenance:

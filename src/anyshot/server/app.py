@@ -1,17 +1,13 @@
-"""The application: the API, the page, and errors as plain sentences."""
+"""The application: the API and the page."""
 
 import mimetypes
 from pathlib import Path
 
-from fastapi import FastAPI, Request
-from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from anyshot.errors import EXPECTED, CancelledError, reason
-from anyshot.messages import in_words
-from anyshot.server.fields import complaint
+from anyshot.server.failures import explain_failures
 from anyshot.server.guard import Access, Guard
 from anyshot.server.jobs import Jobs
 from anyshot.server.routes import (
@@ -44,10 +40,9 @@ def create_app(workbench: Workbench, access: Access) -> FastAPI:
         mimetypes.add_type("text/javascript", ".js")
         mimetypes.add_type("text/css", ".css")
         app.mount("/", StaticFiles(directory=PAGE, html=True))
-    for expected in (*EXPECTED, CancelledError, RequestValidationError):
-        app.add_exception_handler(expected, _explain)
+    explain_failures(app)
     app.add_middleware(_Tracked, jobs=workbench.jobs)
-    app.add_middleware(Guard, access=access)
+    app.add_middleware(Guard, access=access, public="/|/assets/.*")
     return app
 
 
@@ -61,16 +56,3 @@ class _Tracked:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         with self._jobs.tracking():
             await self._app(scope, receive, send)
-
-
-def _explain(request: Request, error: Exception) -> JSONResponse:
-    match error:
-        case RequestValidationError():
-            status, text = 422, complaint(error.errors()[0])
-        case CancelledError():
-            status, text = 409, "Cancelled."
-        case OSError() | MemoryError():
-            status, text = 507, reason(error)
-        case _:
-            status, text = 400, in_words(str(error))
-    return JSONResponse({"detail": text.encode(errors="replace").decode()}, status)

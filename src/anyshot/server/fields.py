@@ -23,6 +23,7 @@ _NEEDS = {
     "greater_than_equal": "must be at least {ge}",
     "less_than": "must be less than {lt}",
     "less_than_equal": "must be at most {le}",
+    "base64_decode": "must be in Base64",
     "literal_error": "must be {expected}",
     **dict.fromkeys(("int_type", "int_parsing", "int_from_float"), "must be a whole number"),
     **dict.fromkeys(("float_type", "float_parsing", "finite_number"), "must be a number"),
@@ -33,6 +34,8 @@ _SUBJECTS = {
     "to": "new name",
     "min_probability": "least probability",
     "body": "request",
+    "texts": "list of texts",
+    "images": "list of images",
 }
 
 

@@ -1,6 +1,7 @@
 """What keeps the server its owner's: the token, host and origin checks, and size limits."""
 
 import ipaddress
+import re
 import secrets
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -55,7 +56,9 @@ class Access:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, access: Access) -> None:
+    def __init__(self, app: ASGIApp, access: Access, public: str) -> None:
+        """`public` is a pattern for the paths that need no token."""
+        self._public = re.compile(public)
         self._app = app
         self._access = access
 
@@ -101,8 +104,7 @@ class Guard:
             place = origin.partition("://")[2]
             if place != host and not self._access.is_proxy(place):
                 return HTTPException(403, "Requests from other sites are refused.")
-        path = request.scope["path"]
-        if path == "/" or path.startswith("/assets/"):
+        if self._public.fullmatch(request.scope["path"]):
             return None
         header = request.headers.get("authorization", "").removeprefix("Bearer ")
         # The page has a header of its own, since a notebook's proxy may keep the usual one.

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from fastapi import Response
 from fastapi.responses import FileResponse
@@ -33,10 +33,12 @@ def zipped(write: Callable[[Path], object], name: str, progress: Progress) -> Re
         scratch = Path(stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
         write(scratch / name)
         paths, archive = sorted(scratch.rglob("*")), scratch / f"{name}.zip"
-        with ZipFile(archive, "w", ZIP_DEFLATED) as members:
+        with ZipFile(archive, "w") as members:
             for done, path in enumerate(paths):
                 progress("Zipping", done, len(paths))
-                members.write(path, path.relative_to(scratch))
+                # A model's weights hardly shrink, and would take minutes to try.
+                method = ZIP_STORED if path.name.endswith(".onnx.data") else ZIP_DEFLATED
+                members.write(path, path.relative_to(scratch), method)
         remove = BackgroundTask(stack.pop_all().close)
         return FileResponse(archive, filename=f"{name}.zip", background=remove)
 

@@ -1,29 +1,15 @@
-"""Running the server beside the caller, on a thread of its own."""
+"""The workbench's server."""
 
-import asyncio
-import ipaddress
-import logging
-import secrets
-import socket
-import sys
-import threading
 from collections.abc import Sequence
-from urllib.parse import urlsplit
-
-# Requests that first needed SciPy's parts at the same moment could see them half imported.
-import scipy.sparse
-import scipy.special  # noqa: F401
-import uvicorn
+from functools import partial
 
 from anyshot.errors import AnyshotError
 from anyshot.server.app import PAGE, create_app
-from anyshot.server.guard import Access
+from anyshot.server.listening import Listener
 from anyshot.server.workbench import Workbench
 
 
-class Server:
-    """Accepts connections from the moment it is made; port 0 takes a free one."""
-
+class Server(Listener):
     def __init__(
         self,
         workbench: Workbench,
@@ -32,66 +18,11 @@ class Server:
         allow_hosts: Sequence[str] = (),
         proxy: str | None = None,
     ) -> None:
-        """`proxy` is the address at which a browser reaches `{port}`. Colab's is found unasked."""
         if not (PAGE / "index.html").is_file():
             raise AnyshotError("This installation lacks the page. Install Anyshot again with pip.")
-        try:
-            family = socket.AF_INET6 if ":" in host else socket.AF_INET
-            listener = socket.create_server((host, port), family=family)
-        except OSError as error:
-            raise AnyshotError(
-                f"Cannot listen on {host}, port {port}: {error.strerror}. Try another port."
-            ) from error
-        # Accepted connections inherit this; without it each small answer waits 40 ms for an ack.
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        bound, self.port = listener.getsockname()[:2]
-        address = ipaddress.ip_address(bound)
-        name = socket.gethostname() if address.is_unspecified else host
-        name = f"[{name}]" if ":" in name else name
-        self.token = secrets.token_urlsafe(24)
-        colab = None if proxy else _colab_address(self.port)
-        outside = proxy.format(port=self.port) if proxy else colab
-        self.url = f"{outside or f'http://{name}:{self.port}/'}?token={self.token}"
-        proxies = [*allow_hosts, urlsplit(outside or "").netloc]
-        own = [] if address.is_loopback else [name]
-        access = Access(self.token, proxies, own_names=own, any_host=colab is not None)
-        config = uvicorn.Config(
-            create_app(workbench, access),
-            log_level="error",
-            ws="none",
-            lifespan="off",
-            server_header=False,
-            # Longer than clients keep a connection, so that none is closed just as it is reused.
-            timeout_keep_alive=600,
-            timeout_graceful_shutdown=1,
-        )
-        logging.getLogger("uvicorn.error").addFilter(_is_fault)
+        super().__init__(partial(create_app, workbench), host, port, allow_hosts, proxy)
         self._workbench = workbench
-        self._server = uvicorn.Server(config)
-        self._thread = threading.Thread(target=self._server.run, args=[[listener]], daemon=True)
-        self._thread.start()
-
-    def wait(self) -> None:
-        # On Windows a join with no timeout cannot be interrupted.
-        while self._thread.is_alive():
-            self._thread.join(0.5)
 
     def stop(self) -> None:
         self._workbench.jobs.cancel()
-        self._server.should_exit = True
-        self._thread.join()
-
-
-def _colab_address(port: int) -> str | None:
-    """Where the browser reaches a port of Colab's machine, if this is Colab's kernel."""
-    if "google.colab" not in sys.modules or "ipykernel" not in sys.modules:
-        return None
-    from google.colab.output import eval_js
-
-    return eval_js(f"google.colab.kernel.proxyPort({port})").rstrip("/") + "/"
-
-
-def _is_fault(record: logging.LogRecord) -> bool:
-    """Stopping drops a request that is still at work, which uvicorn reports with a traceback."""
-    dropped = record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError)
-    return not dropped and "graceful shutdown" not in str(record.msg)
+        super().stop()

@@ -4,6 +4,7 @@
   import FolderTree from "@lucide/svelte/icons/folder-tree";
   import Images from "@lucide/svelte/icons/images";
   import Package from "@lucide/svelte/icons/package";
+  import Server from "@lucide/svelte/icons/server";
   import Tags from "@lucide/svelte/icons/tags";
   import { api, FILE } from "../api/client";
   import { save } from "../state/downloads.svelte";
@@ -29,8 +30,9 @@
     return save(api.GET("/api/export/predictions", { params, ...FILE }), `predictions.${format}`);
   }
 
-  function saveFolder(format: "classifier" | "folders" | "fiftyone" | "label-studio") {
-    const query = { format, min_probability: format === "classifier" ? 0 : (least ?? 0) };
+  function saveFolder(format: "classifier" | "onnx" | "folders" | "fiftyone" | "label-studio") {
+    const isClassifier = format === "classifier" || format === "onnx";
+    const query = { format, min_probability: isClassifier ? 0 : (least ?? 0) };
     const answer = api.GET("/api/export/folder", { params: { query }, ...FILE });
     return save(answer, `${format}.zip`);
   }
@@ -97,6 +99,15 @@
   >
     Classifier
   </MenuItem>
+  {#if project.overview.has_images || project.overview.has_texts}
+    <MenuItem
+      icon={Server}
+      note="Runs without PyTorch. With its models, it can take gigabytes"
+      onclick={() => saveFolder("onnx")}
+    >
+      ONNX classifier
+    </MenuItem>
+  {/if}
   <MenuItem
     icon={FileText}
     note="One HTML file to show a colleague, or to print"

@@ -1,29 +1,18 @@
 """Running a model in batches that fit the memory."""
 
 import threading
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from typing import Any, Protocol
 
-import numpy as np
 import torch
 
 from anyshot.encoders.pretrained.devices import is_out_of_memory
+from anyshot.encoders.pretrained.pieces import Piece, by_sample, by_shape
 from anyshot.errors import AnyshotError
 from anyshot.numerics.arrays import Arrays
 
 Tensors = dict[str, torch.Tensor]
-
-
-@dataclass(frozen=True)
-class Piece:
-    """One input to the model: an image, a text, or one window of a long text."""
-
-    sample: int
-    inputs: Tensors
-    share: float = 1.0
 
 
 class Tower(Protocol):
@@ -46,7 +35,7 @@ _Done = tuple[list[Piece], Tensors]
 
 
 class Batcher:
-    """Runs pieces of one shape together, so that no sample is padded to suit another."""
+    """Runs a tower on pieces, as many at once as its budget and the memory allow."""
 
     def __init__(self, tower: Tower, device: torch.device, split: bool) -> None:
         self.tower, self.device, self.split = tower, device, split
@@ -59,14 +48,7 @@ class Batcher:
             done = self._run_halves(pieces) if self.split else self._run_all(pieces)
         layers = {name: torch.cat([part[name] for _, part in done]).cpu() for name in done[0][1]}
         ordered = [piece for some, _ in done for piece in some]
-        samples = np.array([piece.sample for piece in ordered])
-        shares = np.array([[piece.share] for piece in ordered], dtype=np.float32)
-        order = np.argsort(samples, kind="stable")
-        starts = np.flatnonzero(np.diff(samples[order], prepend=-1))
-        return {
-            name: np.add.reduceat((rows.numpy() * shares)[order], starts)
-            for name, rows in layers.items()
-        }
+        return by_sample(ordered, {name: rows.numpy() for name, rows in layers.items()})
 
     def _run_halves(self, pieces: Sequence[Piece]) -> list[_Done]:
         """Each half on half the cores, so that none waits while Python goes from layer to layer."""
@@ -84,19 +66,18 @@ class Batcher:
         return first + second
 
     def _run_all(self, pieces: Sequence[Piece]) -> list[_Done]:
-        by_shape = defaultdict(list)
-        for piece in pieces:
-            by_shape[tuple(value.shape for value in piece.inputs.values())].append(piece)
         with torch.inference_mode():
-            return [done for alike in by_shape.values() for done in self._run_alike(alike)]
+            return [done for alike in by_shape(pieces) for done in self._run_alike(alike)]
 
     def _run_alike(self, pieces: list[Piece]) -> Iterator[_Done]:
-        size = max(value.numel() for value in pieces[0].inputs.values())
+        size = pieces[0].size
         while pieces:
             some = pieces[: max(self.budget // size, 1)]
             try:
                 inputs = {
-                    name: torch.stack([piece.inputs[name] for piece in some]).to(self.device)
+                    name: torch.stack([torch.as_tensor(p.inputs[name]) for p in some]).to(
+                        self.device
+                    )
                     for name in some[0].inputs
                 }
                 yield some, self.tower.forward(inputs)

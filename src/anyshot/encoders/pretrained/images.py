@@ -10,12 +10,11 @@ import torch
 import transformers
 from PIL import Image
 
-from anyshot.encoders.pretrained.batching import Piece, Tensors, inner_blocks, lanes
+from anyshot.encoders.pretrained.batching import Tensors, inner_blocks, lanes
+from anyshot.encoders.pretrained.pieces import SMALL_IMAGE, Piece, image_pieces
 from anyshot.encoders.spec import EncoderSpec
 from anyshot.numerics.arrays import Arrays
 
-_SMALL_IMAGE = 80
-_LONGEST_ASPECT = 32
 _PATCHES = 8
 """How many of an image's patches join the bank, and how many count as its unusual ones."""
 _NEIGHBOURS = 3
@@ -40,19 +39,13 @@ class ImageTower:
         self.placing = {"device": device} if offloads else {}
         pixels = self._process([Image.new("RGB", (512, 512))], small=False)[0]["pixel_values"]
         # Enough for a model that crops the middle out of a larger image.
-        self.side: int | None = max(round(max(pixels.shape[-2:]) * 8 / 7), 2 * _SMALL_IMAGE)
+        self.side: int | None = max(round(max(pixels.shape[-2:]) * 8 / 7), 2 * SMALL_IMAGE)
         on_cpu = device.type == "cpu"
         self.batch = (12 if on_cpu else 8) * lanes(device)
         self.budget = (8 if on_cpu else 24) * lanes(device) * 224**2
 
     def prepare(self, images: list[Image.Image]) -> list[Piece]:
-        pieces: list[Piece] = []
-        for small in (False, True):
-            rows = [i for i, p in enumerate(images) if (max(p.size) <= _SMALL_IMAGE) == small]
-            if rows:
-                inputs = self._process([_squarer(images[row]) for row in rows], small)
-                pieces += map(Piece, rows, inputs)
-        return pieces
+        return image_pieces(images, self._process)
 
     def forward(self, inputs: Tensors) -> Tensors:
         return self._run(inputs)[0]
@@ -72,7 +65,7 @@ class ImageTower:
         layers = {"": output} | {f"block{number}": inner[number] for number in inner}
         return {name: _mean_over_places(states) for name, states in layers.items()}, blocks
 
-    def _sizes(self, small: bool) -> dict[str, Any]:
+    def sizes(self, small: bool) -> dict[str, Any]:
         """Where the model's own preprocessing is departed from."""
         sizes: dict[str, Any] = {}
         # DINOv2 is trained on crops of several sizes. SigLIP loses accuracy below its own.
@@ -86,7 +79,7 @@ class ImageTower:
         return sizes
 
     def _process(self, images: list[Image.Image], small: bool) -> list[Tensors]:
-        sizes = self._sizes(small)
+        sizes = self.sizes(small)
         # One at a time unless all are alike, since some processors pad a batch to its largest.
         alike = len({image.size for image in images}) == 1
         return [
@@ -143,7 +136,7 @@ class PatchTower(ImageTower):
                 layers[name] = patches.take_along_dim(chosen[..., None], 1).flatten(1)
         return layers
 
-    def _sizes(self, small: bool) -> dict[str, Any]:
+    def sizes(self, small: bool) -> dict[str, Any]:
         """The image is squeezed to a square, so that nothing is cropped."""
         usual = getattr(self.processor, "crop_size", None) or self.processor.size
         side = round(min(dict(usual).values()) * (3 / 4 if small and self.fast else 1))
@@ -157,7 +150,8 @@ def most_unusual(patches: torch.Tensor, bank: torch.Tensor) -> torch.Tensor:
     """
     likeness = (patches @ bank.T).topk(_NEIGHBOURS).values.mean(-1)
     chosen = likeness.topk(min(_PATCHES, patches.shape[1]), largest=False).indices
-    return patches.take_along_dim(chosen[..., None], 1).mean(1)
+    # `take_along_dim` would fix the batch's size in an ONNX graph.
+    return patches.gather(1, chosen[..., None].expand(-1, -1, patches.shape[2])).mean(1)
 
 
 def _mean_over_places(states: torch.Tensor) -> torch.Tensor:
@@ -166,11 +160,3 @@ def _mean_over_places(states: torch.Tensor) -> torch.Tensor:
     return (
         states.mean(places, dtype=torch.float32) if places else states.to(torch.float32, copy=True)
     )
-
-
-def _squarer(image: Image.Image) -> Image.Image:
-    """A sliver squeezed, since enlarging its short side to the model's would take gigabytes."""
-    longest = _LONGEST_ASPECT * min(image.size)
-    if max(image.size) <= longest:
-        return image
-    return image.resize((min(image.width, longest), min(image.height, longest)))

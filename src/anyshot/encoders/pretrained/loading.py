@@ -39,13 +39,28 @@ _models = MemoryCache(6)
 def load_runner(spec: EncoderSpec, state: Arrays, device_name: str, progress: Progress) -> Runner:
     device = choose_device(device_name)
     numbers = choose_numbers(device, spec)
+    tower = load_tower(spec, state, device, numbers, progress, _models)
+    batcher = Batcher(tower, device, split=numbers == torch.int8)
+    answer_vectors = tower.answer_vectors if isinstance(tower, ReaderTower) else None
+    return Runner(tower.batch, tower.prepare, batcher.run, tower.side, answer_vectors)
+
+
+def load_tower(
+    spec: EncoderSpec,
+    state: Arrays,
+    device: torch.device,
+    numbers: torch.dtype,
+    progress: Progress,
+    models: MemoryCache,
+) -> Tower:
+    """Its model is taken from `models`, or else loaded and kept there."""
     folder = pinned_folder(spec, progress)
     stage = f"Loading {spec.short_name}"
     progress(stage, 0, 1)
     try:
         with _loading, _quiet():
             key = spec.name, spec.revision, spec.kind, spec.reads, device, numbers
-            model = _models(key, lambda: _load_model(folder, spec, numbers).to(device))
+            model = models(key, lambda: _load_model(folder, spec, numbers).to(device))
             tower: Tower
             if spec.kind == "texts":
                 tower = (ReaderTower if spec.reads else TextTower)(model, folder, spec, device)
@@ -58,9 +73,7 @@ def load_runner(spec: EncoderSpec, state: Arrays, device_name: str, progress: Pr
     except Exception as error:  # Each architecture and file format has errors of its own.
         raise unusable_error(spec, error) from error
     progress(stage, 1, 1)
-    batcher = Batcher(tower, device, split=numbers == torch.int8)
-    answer_vectors = tower.answer_vectors if isinstance(tower, ReaderTower) else None
-    return Runner(tower.batch, tower.prepare, batcher.run, tower.side, answer_vectors)
+    return tower
 
 
 def _load_model(folder: Path, spec: EncoderSpec, numbers: torch.dtype) -> Any:

@@ -26,7 +26,7 @@ def _places(mask: torch.Tensor) -> torch.Tensor:
 
 def _token(states: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
     """The first of each text's tokens with the highest score."""
-    return states[torch.arange(len(states)), scores.argmax(1)]
+    return states[torch.arange(states.shape[0]), scores.argmax(1)]
 
 
 _POOLS: dict[str, Pool] = {

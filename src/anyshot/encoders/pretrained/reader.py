@@ -5,6 +5,7 @@ row of the language-model head. So it scores any class name, also one that was n
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -26,11 +27,11 @@ class ReaderTower(TextTower):
 
     def __init__(self, model: Any, folder: Path, spec: EncoderSpec, device: torch.device) -> None:
         super().__init__(model, folder, spec, device)
-        self.model = model
+        windows = self.windows
         (asked,) = self.tokens([question(spec.options or ())])
-        self.after = asked[: self.window * 3 // 4] + self.after
+        after = (*asked[: windows.length * 3 // 4], *windows.after)
         # The decoder reads all its weights for one token a text, so small batches are slow.
-        self.step = max(self.step, 8)
+        self.windows = replace(windows, after=after, step=max(windows.step, 8))
         self.budget = 2048 * lanes(device)
 
     def forward(self, inputs: Tensors) -> Tensors:

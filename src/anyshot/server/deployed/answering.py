@@ -1,0 +1,71 @@
+"""From the texts or image files of some requests to their rows of the table of predictions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from io import BytesIO
+from typing import Any
+
+import polars as pl
+from PIL import Image
+
+from anyshot.classifier.classifier import Classifier
+from anyshot.encoders.kinds import KINDS
+from anyshot.errors import AnyshotError
+from anyshot.sources.fingerprints import fingerprint, text_fingerprints
+from anyshot.sources.images.decoding import decode
+from anyshot.sources.labels import KEY
+from anyshot.sources.samples import Skipped, Source, sample_frame
+from anyshot.sources.tables.cells import as_text
+
+_ONLY_FOR_TABLES = ("id", "labelled_by", KEY)
+
+
+class Answerer:
+    """Making one loads the models and tries them, so that a fault shows before any request."""
+
+    def __init__(self, classifier: Classifier, choices: Mapping[str, Any]) -> None:
+        self.info = classifier.info()
+        if self.info.reads == "vectors":
+            raise AnyshotError(
+                "Only a classifier of texts or images can be served, and this one reads features. "
+                "Give it those as a file or an array, with `predict`."
+            )
+        self._labeller = classifier.labeller(**choices)
+        self._source = _of_texts if self.info.reads == "texts" else _of_images
+        example = KINDS[self.info.reads].example()
+        if isinstance(example, Image.Image):
+            example.save(file := BytesIO(), "PNG")
+            example = file.getvalue()
+        self.columns = self.table([example]).schema
+
+    def table(self, samples: Sequence[Any]) -> pl.DataFrame:
+        """A row for each sample. Where one cannot be read, `error` says why."""
+        result = self._labeller.label(self._source(samples))
+        reasons = {skipped.id: skipped.reason for skipped in result.skipped}
+        errors = pl.Series("error", [reasons.get(id) for id in result.table["id"]], pl.String)
+        return result.table.drop(_ONLY_FOR_TABLES).with_columns(errors)
+
+
+def _of_texts(given: Sequence[str]) -> Source:
+    texts = as_text(pl.Series(given, dtype=pl.String)).str.normalize("NFC")
+    fingerprints = text_fingerprints(texts.fill_null("")).to_series().set(texts.is_null(), None)
+    blank = tuple(Skipped(str(row), "the text is empty") for row in texts.is_null().arg_true())
+    return Source("texts", sample_frame(fingerprints, texts=texts), pl.DataFrame(), skipped=blank)
+
+
+def _of_images(files: Sequence[bytes]) -> Source:
+    fingerprints = pl.Series([fingerprint(file) for file in files])
+    return Source("images", sample_frame(fingerprints), pl.DataFrame(), images=_SentImages(files))
+
+
+@dataclass(frozen=True)
+class _SentImages:
+    """`Images` that have no path, so that a request cannot lead to a file of the server's."""
+
+    files: Sequence[bytes]
+
+    def load(self, row: int, size: int | None = None, expected: str | None = None) -> Image.Image:
+        return decode(self.files[row], size)
+
+    def take(self, rows: Sequence[int]) -> "_SentImages":
+        return _SentImages([self.files[row] for row in rows])
