@@ -5215,7 +5215,7 @@ export interface operations {
     export_folder: {
         parameters: {
             query: {
-                format: "classifier" | "folders" | "fiftyone" | "label-studio";
+                format: "classifier" | "onnx" | "folders" | "fiftyone" | "label-studio";
                 min_probability?: number;
             };
             header?: never;
