@@ -2,14 +2,18 @@
 
 from typing import Any, cast
 
+import numpy as np
 import polars as pl
 
 from anyshot.api import labels as labelling
+from anyshot.api.labels import Labelled
 from anyshot.api.learners import Learners
+from anyshot.methods.contracts import UNLABELLED
 from anyshot.project.class_workspace import ClassWorkspace
 from anyshot.project.edits import given_labels
+from anyshot.project.edits.given_labels import LabelChanges
 from anyshot.project.samples.dataset import Rows, Samples
-from anyshot.project.workspace import Outcome, Workspace
+from anyshot.project.workspace import Workspace
 from anyshot.views import suggestions
 from anyshot.views.overview import Overview, overview
 from anyshot.views.samples import SamplesView
@@ -42,11 +46,17 @@ class OneClass:
         """The `n` samples most worth an answer for this class: row, id, predicted, confidence."""
         return suggestions.listed(self._workspace.snapshot(), n).drop("label")
 
-    def assign(self, samples: Samples, labels: Any) -> Outcome:
+    def assign(self, samples: Samples, labels: Any) -> Labelled:
         """Answer this class with one of `classes`, for all or for each. None takes it back."""
         snapshot = self._workspace.snapshot()
         dataset, decisions = snapshot.dataset, snapshot.decisions
         given = given_labels.paired(dataset, samples, labels)
         rows = Rows(dataset.row_of_whole[list(given)], dataset.order)
         answers = [name and decisions.class_number(name) == 0 for name in given.values()]
-        return labelling.answer(self._whole, rows, decisions.classes[0].name, answers)
+        outcome = labelling.answer(self._whole, rows, decisions.classes[0].name, answers)
+        before = snapshot.answers(0)[rows.numbers]
+        after = np.array([UNLABELLED if answer is None else answer for answer in answers])
+        was, now = (each[before != after] != UNLABELLED for each in (before, after))
+        added, replaced, removed = (int(each.sum()) for each in (~was, was & now, ~now))
+        changes = LabelChanges(added, replaced, removed, new_classes=(), notes=())
+        return Labelled(**vars(outcome), **vars(changes))

@@ -11,6 +11,7 @@ from anyshot.errors import AnyshotError
 from anyshot.messages import counted, listed, option, quoted
 from anyshot.sources.file_trees import IMAGE_PATH
 from anyshot.sources.images.paths import ImagePlaces, holds_bytes
+from anyshot.sources.names import class_key
 from anyshot.sources.samples import Columns, SourceOptions
 from anyshot.sources.tables.cells import as_text, is_number
 from anyshot.sources.tables.headers import ID, LABEL, PATH, TEXT, header_key, unnamed
@@ -68,6 +69,11 @@ def infer_columns(table: Table, options: SourceOptions, places: ImagePlaces) -> 
         numeric = numeric_columns(table, left)
         flags = [name for name in _without(left, numeric) if _holds_booleans(table.frame[name])]
         classes = class_columns(table, numeric + flags, options.multilabel)
+        if options.multilabel:
+            # Any flag looks like a class, so it takes several of them, or the classes' names.
+            given = {*map(class_key, options.classes)}
+            named = tuple(name for name in classes if class_key(name) in given)
+            classes = named if given or len(classes) < 2 else classes
     numbers = tuple(_without(found.numbers, classes))
     if classes and found.numbers and not numbers:
         # Without them there is nothing to encode, so numbered ones are a vector after all.

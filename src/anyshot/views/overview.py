@@ -108,6 +108,7 @@ class Overview:
     def __repr__(self) -> str:
         counts = [counted(self.encoded, "sample"), counted(len(self.classes), "class")]
         counts += [counted(self.shots, "shot"), counted(len(self.learners), "learner")]
+        counts += ["multi-label"] * self.multilabel
         if self.skipped:
             counts.append(f"{len(self.skipped):,} skipped")
         return f"{self.name}: {', '.join(counts)}; method {self.method}."
