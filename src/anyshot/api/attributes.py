@@ -6,6 +6,7 @@ from typing import Any
 
 from anyshot.errors import AnyshotWarning
 from anyshot.project.edits import attributes as edits
+from anyshot.project.samples.dataset import Samples
 from anyshot.project.storage import inputs
 from anyshot.project.workspace import Outcome
 from anyshot.sources import read_attributes, read_classes
@@ -23,6 +24,16 @@ class Attributes(AttributesView):
 
     def reset_weights(self) -> Outcome:
         return self._workspace.edit(edits.reset_weights)
+
+    def reword(self, attribute: str, description: str) -> Outcome:
+        """Have the encoder look for these words, or with "" for the attribute's name again."""
+        return self._workspace.edit(lambda draft: edits.reword(draft, attribute, description))
+
+    def answer(self, attribute: str, samples: Samples, has: bool | None) -> Outcome:
+        """Say that some samples have the attribute, or lack it. None takes the answers back."""
+        before = self._workspace.snapshot()
+        rows = before.dataset.whole_rows(samples).tolist()
+        return self._workspace.edit(lambda draft: edits.answer(draft, attribute, rows, has), before)
 
     def load(self, table: Any, classes: Any = None) -> Outcome:
         """Replace the table. A row without shots is an unseen class, if `classes` names it."""

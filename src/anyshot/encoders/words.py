@@ -26,13 +26,13 @@ def embed_words(
     spec: EncoderSpec,
     texts: Sequence[str],
     *,
-    role: Literal["class", "query"] = "class",
+    role: Literal["class", "query", "sentence"] = "class",
     device: str = "auto",
     progress: Progress = silent,
 ) -> FloatArray:
     """(len(texts), dims) vectors that `word_scores` compares with `spec.word_learner`'s features.
 
-    They are of unit length, except a reader's.
+    They are of unit length, except a reader's. A "sentence" is embedded just as it is written.
     """
     if not spec.embeds_words:
         raise AnyshotError(
@@ -45,7 +45,7 @@ def embed_words(
         return answer_vectors([answer(text) for text in texts])
     if role == "class":
         texts = [spoken_name(text).lower() if _is_name(text) else text for text in texts]
-    if spec.kind == "images":
+    if spec.kind == "images" and role != "sentence":
         texts = [caption(text) for text in texts]
     job = EncodingJob(replace(spec, kind="texts"), {}, device)
     contents = Contents([fingerprint(text.encode()) for text in texts], Texts(texts))

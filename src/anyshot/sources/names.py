@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
 from functools import lru_cache
 from itertools import islice
@@ -20,6 +20,9 @@ _WORD_BREAK = re.compile(r"(?<![\d ]) | (?!\d)")
 _WHOLE_NUMBER = re.compile(r"^(-?(?:0|[1-9][0-9]*))\.0+$")
 _SERIAL_NUMBER = re.compile(r"^(\d+\.\s*|0\d+[_ -]+)(?=[^\W\d_])")
 _JOINER = re.compile(r"_|(?<=\w)\+(?=\w)")
+_NUMBERED = re.compile(r"^([^:\d]*?)[ .#-]*\d+$")
+_WORD = re.compile(r"(?<!\w)[^\W\d]{3,}(?!\w)|[^\x00-\u024f]")
+"""Three Latin letters or more on their own, or any letter of another script."""
 _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _PUNCTUATION = re.compile(r"[\s.,'\u2019/()\u2010-\u2014]|(?<!^)-|[\u0300-\u036f]")
 
@@ -66,6 +69,14 @@ def spoken_name(name: str) -> str:
     """A class name as words: "001.Black_footed_Albatross" gives "Black footed Albatross"."""
     words = _JOINER.sub(" ", _SERIAL_NUMBER.sub("", class_name(name)))
     return class_name(_CAMEL_HUMP.sub(" ", words)) or name
+
+
+def are_codes(names: Sequence[str]) -> list[bool]:
+    """Which names say nothing to an encoder: "a17", "X", or "class 3" beside "class 4"."""
+    spoken = [spoken_name(name).casefold() for name in names]
+    stems = [_NUMBERED.sub(r"\1", name) for name in spoken]
+    series = Counter(stem for stem, name in zip(stems, spoken, strict=True) if stem != name)
+    return [not _WORD.search(stem) or series[stem] > 1 for stem in stems]
 
 
 def merge_spellings(labels: Iterable[str], origin: str) -> tuple[dict[str, str], list[str]]:

@@ -40,7 +40,7 @@ def sample_notes(snapshot: Snapshot) -> list[str]:
                 f"{spec.name} again to have it read them with the current ones."
             )
     table = snapshot.attribute_table
-    if table.names and (reason := why_unfitted(snapshot.lesson(table))):
+    if table.names and (reason := why_unfitted(snapshot.attribute_supervision)):
         notes.append(f"The attributes teach nothing yet. {reason}")
     return notes + table_notes(snapshot)
 

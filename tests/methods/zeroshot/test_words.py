@@ -120,6 +120,14 @@ def test_the_labels_tell_which_attributes_are_read_well(world):
     assert np.isnan(model.readings(with_seen(world, 0)).agreement().correlation).all()
 
 
+def test_an_attribute_in_which_the_seen_classes_agree_has_no_agreement(world):
+    table = world.table.copy()
+    table[world.n_unseen :, 2] = 0.3
+    for words in (world.words(), {}):
+        found = world.model().readings(with_seen(world, 16, table=table, words=words)).agreement()
+        assert list(np.flatnonzero(np.isnan(found.correlation))) == [2]
+
+
 @pytest.mark.parametrize("n_seen", [5, 16])
 def test_an_attribute_that_features_know_nothing_of_is_seldom_called_reliable(world, n_seen):
     table = np.random.default_rng(2).random((24, 200))

@@ -995,6 +995,74 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/attributes/readings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Attribute Readings */
+        get: operations["attribute_readings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/attributes/examples": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Attribute Examples */
+        get: operations["attribute_examples"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/attributes/reword": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Reword Attribute */
+        post: operations["reword_attribute"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/attributes/answer": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Answer Attribute */
+        post: operations["answer_attribute"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/attributes/errors": {
         parameters: {
             query?: never;
@@ -1474,12 +1542,70 @@ export interface components {
             /** Pool */
             pool: number;
         };
+        /** AttributeAnswer */
+        AttributeAnswer: {
+            /** Attribute */
+            attribute: string;
+            /** Rows */
+            rows: number[];
+            /** Has */
+            has: boolean | null;
+        };
+        /** AttributeExample */
+        AttributeExample: {
+            /** Row */
+            row: number;
+            /** Id */
+            id: string;
+            /** Answer */
+            answer: boolean | null;
+        };
+        /** AttributeExamples */
+        AttributeExamples: {
+            /** Attribute */
+            attribute: string;
+            /** Description */
+            description: string;
+            /**
+             * Ranked By
+             * @enum {string}
+             */
+            ranked_by: "reading" | "model" | "nothing";
+            /** Most */
+            most: components["schemas"]["AttributeExample"][];
+            /** Least */
+            least: components["schemas"]["AttributeExample"][];
+            /** Answered */
+            answered: components["schemas"]["AttributeExample"][];
+        };
+        /** AttributeReading */
+        AttributeReading: {
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
+            /** Wording */
+            wording: string;
+            /** Answers */
+            answers: number;
+            /** Agreement */
+            agreement: number | null;
+            /** Reliability */
+            reliability: ("reliable" | "unreliable" | "unclear") | null;
+        };
         /** AttributeRenaming */
         AttributeRenaming: {
             /** Attribute */
             attribute: string;
             /** New Name */
             new_name: string;
+        };
+        /** AttributeRewording */
+        AttributeRewording: {
+            /** Attribute */
+            attribute: string;
+            /** Description */
+            description: string;
         };
         /** AttributeSummary */
         AttributeSummary: {
@@ -1495,6 +1621,10 @@ export interface components {
             classes: components["schemas"]["DescribedClass"][];
             /** Obstacle */
             obstacle: string | null;
+            /** Takes Answers */
+            takes_answers: boolean;
+            /** Reads Words */
+            reads_words: boolean;
             /** Notes */
             notes: string[];
         };
@@ -2154,7 +2284,7 @@ export interface components {
         };
         /**
          * Movement
-         * @description Which samples of the pool an unseen class won and lost by an edit to its row.
+         * @description Which samples of the pool a class won and lost by a steer.
          */
         Movement: {
             /** Name */
@@ -2426,10 +2556,10 @@ export interface components {
         };
         /**
          * SteerVerdict
-         * @description The change in mean per-class accuracy on seen classes held out in turn, as a share of 1.
+         * @description The change in accuracy on classes or shots that were held out, as a share of 1.
          *
-         *     A steer that only changes the rows of unseen classes "cannot be judged" in this way. It has no
-         *     stand-ins, its figures are 0, and `moved` tells what can be known.
+         *     A steer "cannot be judged" in this way if there is no shot, or if it only changes the rows of
+         *     unseen classes. It then has no stand-ins and figures of 0, and `moved` tells what can be known.
          */
         SteerVerdict: {
             /** Steer */
@@ -2447,6 +2577,11 @@ export interface components {
             high: number;
             /** Level */
             level: number;
+            /**
+             * Basis
+             * @enum {string}
+             */
+            basis: "classes" | "stand-in shots" | "shots";
             /** Stand Ins */
             stand_ins: number;
             /** Gained */
@@ -2567,7 +2702,12 @@ export interface components {
 export type AccountRequest = components['schemas']['AccountRequest'];
 export type Adjustment = components['schemas']['Adjustment'];
 export type AttributeAccount = components['schemas']['AttributeAccount'];
+export type AttributeAnswer = components['schemas']['AttributeAnswer'];
+export type AttributeExample = components['schemas']['AttributeExample'];
+export type AttributeExamples = components['schemas']['AttributeExamples'];
+export type AttributeReading = components['schemas']['AttributeReading'];
 export type AttributeRenaming = components['schemas']['AttributeRenaming'];
+export type AttributeRewording = components['schemas']['AttributeRewording'];
 export type AttributeSummary = components['schemas']['AttributeSummary'];
 export type AttributeTerm = components['schemas']['AttributeTerm'];
 export type AttributeValues = components['schemas']['AttributeValues'];
@@ -4446,6 +4586,133 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ClassPoint"][];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
+    attribute_readings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AttributeReading"][];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
+    attribute_examples: {
+        parameters: {
+            query: {
+                attribute: string;
+                n?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AttributeExamples"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
+    reword_attribute: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AttributeRewording"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
+    answer_attribute: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AttributeAnswer"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
                 };
             };
             /** @description Validation Error */

@@ -3,10 +3,11 @@
   import Busy from "../ui/Busy.svelte";
   import EmptyState from "../ui/EmptyState.svelte";
   import BreakdownPanel from "./BreakdownPanel.svelte";
-  import { choices } from "./choices.svelte";
   import ClassPanel from "./ClassPanel.svelte";
   import ErrorsPanel from "./ErrorsPanel.svelte";
   import LookalikesPanel from "./LookalikesPanel.svelte";
+  import ModeSwitch from "./ModeSwitch.svelte";
+  import WordsView from "./reading/WordsView.svelte";
   import { setSheet, Sheet } from "./sheet.svelte";
   import SteeringPanel from "./SteeringPanel.svelte";
   import NoTable from "./table/NoTable.svelte";
@@ -24,10 +25,15 @@
     </section>
   {:else if !sheet.summary.attributes.length}
     <section class="panel whole"><NoTable /></section>
-  {:else if choices.editing || sheet.summary.obstacle}
+  {:else if sheet.mode === "table"}
     <section class="panel whole" aria-label="Attribute table"><TablePanel /></section>
+  {:else if sheet.mode === "words"}
+    <WordsView />
   {:else}
-    <div class="side"><ClassPanel /><LookalikesPanel /></div>
+    <div class="side">
+      <div class="panel modes"><div class="toolbar"><ModeSwitch /></div></div>
+      <ClassPanel /><LookalikesPanel />
+    </div>
     <ErrorsPanel />
     <div class="side"><BreakdownPanel /><SteeringPanel /></div>
   {/if}
@@ -51,6 +57,12 @@
   }
   .whole {
     grid-column: 1 / -1;
+  }
+  .modes {
+    flex: none;
+  }
+  .modes .toolbar {
+    border: 0;
   }
   .side {
     display: flex;

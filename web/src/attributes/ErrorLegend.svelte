@@ -27,11 +27,16 @@
     class="truncate"
     data-tip="Each shot is predicted, among the seen classes, by an attribute model that was trained without it"
   >
-    <strong>{count(bars.errors)} of {plural(bars.shots, "shot")}</strong>{whose}
-    {bars.errors === 1 ? "is" : "are"} mispredicted.
-    <span class="muted">
-      {bars.errors ? "Long bars are most to blame." : "No attribute is to blame."}
-    </span>
+    {#if !bars.shots}
+      <strong>There is no shot yet.</strong>
+      <span class="muted">Label a few samples to see errors here.</span>
+    {:else}
+      <strong>{count(bars.errors)} of {plural(bars.shots, "shot")}</strong>{whose}
+      {bars.errors === 1 ? "is" : "are"} mispredicted.
+      <span class="muted">
+        {bars.errors ? "Long bars are most to blame." : "No attribute is to blame."}
+      </span>
+    {/if}
   </p>
   <ul class="small muted" aria-label="Legend">
     {#each bars.segments as { classes }, place (place)}

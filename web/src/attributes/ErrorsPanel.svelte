@@ -3,7 +3,6 @@
   import CircleHelp from "@lucide/svelte/icons/circle-question-mark";
   import ListTree from "@lucide/svelte/icons/list-tree";
   import RefreshCw from "@lucide/svelte/icons/refresh-cw";
-  import Table from "@lucide/svelte/icons/table-2";
   import { untrack } from "svelte";
   import { api } from "../api/client";
   import { query, rowless } from "../state/query.svelte";
@@ -99,13 +98,6 @@
       disabled={!unsorted}
       onclick={() => (ranking = latest)}
     />
-    <Button
-      icon={Table}
-      tip="Edit, import or export the attribute table, or add a class"
-      onclick={() => (choices.editing = true)}
-    >
-      Table
-    </Button>
     <Menu icon={CircleHelp} tip="How to read this view"><div class="guide"><Guide /></div></Menu>
     <SaveMenu {view} name="attribute errors" />
   </div>

@@ -1,4 +1,4 @@
-<!-- @component What an edit to the rows of unseen classes did to the predictions for the pool. -->
+<!-- @component What a steer that cannot be judged did to the predictions for the pool. -->
 <script lang="ts">
   import { sum } from "d3-array";
   import type { ClassCount, Movement } from "../api/schema";

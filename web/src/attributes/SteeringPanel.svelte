@@ -13,8 +13,11 @@
   import { getSheet } from "./sheet.svelte";
   import Verdict from "./Verdict.svelte";
 
+  /** `alone` gives it a whole column, beside the attributes' words. */
+  let { alone = false } = $props();
+
   const SPANS = [
-    { value: "last", label: "Last", tip: "Judge the last change of weights or of the table" },
+    { value: "last", label: "Last", tip: "Judge the last change of weights, words or the table" },
     { value: "start", label: "All", tip: "Judge all the weights together, against weights of 1" },
   ] as const;
 
@@ -39,7 +42,7 @@
   );
 </script>
 
-<section class="panel" aria-label="Did it help?">
+<section class={["panel", { alone }]} aria-label="Did it help?">
   <div class="toolbar">
     <h2 class="grow">Did it help?</h2>
     {#if steered}<Segmented label="What to judge" options={SPANS} bind:value={span} />{/if}
@@ -49,12 +52,17 @@
     {#if weights.retraining}
       <p class="row muted"><Busy label="Retraining" /> Retraining with the new weights</p>
     {:else if verdict.loading}
-      <p class="row muted"><Busy label="Judging" /> Judging on held-out classes</p>
+      <p class="row muted"><Busy label="Judging" /> Judging on held-out shots</p>
     {:else if verdict.error}
       <p class="muted">No verdict. {verdict.error}</p>
       <div><Button small onclick={verdict.refresh}>Try again</Button></div>
     {:else if verdict.current}
       <Verdict verdict={verdict.current} />
+    {:else if alone}
+      <p class="muted">
+        Rewording an attribute, answering it and changing its weight are steers. Each is judged here
+        on your shots. Without any, you see which predictions it moved.
+      </p>
     {:else}
       <p class="muted">
         Click an attribute's name to lower its weight by 0.1, so that the model relies on it less.
@@ -86,7 +94,11 @@
     flex: none;
     max-height: 52%;
   }
+  .alone {
+    max-height: none;
+  }
   .answer {
+    flex: 1 1 auto;
     min-height: 110px;
     padding: 10px 12px;
   }

@@ -1,4 +1,4 @@
-<!-- @component What held-out seen classes say of a steer. -->
+<!-- @component What held-out classes or shots say of a steer. -->
 <script lang="ts">
   import CircleHelp from "@lucide/svelte/icons/circle-question-mark";
   import Equal from "@lucide/svelte/icons/equal-approximately";
@@ -18,6 +18,20 @@
     worse: { icon: TrendingDown, colour: "var(--bad)", title: "Worse" },
     "no measurable change": { icon: Equal, colour: "var(--text)", title: "No measurable change" },
     "cannot be judged": { icon: CircleHelp, colour: "var(--text)", title: "Cannot be judged" },
+  };
+  const BASES = {
+    classes: {
+      over: "over",
+      tip: "Seen classes are hidden from training in turn, to stand in for unseen ones. Those most like the picked unseen classes count most.",
+    },
+    "stand-in shots": {
+      over: "on the shots of",
+      tip: "Each seen class is hidden from training in turn, and must be told from the unseen ones. They are too few to speak for other classes.",
+    },
+    shots: {
+      over: "on the shots of",
+      tip: "Each shot is predicted by a model that was trained on the other shots. This speaks for the seen classes only.",
+    },
   };
   /** The axis spans at least this, so that a trifling change looks trifling. */
   const LEAST_REACH = 0.02;
@@ -40,7 +54,7 @@
     {#if judged}
       <span
         class="number"
-        data-tip="The change in mean per-class accuracy on held-out seen classes, in percentage points"
+        data-tip="The change in accuracy on what was held out, in percentage points"
       >
         {points(change)} pts
       </span>
@@ -55,12 +69,11 @@
     </svg>
     <p
       class="small muted"
-      data-tip="{plural(
-        verdict.stand_ins,
-        'seen class',
-      )} are hidden from training in turn, to stand in for unseen ones, with the same folds and seeds before and after. Those most like the picked unseen classes count most. An interval that holds 0, the tick, means no measurable change."
+      data-tip="{BASES[verdict.basis]
+        .tip} The folds and seeds are the same before and after. An interval that holds 0, the tick, means no measurable change."
     >
-      {percent(level)} interval {points(low)} to {points(high)}
+      {percent(level)} interval {points(low)} to {points(high)}, {BASES[verdict.basis].over}
+      {plural(verdict.stand_ins, "class")}
     </p>
     <dl class="small">
       {#each [["Gained", gained], ["Lost", lost]] as const as [label, classes] (label)}
@@ -75,6 +88,11 @@
     <Moved {moved} />
     <p class="small muted">
       Only labels of {listed(unjudged.map(project.spoken))} could show whether the new values are right.
+    </p>
+  {:else if !judged}
+    <Moved {moved} />
+    <p class="small muted">
+      {moved.length ? "" : "No prediction changed."} Label a few samples, and each steer gets a verdict.
     </p>
   {/if}
 </div>

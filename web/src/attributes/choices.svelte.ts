@@ -1,6 +1,8 @@
 import { SvelteSet } from "svelte/reactivity";
 import type { Order } from "./rows";
 
+export type Mode = "errors" | "words" | "table";
+
 /** One bar, or one class's segment of it. */
 export interface Bar {
   /** The attribute's name, or the group's. */
@@ -22,7 +24,10 @@ class Choices {
   opened = new SvelteSet<string>();
   hovered = $state.raw<Bar>();
   pinned = $state.raw<Bar>();
-  editing = $state(false);
+  /** Undefined leaves it to the state of the project. */
+  mode = $state<Mode>();
+  /** The attribute whose words and examples are shown. */
+  read = $state<string>();
 
   toggle(name: string) {
     const others = this.classes.filter((other) => other !== name);

@@ -2,7 +2,7 @@ import { extent, index, range } from "d3-array";
 import { createContext } from "svelte";
 import { api } from "../api/client";
 import { query, rowless } from "../state/query.svelte";
-import { choices } from "./choices.svelte";
+import { choices, type Mode } from "./choices.svelte";
 import { Weights } from "./weights.svelte";
 
 const places = (names: string[]) => index(range(names.length), (place) => names[place]);
@@ -33,6 +33,13 @@ export class Sheet {
   brushed = $derived(this.#chosen.filter((c) => c.shots).map((c) => c.name));
   /** The chosen unseen classes. */
   picked = $derived(this.#chosen.filter((c) => !c.shots).map((c) => c.name));
+
+  /** The view that the user chose, if it can be shown; else the one with the most to show. */
+  mode = $derived.by((): Mode => {
+    const { obstacle, classes } = this.summary;
+    if (choices.mode && (choices.mode !== "errors" || !obstacle)) return choices.mode;
+    return obstacle ? "table" : classes.some((c) => c.shots) ? "errors" : "words";
+  });
 
   weights = new Weights(() => this.summary);
 

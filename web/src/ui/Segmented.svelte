@@ -2,7 +2,7 @@
 <script lang="ts" generics="T">
   interface Props {
     label: string;
-    options: readonly { value: T; label: string; tip?: string }[];
+    options: readonly { value: T; label: string; tip?: string; disabled?: boolean }[];
     value: T;
   }
   let { label, options, value = $bindable() }: Props = $props();
@@ -14,6 +14,7 @@
       type="button"
       aria-pressed={option.value === value}
       data-tip={option.tip}
+      disabled={option.disabled}
       onclick={() => (value = option.value)}
     >
       {option.label}
@@ -36,6 +37,9 @@
     color: var(--muted);
     font-weight: 500;
     white-space: nowrap;
+  }
+  button:disabled {
+    opacity: 0.4;
   }
   button[aria-pressed="true"] {
     background: var(--panel);

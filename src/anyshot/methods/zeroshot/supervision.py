@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
+from anyshot.cache.keys import digest
 from anyshot.errors import AnyshotError
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.numerics.features import unit
@@ -31,6 +33,13 @@ class AttributeSupervision:
     learner's raw features. A row of zeros is an attribute without words."""
     answers: IntArray = field(default_factory=lambda: np.zeros((0, 3), np.int64))
     """(n_answers, 3): a sample's row, an attribute, and 1 if the sample has it or else 0."""
+
+    @cached_property
+    def key(self) -> str:
+        """Differs wherever a fit would."""
+        words = [part for pair in self.words.items() for part in pair]
+        parts = self.shots, self.pool, self.labels, self.table, self.diagonal, self.answers
+        return digest(*parts, *words)
 
     @property
     def shots(self) -> IntArray:

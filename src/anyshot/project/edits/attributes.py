@@ -22,6 +22,8 @@ from anyshot.sources.tables.cells import as_text
 
 MAX_VALUES = 5_000_000
 MAX_WEIGHT = 2.0
+MAX_ANSWERS = 2_000
+_KINDS_BY_ATTRIBUTE = (DecisionKind.ATTRIBUTE_WEIGHT, DecisionKind.ATTRIBUTE_DESCRIPTION)
 
 Values = Mapping[str, float | str | None]
 """By attribute; None is unknown. Text is read as a cell of a file is, and True as "yes"."""
@@ -103,6 +105,38 @@ def reset_weights(draft: Draft) -> str:
     return "Reset the attribute weights"
 
 
+def reword(draft: Draft, attribute: str, description: str) -> str:
+    """Have the attribute read by this description or, if it is blank, by its name."""
+    _places(draft, [attribute])
+    text = class_name(description)
+    if len(text) > MAX_NAME:
+        raise AnyshotError(f"An attribute's description takes at most {MAX_NAME} characters.")
+    draft.put(DecisionKind.ATTRIBUTE_DESCRIPTION, attribute, text or None)
+    if text:
+        return f"Reworded {attribute} as {quoted(text)}"
+    return f"Removed the description of {attribute}"
+
+
+def answer(draft: Draft, attribute: str, rows: Sequence[int], has: bool | None) -> str:
+    """Say whether these rows have the attribute; None takes an answer back."""
+    _places(draft, [attribute])
+    if has not in (True, False, None):
+        raise AnyshotError(f"An answer is True, False or None, not {has!r}.")
+    for anchor in draft.anchors(rows):
+        given = _answers(draft, anchor)
+        given.pop(attribute, None)
+        _put_answers(draft, anchor, given if has is None else given | {attribute: bool(has)})
+    anchors = {*draft.decisions[DecisionKind.ATTRIBUTE_ANSWER], *draft.anchors(rows)}
+    count = sum(attribute in _answers(draft, anchor) for anchor in anchors)
+    if count > MAX_ANSWERS:
+        raise AnyshotError(
+            f"An attribute takes at most {MAX_ANSWERS:,} answers, and {quoted(attribute)} "
+            f"would have {count:,}. Give it fewer, or label those samples instead."
+        )
+    verb = {True: "Answered yes", False: "Answered no", None: "Took back the answer"}[has]
+    return f"{verb} to {attribute} on {counted(len(set(rows)), 'sample')}"
+
+
 def set_values(draft: Draft, values: Mapping[str, Values]) -> str:
     """Change some cells, given by class and then by attribute."""
     for name, cells in _as_numbers(draft, values).items():
@@ -154,11 +188,11 @@ def rename_attribute(draft: Draft, name: str, new_name: str) -> str:
     names, (place,) = names_of(draft), _places(draft, [name])
     if class_name(new_name) != name:
         names[place] = _checked_name(class_name(new_name), names)
-        draft.put(
-            DecisionKind.ATTRIBUTE_WEIGHT,
-            names[place],
-            draft.get(DecisionKind.ATTRIBUTE_WEIGHT, name),
-        )
+        for kind in _KINDS_BY_ATTRIBUTE:
+            draft.put(kind, names[place], draft.get(kind, name))
+        for anchor in draft.decisions[DecisionKind.ATTRIBUTE_ANSWER]:
+            if name in (given := _answers(draft, anchor)):
+                _put_answers(draft, anchor, given | {names[place]: given[name]})
         _put_names(draft, names)
     return f"Renamed the attribute {name} to {names[place]}"
 
@@ -213,20 +247,33 @@ def names_of(draft: Draft) -> list[str]:
 
 
 def _put_names(draft: Draft, names: Sequence[str]) -> None:
+    """Set the attributes' names. Whatever else was said of those that are gone goes too."""
     if draft.multilabel:
         raise AnyshotError(
             "Attributes tell apart classes that exclude one another, so a multi-label project "
             "takes none. Teach a class by its name, a description or shots."
         )
-    """Set the attributes' names. The weights and notes of those that are gone go with them."""
     notes = draft.get(DecisionKind.ATTRIBUTES, NOTES_KEY) or ()
     # The words of a column "colour" are the attributes "colour::red" and so on.
     before, after = ({name.split("::")[0] for name in each} for each in (names_of(draft), names))
     kept = [note for note in notes if not any(quoted(name) in note for name in before - after)]
     draft.put(DecisionKind.ATTRIBUTES, NOTES_KEY, kept if kept and names else None)
     draft.put(DecisionKind.ATTRIBUTES, NAMES_KEY, list(names) or None)
-    for gone in draft.decisions[DecisionKind.ATTRIBUTE_WEIGHT].keys() - set(names):
-        draft.put(DecisionKind.ATTRIBUTE_WEIGHT, gone, None)
+    left = set(names)
+    for kind in _KINDS_BY_ATTRIBUTE:
+        for gone in draft.decisions[kind].keys() - left:
+            draft.put(kind, gone, None)
+    for anchor in draft.decisions[DecisionKind.ATTRIBUTE_ANSWER]:
+        given = _answers(draft, anchor)
+        _put_answers(draft, anchor, {name: given[name] for name in given.keys() & left})
+
+
+def _answers(draft: Draft, anchor: str) -> dict[str, bool]:
+    return dict(draft.get(DecisionKind.ATTRIBUTE_ANSWER, anchor) or {})
+
+
+def _put_answers(draft: Draft, anchor: str, answers: Mapping[str, bool]) -> None:
+    draft.put(DecisionKind.ATTRIBUTE_ANSWER, anchor, dict(sorted(answers.items())) or None)
 
 
 def _checked_name(name: str, taken: Collection[str]) -> str:

@@ -9,7 +9,14 @@ from anyshot.messages import unknown
 from anyshot.numerics.arrays import BoolArray, FloatArray
 from anyshot.project.storage.decisions import DecisionKind, Decisions
 
-KINDS = (DecisionKind.ATTRIBUTES, DecisionKind.ATTRIBUTE_ROW, DecisionKind.ATTRIBUTE_WEIGHT)
+KINDS = (
+    DecisionKind.ATTRIBUTES,
+    DecisionKind.ATTRIBUTE_ROW,
+    DecisionKind.ATTRIBUTE_WEIGHT,
+    DecisionKind.ATTRIBUTE_DESCRIPTION,
+    DecisionKind.ATTRIBUTE_ANSWER,
+)
+"""The decisions that steer the attribute model."""
 NAMES_KEY = "names"
 NOTES_KEY = "notes"
 """Beside the names: what was inferred in reading the table's file."""
@@ -21,6 +28,8 @@ class StoredAttributes:
     values: FloatArray
     """(n_classes, n_attributes) on the user's own scale, NaN where unknown."""
     weights: FloatArray
+    descriptions: tuple[str, ...]
+    """Empty for an attribute that is read by its name."""
 
     @classmethod
     def of(cls, decisions: Decisions) -> Self:
@@ -30,7 +39,13 @@ class StoredAttributes:
             row = decisions[DecisionKind.ATTRIBUTE_ROW].get(str(record.id), ())
             values[number, : len(row)] = row
         weights = decisions[DecisionKind.ATTRIBUTE_WEIGHT]
-        return cls(names, values, np.array([weights.get(name, 1.0) for name in names]))
+        descriptions = decisions[DecisionKind.ATTRIBUTE_DESCRIPTION]
+        return cls(
+            names,
+            values,
+            np.array([weights.get(name, 1.0) for name in names]),
+            tuple(descriptions.get(name, "") for name in names),
+        )
 
     @property
     def described(self) -> BoolArray:

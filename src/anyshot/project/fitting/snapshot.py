@@ -18,7 +18,7 @@ from anyshot.methods.fewshot.duplicates import near_duplicates
 from anyshot.methods.zeroshot import AttributeSupervision
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.project.fitting.attribute_table import StoredAttributes
-from anyshot.project.fitting.attributes import attribute_learner
+from anyshot.project.fitting.attributes import attribute_learner, attribute_supervision
 from anyshot.project.fitting.ensemble import FittedEnsemble
 from anyshot.project.fitting.names import name_learner
 from anyshot.project.samples import feature_files, truth
@@ -81,11 +81,11 @@ class Snapshot:
     def attribute_table(self) -> StoredAttributes:
         return StoredAttributes.of(self.decisions)
 
-    def lesson(self, table: StoredAttributes) -> AttributeSupervision:
-        """What the attribute model learns from these shots and that table."""
-        return AttributeSupervision(
-            self.shot_classes, table.values, table.weights, self.supervision.junk
-        )
+    @cached_property
+    def attribute_supervision(self) -> AttributeSupervision:
+        # The fit has embedded the words already, so no device is needed.
+        labels, junk = self.supervision.labels, self.supervision.junk
+        return attribute_supervision(self.dataset, self.decisions, labels, junk, Runtime())
 
     def learner_number(self, name: str) -> int:
         if name not in self.model.learners:
@@ -193,11 +193,10 @@ def fit_model(
     use_pool = settings.use_pool and runtime.use_pool
     fit_rows = None if use_pool else np.flatnonzero(labels != UNLABELLED)
     features = dataset.features(settings.seed, fit_rows)
-    table = StoredAttributes.of(decisions)
-    lesson = AttributeSupervision(labels, table.values, table.weights, junk)
+    attributes = attribute_supervision(dataset, decisions, labels, junk, runtime)
     by_names = name_learner(dataset, decisions, runtime.device)
     by_attributes = attribute_learner(
-        dataset, features, lesson, settings, use_pool, runtime.progress
+        dataset, features, attributes, settings, use_pool, runtime.progress
     )
     priors = [prior for prior in (by_names, by_attributes) if prior]
     learners = [learner.name for learner in dataset.learners] + [prior.name for prior in priors]

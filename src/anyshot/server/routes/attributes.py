@@ -10,12 +10,13 @@ from anyshot.project.workspace import Outcome
 from anyshot.server.fields import Count, Name, Row, Text
 from anyshot.server.responses import download
 from anyshot.server.uploads import UploadDep
-from anyshot.server.workbench import ProjectDep
+from anyshot.server.workbench import Order, ProjectDep
 from anyshot.sources import table_bytes
 from anyshot.views.attributes.errors import AttributeAccount, ErrorBars, ErrorBreakdown, Lookalike
 from anyshot.views.attributes.steers import RealChange, Since, SteerAdvice, SteerVerdict
 from anyshot.views.attributes.summary import AttributeSummary, AttributeValues, ClassPoint
-from anyshot.views.attributes.view import SEGMENTS
+from anyshot.views.attributes.view import EXAMPLES, SEGMENTS
+from anyshot.views.attributes.words import AttributeExamples, AttributeReading
 
 router = APIRouter()
 
@@ -53,6 +54,17 @@ class AttributeRenaming(BaseModel):
     new_name: Name
 
 
+class AttributeRewording(BaseModel):
+    attribute: Text
+    description: Text
+
+
+class AttributeAnswer(BaseModel):
+    attribute: Text
+    rows: list[Row]
+    has: bool | None
+
+
 @router.get("/attributes")
 def attribute_summary(project: ProjectDep) -> AttributeSummary:
     return project.attributes.summary()
@@ -66,6 +78,28 @@ def attribute_values(project: ProjectDep) -> AttributeValues:
 @router.get("/attributes/map")
 def class_map(project: ProjectDep) -> list[ClassPoint]:
     return project.attributes.map()
+
+
+@router.get("/attributes/readings")
+def attribute_readings(project: ProjectDep) -> list[AttributeReading]:
+    return project.attributes.readings()
+
+
+@router.get("/attributes/examples")
+def attribute_examples(
+    project: ProjectDep, attribute: Text, n: Count = EXAMPLES
+) -> AttributeExamples:
+    return project.attributes.examples(attribute, n)
+
+
+@router.post("/attributes/reword")
+def reword_attribute(project: ProjectDep, request: AttributeRewording) -> Outcome:
+    return project.attributes.reword(request.attribute, request.description)
+
+
+@router.post("/attributes/answer")
+def answer_attribute(project: ProjectDep, request: AttributeAnswer, order: Order = None) -> Outcome:
+    return project.attributes.answer(request.attribute, Rows(request.rows, order), request.has)
 
 
 @router.post("/attributes/errors")

@@ -8,11 +8,13 @@ import numpy as np
 
 from anyshot.errors import AnyshotError, CancelledError
 from anyshot.messages import counted, listed, quoted
-from anyshot.methods.zeroshot.diagnostics.steering import LEVEL, Verdict
+from anyshot.methods.zeroshot import AttributeSupervision
+from anyshot.methods.zeroshot.diagnostics.readings import LEVEL
+from anyshot.methods.zeroshot.diagnostics.steering import Basis, Verdict
 from anyshot.numerics.arrays import BoolArray, IntArray
 from anyshot.progress import Progress
 from anyshot.project.fitting.attribute_table import KINDS, StoredAttributes
-from anyshot.project.fitting.attributes import fitted, why_unfitted
+from anyshot.project.fitting.attributes import attribute_supervision, fitted, why_unfitted
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.storage.decisions import DecisionKind, Decisions
 from anyshot.project.storage.store import FIRST_EDIT
@@ -21,13 +23,16 @@ from anyshot.views.evaluation import Evaluation, evaluate
 
 Since = Literal["last", "start"]
 """What is judged: the last steer, or all the weights against weights of 1."""
+MOST_MOVED = 10
 
 
 @dataclass(frozen=True)
 class Steer:
     summary: str
     before: Decisions
-    """Today's decisions, but for the table and weights as they were."""
+    """Today's decisions, but for the table, weights, words and answers as they were."""
+    supervision: AttributeSupervision
+    """Under those."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,7 @@ class ClassCount:
 
 @dataclass(frozen=True)
 class Movement:
-    """Which samples of the pool an unseen class won and lost by an edit to its row."""
+    """Which samples of the pool a class won and lost by a steer."""
 
     name: str
     before: int
@@ -68,10 +73,10 @@ class Movement:
 
 @dataclass(frozen=True)
 class SteerVerdict:
-    """The change in mean per-class accuracy on seen classes held out in turn, as a share of 1.
+    """The change in accuracy on classes or shots that were held out, as a share of 1.
 
-    A steer that only changes the rows of unseen classes "cannot be judged" in this way. It has no
-    stand-ins, its figures are 0, and `moved` tells what can be known.
+    A steer "cannot be judged" in this way if there is no shot, or if it only changes the rows of
+    unseen classes. It then has no stand-ins and figures of 0, and `moved` tells what can be known.
     """
 
     steer: str
@@ -81,18 +86,26 @@ class SteerVerdict:
     high: float
     level: float
     """How often such an interval, from `low` to `high`, holds the true change."""
+    basis: Basis
+    """Whether the interval is over classes, or over the shots of a few."""
     stand_ins: int
+    """The seen classes that it was judged on."""
     gained: tuple[ClassChange, ...]
     lost: tuple[ClassChange, ...]
     unjudged: tuple[str, ...]
     """Unseen classes whose own row was edited, which no stand-in can speak for."""
     moved: tuple[Movement, ...]
-    """What each of those now attracts and loses, the largest movement first."""
+    """What those, or with no shot any classes, attract and lose: the largest movement first."""
 
     def __str__(self) -> str:
+        subject = {
+            "classes": counted(self.stand_ins, "held-out class"),
+            "stand-in shots": f"the shots of {counted(self.stand_ins, 'held-out class')}",
+            "shots": f"held-out shots of {counted(self.stand_ins, 'class')}",
+        }[self.basis]
         figures = (
             f"{100 * self.change:+z.1f} points ({self.level:.0%} interval {100 * self.low:+z.1f} "
-            f"to {100 * self.high:+z.1f}) on {counted(self.stand_ins, 'held-out class')}."
+            f"to {100 * self.high:+z.1f}) on {subject}."
         )
         parts = [figures] * (self.stand_ins > 0) + [*map(str, self.moved[:3])]
         return " ".join([f"{self.steer}: {self.outcome}.", *parts])
@@ -143,34 +156,34 @@ def find_steer(workspace: Workspace, snapshot: Snapshot, since: Since) -> Steer 
                     values[DecisionKind(kind)][key] = value
     kept = {str(kind): {k: v for k, v in values[kind].items() if v is not None} for kind in KINDS}
     before = Decisions(decisions.revisions, {**decisions.values, **kept})
-    then, now = StoredAttributes.of(before), snapshot.attribute_table
-    same = np.array_equal(then.weights, now.weights) and np.array_equal(
-        then.values, now.values, equal_nan=True
-    )
-    if same or why_unfitted(snapshot.lesson(then)) or why_unfitted(snapshot.lesson(now)):
+    now = snapshot.attribute_supervision
+    then = attribute_supervision(snapshot.dataset, before, now.labels, now.junk, workspace.runtime)
+    if then.key == now.key or why_unfitted(then) or why_unfitted(now):
         return None
-    return Steer(summary, before)
+    return Steer(summary, before, then)
 
 
 def judge(workspace: Workspace, snapshot: Snapshot, steer: Steer, focus: IntArray) -> SteerVerdict:
-    learner, before = fitted(snapshot.model), StoredAttributes.of(steer.before)
-    now, names = snapshot.attribute_table, snapshot.decisions.class_names
-    edited = _edited_rows(before, now)
-    unseen = edited & (snapshot.shots_by_class == 0)
-    unjudged = tuple(names[c] for c in np.flatnonzero(unseen))
+    before, after = steer.supervision, snapshot.attribute_supervision
+    tables = StoredAttributes.of(steer.before), snapshot.attribute_table
+    unseen = _edited_rows(*tables) & (snapshot.shots_by_class == 0)
+    unjudged = tuple(snapshot.class_names(np.flatnonzero(unseen)))
     moved = _movements(workspace, snapshot, steer, np.flatnonzero(unseen)) if unjudged else ()
-    same_columns = before.names == now.names and np.array_equal(before.weights, now.weights)
-    if unjudged and same_columns and (edited == unseen).all():
+    no_shots = not (before.seen & after.seen).any()
+    if no_shots and not unjudged:
+        every = _movements(workspace, snapshot, steer, np.flatnonzero(after.described))
+        moved = tuple(each for each in every[:MOST_MOVED] if each.attracted or each.lost)
+    only_unseen_rows = tables[0].names == tables[1].names and (
+        replace(before, table=np.where(unseen[:, None], after.table, before.table)).key == after.key
+    )
+    if no_shots or only_unseen_rows:
         return SteerVerdict(
-            steer.summary, "cannot be judged", 0, 0, 0, LEVEL, 0, (), (), unjudged, moved
+            steer.summary, "cannot be judged", 0, 0, 0, LEVEL, "classes", 0, (), (), unjudged, moved
         )
     verdict = snapshot.model.recent(
-        ("verdict", before.values.tobytes(), before.weights.tobytes(), focus.tobytes()),
-        lambda: learner.model.verdict(
-            snapshot.lesson(before),
-            learner.fit.supervision,
-            focus if len(focus) else None,
-            _until_stale(workspace, snapshot),
+        ("verdict", before.key, focus.tobytes()),
+        lambda: fitted(snapshot.model).model.verdict(
+            before, after, focus if len(focus) else None, _until_stale(workspace, snapshot)
         ),
     )
     return replace(_named(snapshot, steer.summary, verdict), unjudged=unjudged, moved=moved)
@@ -257,6 +270,7 @@ def _named(snapshot: Snapshot, steer: str, verdict: Verdict) -> SteerVerdict:
         low=verdict.low,
         high=verdict.high,
         level=LEVEL,
+        basis=verdict.basis,
         stand_ins=int(np.count_nonzero(~np.isnan(verdict.by_class))),
         gained=gained,
         lost=lost,

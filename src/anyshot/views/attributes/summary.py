@@ -1,6 +1,6 @@
 """The attribute table as it stands, and the map of its classes (panel A)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -10,7 +10,7 @@ from anyshot.methods.layout import map_vectors
 from anyshot.methods.zeroshot.auto.vectors import class_vectors
 from anyshot.methods.zeroshot.supervision import paper_vectors
 from anyshot.numerics.arrays import Arrays, FloatArray
-from anyshot.project.fitting.attribute_table import StoredAttributes
+from anyshot.project.fitting.attribute_words import word_encoders
 from anyshot.project.fitting.attributes import ATTRIBUTES, fitted, why_unfitted
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.storage.decisions import DecisionKind
@@ -39,6 +39,10 @@ class AttributeSummary:
     """Those with attributes. One without shots is unseen."""
     obstacle: str | None
     """Why there is no attribute model yet."""
+    takes_answers: bool
+    """False under the paper's method, which takes neither answers nor words."""
+    reads_words: bool
+    """Whether the method takes words, and an encoder can compare the samples with words."""
     notes: tuple[str, ...]
 
 
@@ -59,10 +63,10 @@ class ClassPoint:
 
 def summary(snapshot: Snapshot) -> AttributeSummary:
     table, names = snapshot.attribute_table, snapshot.decisions.class_names
-    obstacle = why_unfitted(snapshot.lesson(table))
+    obstacle = why_unfitted(snapshot.attribute_supervision)
     errors = np.zeros(len(names), int) if obstacle else fitted(snapshot.model).fit.diagnosis.errors
     key = digest(table.names, names, table.values)
-    notes = table_notes(snapshot)
+    notes, auto = table_notes(snapshot), snapshot.decisions.settings.method == "auto"
     if ATTRIBUTES in snapshot.decisions[DecisionKind.OFF]:
         notes.append(f'The learner "{ATTRIBUTES}" is switched off, so no prediction follows it.')
     return AttributeSummary(
@@ -77,6 +81,8 @@ def summary(snapshot: Snapshot) -> AttributeSummary:
             for c in np.flatnonzero(table.described)
         ),
         obstacle=obstacle,
+        takes_answers=auto,
+        reads_words=auto and bool(word_encoders(snapshot.dataset)),
         notes=tuple(notes),
     )
 
@@ -104,9 +110,8 @@ def class_map(snapshot: Snapshot, previous: list[ClassPoint]) -> list[ClassPoint
     names = snapshot.class_names(np.flatnonzero(table.described)).to_list()
     if len(names) < 2:
         return [ClassPoint(name, 0, 0) for name in names]
-    unweighted = StoredAttributes(table.names, table.values, np.ones(len(table.names)))
     scale = class_vectors if snapshot.decisions.settings.method == "auto" else paper_vectors
-    vectors = scale(snapshot.lesson(unweighted))[table.described]
+    vectors = scale(replace(snapshot.attribute_supervision, weights=None))[table.described]
 
     def compute() -> Arrays:
         return {"points": map_vectors(vectors, previous=_places(previous, names), seed=seed)}

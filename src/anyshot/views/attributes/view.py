@@ -7,13 +7,15 @@ from anyshot.numerics.arrays import IntArray
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.samples.dataset import Rows
 from anyshot.project.workspace import Workspace
-from anyshot.views.attributes import errors, steers, summary
+from anyshot.views.attributes import errors, steers, summary, words
 from anyshot.views.attributes.errors import AttributeAccount, ErrorBars, ErrorBreakdown, Lookalike
 from anyshot.views.attributes.steers import RealChange, Since, SteerAdvice, SteerVerdict
 from anyshot.views.attributes.summary import AttributeSummary, AttributeValues, ClassPoint
+from anyshot.views.attributes.words import AttributeExamples, AttributeReading
 from anyshot.views.naming import Names, distinct
 
 SEGMENTS = 10
+EXAMPLES = 12
 
 
 class AttributesView:
@@ -39,6 +41,15 @@ class AttributesView:
         """A t-SNE map of the classes by their attributes, within the unit circle."""
         self._map = points = summary.class_map(self._workspace.snapshot(), self._map)
         return points
+
+    def readings(self) -> list[AttributeReading]:
+        """For each attribute, the words that it is read by, and how well the labels agree."""
+        return words.readings(self._workspace.snapshot())
+
+    def examples(self, attribute: str, n: int = EXAMPLES) -> AttributeExamples:
+        """The `n` samples in which the most of an attribute is seen, and the least."""
+        snapshot = self._workspace.snapshot()
+        return words.examples(snapshot, snapshot.attribute_table.number(attribute), n)
 
     def errors(self, classes: Names = (), segments: int = SEGMENTS) -> ErrorBars:
         """How much each attribute is to blame for the errors on seen classes, by default all.

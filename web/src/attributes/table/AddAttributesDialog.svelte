@@ -12,7 +12,7 @@
 
   async function add() {
     const body = { attributes: names };
-    choices.editing = true;
+    choices.mode = "table";
     if (await edit(() => api.POST("/api/attributes/add", { body }))) onclose();
   }
 </script>

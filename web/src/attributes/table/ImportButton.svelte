@@ -21,7 +21,7 @@
   function upload(file: File) {
     const params = { query: { name: file.name, new_classes: newClasses } };
     // The table is shown first, with its notes on how the file was read.
-    choices.editing = true;
+    choices.mode = "table";
     void edit(() => api.POST("/api/uploads/attributes", { params, ...uploading(file) }));
   }
 </script>

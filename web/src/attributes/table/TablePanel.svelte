@@ -1,6 +1,5 @@
 <!-- @component The attribute table, to edit, import and export. -->
 <script lang="ts">
-  import ArrowLeft from "@lucide/svelte/icons/arrow-left";
   import Download from "@lucide/svelte/icons/download";
   import Plus from "@lucide/svelte/icons/plus";
   import { api, FILE } from "../../api/client";
@@ -9,6 +8,7 @@
   import Menu from "../../ui/Menu.svelte";
   import MenuItem from "../../ui/MenuItem.svelte";
   import { choices } from "../choices.svelte";
+  import ModeSwitch from "../ModeSwitch.svelte";
   import Notes from "../Notes.svelte";
   import { matcher } from "../rows";
   import { getSheet } from "../sheet.svelte";
@@ -29,7 +29,7 @@
   const close = () => (dialog = undefined);
 
   // The edit that first makes a model possible must not take the table away.
-  choices.editing = true;
+  choices.mode = "table";
 
   function saveTable(format: (typeof FORMATS)[number][0]) {
     const answer = api.GET("/api/export/attributes", { params: { query: { format } }, ...FILE });
@@ -38,14 +38,7 @@
 </script>
 
 <div class="toolbar">
-  <Button
-    icon={ArrowLeft}
-    tip={sheet.summary.obstacle ?? undefined}
-    disabled={sheet.summary.obstacle !== null}
-    onclick={() => (choices.editing = false)}
-  >
-    Errors
-  </Button>
+  <ModeSwitch />
   <h2>Attribute table</h2>
   <input
     type="search"

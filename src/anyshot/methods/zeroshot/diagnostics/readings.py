@@ -1,13 +1,12 @@
 """What each attribute's words and answers see in the samples, and whether the labels agree."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist
 
 import numpy as np
 
-from anyshot.methods.zeroshot.auto.vectors import class_vectors
-from anyshot.methods.zeroshot.supervision import AttributeSupervision
+from anyshot.methods.zeroshot.supervision import AttributeSupervision, centred
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.numerics.features import unit
 from anyshot.numerics.nearest import group_sums
@@ -41,9 +40,9 @@ class Readings:
     directions: FloatArray
     """(n_attributes, width), zero for an attribute that is not `readable`."""
 
-    def of(self, attribute: int) -> FloatArray:
-        """(n_samples,) higher where more of the attribute is seen."""
-        return self.x @ self.directions[attribute]
+    def of(self, attribute: int, rows: IntArray | slice = slice(None)) -> FloatArray:
+        """(n_rows,) higher where more of the attribute is seen."""
+        return self.x[rows] @ self.directions[attribute]
 
     def agreement(self) -> Agreement:
         """Of the readings or, for an attribute without any, the root of `left_out_r2`.
@@ -56,10 +55,10 @@ class Readings:
         if len(classes) < LEAST_CLASSES:
             labels = supervision.labels[supervision.shots]
             read = self.x[supervision.shots] @ self.directions.T
-            found = correlations(read, self._vectors[labels], known[labels])
+            found = correlations(read, self._values[labels], known[labels])
             nothing = np.full(len(found), np.nan)
             return Agreement(found if len(labels) >= LEAST_CLASSES else nothing, nothing, nothing)
-        wanted, known = self._vectors[classes], known[classes]
+        wanted, known = self._values[classes], known[classes]
         read = correlations(means @ self.directions.T, wanted, known)
         found = np.where(readable, read, np.sqrt(left_out_r2(means, wanted).clip(0)))
         n = known.sum(axis=0)
@@ -74,13 +73,15 @@ class Readings:
         It is that of the regression or of the readings, whichever is more, from the `kept` shots.
         """
         classes, means = self._class_means(kept)
-        wanted, known = self._vectors[classes], ~np.isnan(self.supervision.table[classes])
+        wanted, known = self._values[classes], ~np.isnan(self.supervision.table[classes])
         read = correlations(means @ self.directions.T, wanted, known)
         return np.fmax(left_out_r2(means, wanted), read * np.abs(read))
 
     @cached_property
-    def _vectors(self) -> FloatArray:
-        return class_vectors(replace(self.supervision, weights=None))
+    def _values(self) -> FloatArray:
+        """The table, standardised. Class vectors would differ even where the classes agree."""
+        values = centred(self.supervision.table)
+        return values / np.maximum(values.std(axis=0), 1e-30)
 
     def _class_means(self, kept: BoolArray) -> tuple[IntArray, FloatArray]:
         supervision = self.supervision
