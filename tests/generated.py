@@ -58,3 +58,12 @@ def creatures(path, n_classes=12, n_unseen=3, noise=1.2, with_table=True, per_cl
         **({"attributes": table, "attribute_names": TRAITS} if with_table else {}),
     )
     return path
+
+
+def tickets(n, phrase, rows):
+    """Texts of random words, of which those in the `rows` begin with the phrase."""
+    words = np.random.default_rng(0).integers(0, 60, (n, 8))
+    return [
+        " ".join([phrase] * (row in rows) + [f"w{word}" for word in text])
+        for row, text in enumerate(words)
+    ]

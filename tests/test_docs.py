@@ -83,6 +83,7 @@ def attributes(data):
 SETTINGS = {
     "guides/photos.md": photos,
     "guides/texts.md": tickets,
+    "guides/find.md": tickets,
     "guides/attributes.md": birds,
     "encoders.md": photos,
     "exports.md": photos,

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from anyshot.api.attributes import Attributes
     from anyshot.api.audits import Audits
     from anyshot.api.classifiers import evaluate
+    from anyshot.api.find import Find
     from anyshot.api.learners import Learners
     from anyshot.api.one_class import OneClass
     from anyshot.classifier.classifier import Classifier
@@ -32,6 +33,7 @@ __all__ = [
     "ColumnFilter",
     "DoubtsView",
     "FewShotEnsemble",
+    "Find",
     "Learners",
     "MapView",
     "OneClass",
@@ -56,6 +58,7 @@ _MODULES = {
     "ColumnFilter": "views.search",
     "DoubtsView": "views.trust",
     "FewShotEnsemble": "methods.fewshot.estimator",
+    "Find": "api.find",
     "Learners": "api.learners",
     "MapView": "views.map",
     "OneClass": "api.one_class",

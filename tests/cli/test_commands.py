@@ -13,7 +13,7 @@ from anyshot.encoders.runtime import Runtime
 from anyshot.project import creation
 from anyshot.project.edits.options import Options
 from anyshot.sources import SourceOptions
-from tests.generated import blobs, image, photos
+from tests.generated import blobs, image, photos, tickets
 from tests.serving import ANYSHOT, serving
 
 
@@ -238,3 +238,24 @@ def test_no_output_replaces_a_file_that_the_project_was_given(anyshot, tmp_path)
     for _ in range(2):
         anyshot("predict source.anyshot -o nope/../out.csv")
     assert not (tmp_path / "nope").exists()
+
+
+def test_a_rare_class_is_found_by_words_and_counted_at_random(anyshot, tmp_path):
+    pl.DataFrame({"text": tickets(40, "stolen", range(0, 40, 10))}).write_csv("s.csv")
+    anyshot("create s.csv --encoder tfidf")
+    assert "go with --find" in anyshot("suggest s.anyshot --random", 1)[1]
+    assert "No class has the name" in anyshot("suggest s.anyshot --find theft", 1)[1]
+
+    def answer(options):
+        anyshot(f"suggest s.anyshot --find theft {options} -o next.csv")
+        asked = pl.read_csv("next.csv")
+        given = (pl.col("id") % 10 == 0).replace_strict({True: "yes", False: "no"})
+        asked.with_columns(label=given).write_csv("next.csv")
+        assert "does not have" in anyshot("suggest s.anyshot --find theft -o next.csv", 1)[1]
+        anyshot("label s.anyshot next.csv")
+        return anyshot("suggest s.anyshot --find theft")[1]
+
+    assert 'Found 4 of "theft" in 6 labels.' in answer("--words stolen -n 6")
+    assert "about 0 more (95% interval 0 to" in answer("--random -n 12")
+    assert "5 questions to go" in anyshot("suggest s.anyshot --find theft --random -n 5")[1]
+    assert "to go" not in anyshot("suggest s.anyshot --find theft --no-random")[1]

@@ -28,3 +28,16 @@ def shots(project):
 def card_rows(page):
     settle(page)
     return page.locator(".card").evaluate_all("all => all.map(card => Number(card.dataset.row))")
+
+
+def answer_screenful(page, members):
+    """Tick the members and no others by keyboard, confirm, and give the rows that were shown."""
+    rows = card_rows(page)
+    for row, box in zip(rows, page.locator(".card").get_by_role("checkbox").all(), strict=True):
+        page.keyboard.press("ArrowRight")
+        if box.is_checked() != (row in members):
+            page.keyboard.press("Space")
+    page.keyboard.press("Enter")
+    expect(page.locator(f'.card[data-row="{rows[0]}"]')).to_have_count(0)
+    settle(page)
+    return rows

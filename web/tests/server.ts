@@ -84,7 +84,8 @@ class FakeServer {
   sample = (row: number): Sample => {
     const id = this.ready[row];
     const likeliest = [{ label: this.state.classes[this.predict(id)].name, probability: 1 }];
-    return { row, id: `${id}`, text: null, label: null, junk: false, confidence: 1, likeliest };
+    const said = { label: null, answers: {}, junk: false, predicted: [likeliest[0].label] };
+    return { row, id: `${id}`, text: null, confidence: 1, likeliest, ...said };
   };
 
   #predictions() {

@@ -13,6 +13,7 @@ import polars as pl
 from anyshot.api import labels as labelling
 from anyshot.api.attributes import Attributes
 from anyshot.api.audits import Audits
+from anyshot.api.find import Find
 from anyshot.api.labels import Labelled
 from anyshot.api.learners import Learners
 from anyshot.api.one_class import OneClass
@@ -60,6 +61,7 @@ class Project:
         self.shots = ShotsView(workspace)
         self.doubts = DoubtsView(workspace)
         self.audits = Audits(workspace)
+        self.find = Find(workspace)
         self.map = MapView(workspace)
         self._server: Server | None = None
         self._proxy: str | None = None
@@ -99,8 +101,13 @@ class Project:
     def info(self) -> Overview:
         return overview(self.workspace)
 
-    def suggest(self, n: int = 10) -> pl.DataFrame:
-        """The `n` samples most worth labelling next: id, an empty label, predicted, confidence."""
+    def suggest(self, n: int = 10, *, find: str | None = None) -> pl.DataFrame:
+        """The `n` samples most worth labelling next: id, an empty label, predicted, confidence.
+
+        With `find`, they are the likeliest members of that class, and a label can be yes or no.
+        """
+        if find is not None:
+            return self.find.table(find, n)
         return suggestions.table(self.workspace.snapshot(), n)
 
     def predictions(

@@ -47,16 +47,45 @@ def info(project: ProjectOrClassifier, json: arg.Json = False) -> None:
     return print(plain("\n".join([*lines, "", f"Next: {overview.next_step.text}"])))
 
 
-@app.command(epilog=arg.examples("suggest photos.anyshot -n 20 -o next.csv"))
+@app.command(
+    epilog=arg.examples(
+        "suggest photos.anyshot -n 20 -o next.csv",
+        "suggest photos.anyshot --find lynx -o next.csv",
+    )
+)
 def suggest(
     project: arg.ProjectFolder,
     n: Annotated[int, typer.Option("-n", metavar="N", min=1, help="How many.")] = 10,
+    find: Annotated[
+        str | None,
+        typer.Option(metavar="CLASS", help="List its likeliest members, to answer yes or no."),
+    ] = None,
+    words: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="Search by these words from now on. Adds a new CLASS."),
+    ] = None,
+    random: Annotated[
+        bool | None,
+        typer.Option(
+            "--random/--no-random",
+            help="Draw N at random, to estimate how many of CLASS remain. Or stop that.",
+            show_default=False,
+        ),
+    ] = None,
     output: arg.Output = None,
     json: arg.JsonLines = False,
 ) -> None:
     """List the samples most worth labelling. Fill in the label column and give it to `label`."""
+    if find is None and (words is not None or random is not None):
+        raise AnyshotError("--words and --random go with --find CLASS.")
     with opened(project, output) as found:
-        table = found.suggest(n)
+        if find is not None:
+            if words is not None:
+                found.find.start(find, words)
+            if random is not None:
+                found.find.draw(find, n) if random else found.find.stop_drawing(find)
+            say(str(found.find.progress(find)))
+        table = found.suggest(n, find=find)
     if len(table) < n:
         say(f"Only {len(table):,} left to suggest.")
     write(table, output, json)

@@ -14,6 +14,7 @@ from anyshot.server.routes import (
     attributes,
     classes,
     exports,
+    find,
     labels,
     learners,
     project,
@@ -23,7 +24,7 @@ from anyshot.server.routes import (
 from anyshot.server.workbench import Workbench
 
 PAGE = Path(__file__).parent / "static"
-ROUTES = (project, labels, classes, samples, learners, attributes, trust, exports)
+ROUTES = (project, labels, find, classes, samples, learners, attributes, trust, exports)
 
 
 def create_app(workbench: Workbench, access: Access) -> FastAPI:

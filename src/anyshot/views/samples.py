@@ -121,6 +121,18 @@ class SamplesView:
         suggested = suggestions.suggest(snapshot, n, exclude=snapshot.dataset.rows(exclude))
         return describe(snapshot, suggested.add)
 
+    def unanswered(self, name: str, n: int, likeliest: bool = True) -> list[Sample]:
+        """Samples to ask about one class of a multi-label project: the likeliest or least sure."""
+        snapshot = self._workspace.snapshot()
+        if not isinstance(snapshot, MultiLabelSnapshot):
+            raise AnyshotError("Only a multi-label project is asked about one class at a time.")
+        of_class = snapshot.of_class(name)
+        rows = np.setdiff1d(of_class.supervision.pool, snapshot.skipped, assume_unique=True)
+        predictions = of_class.model.predictions
+        signs = np.where(predictions.predicted[rows] == 0, -1, 1) if likeliest else 1
+        order = np.argsort(signs * predictions.confidence[rows], kind="stable")
+        return describe(snapshot, rows[order[:n]])
+
     def find(self, *, words: str = "", n: int | None = None, **criteria: Any) -> pl.DataFrame:
         """The first `n` samples that meet the `search.Criteria`: row, id.
 

@@ -7,16 +7,17 @@ from typing import Literal, get_args
 import numpy as np
 import polars as pl
 
-from anyshot.encoders import embed_words, word_scores
+from anyshot.encoders import EncoderSpec, embed_words, word_scores
 from anyshot.errors import AnyshotError
 from anyshot.messages import unknown
 from anyshot.methods.contracts import UNLABELLED
-from anyshot.numerics.arrays import IntArray
+from anyshot.numerics.arrays import FloatArray, IntArray
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.views.naming import distinct
 
 MAX_CHOICES = 50
 """A column with more distinct values is filtered by range or by text, not from a list."""
+MAX_WORDS = 32
 
 Role = Literal["pool", "shot", "junk"]
 
@@ -91,19 +92,41 @@ def matching(snapshot: Snapshot, criteria: Criteria) -> IntArray:
 
 
 def by_meaning(snapshot: Snapshot, words: str, rows: IntArray, device: str) -> IntArray:
-    """`rows`, those that best fit the words first.
+    """`rows`, those that best fit the words first."""
+    return rows[np.argsort(-fit_to(snapshot, words, device)[rows], kind="stable")]
+
+
+def fit_to(snapshot: Snapshot, words: str, device: str) -> FloatArray:
+    """(n_samples,) how well each sample fits the words; 0 for words that no encoder can read.
 
     Every encoder that takes any words has a say, since only one may know their language.
     """
+    if not (encoders := word_encoders(snapshot)):
+        raise AnyshotError("Searching by meaning takes an image-text or a sentence encoder.")
     scores = [
-        word_scores(learner.raw, embed_words(spec, [words], role="query", device=device))[rows, 0]
+        word_scores(raw, embed_words(spec, [words], role="query", device=device))[:, 0]
+        for spec, raw in encoders
+    ]
+    return np.nan_to_num(scores).mean(axis=0)
+
+
+def holding(snapshot: Snapshot, words: str) -> FloatArray:
+    """(n_samples,) the summed inverse document frequencies of those words that a text holds."""
+    texts = snapshot.dataset.source.samples["text"].str.to_lowercase().fill_null("")
+    scores = np.zeros(len(texts))
+    for word in distinct(words.lower().split())[:MAX_WORDS]:
+        found = texts.str.contains(word, literal=True).to_numpy()
+        scores += found * np.log(len(texts) / max(1, found.sum()))
+    return scores
+
+
+def word_encoders(snapshot: Snapshot) -> list[tuple[EncoderSpec, FloatArray]]:
+    """The encoders that take any words, each with the features that it compares them with."""
+    return [
+        (spec, learner.raw)
         for learner in snapshot.dataset.learners
         if (spec := learner.encoder) and not spec.reads and learner.output == spec.word_learner
     ]
-    if not scores:
-        raise AnyshotError("Searching by meaning takes an image-text or a sentence encoder.")
-    similarity = np.mean(scores, axis=0)
-    return rows[np.argsort(-similarity, kind="stable")]
 
 
 def has_text_form(column: pl.Series) -> bool:

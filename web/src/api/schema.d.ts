@@ -197,6 +197,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/answers/queue": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Answer Queue */
+        post: operations["answer_queue"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/labels": {
         parameters: {
             query?: never;
@@ -313,6 +330,91 @@ export interface paths {
         put?: never;
         /** Set Aside */
         post: operations["set_aside"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/find-more/start": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start Finding */
+        post: operations["start_finding"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/find-more/queue": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Find Queue */
+        post: operations["find_queue"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/find-more/progress": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Find Progress */
+        post: operations["find_progress"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/find-more/draw": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Draw At Random */
+        post: operations["draw_at_random"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/find-more/stop-drawing": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Stop Drawing */
+        post: operations["stop_drawing"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1903,6 +2005,15 @@ export interface components {
             /** Y */
             y: number;
         };
+        /** ClassQueueRequest */
+        ClassQueueRequest: {
+            /** Name */
+            name: string;
+            /** N */
+            n: number;
+            /** Likeliest */
+            likeliest: boolean;
+        };
         /** ClassSummary */
         ClassSummary: {
             /** Name */
@@ -2076,6 +2187,24 @@ export interface components {
             high: number;
             /** Macro */
             macro: number;
+        };
+        /** FindProgress */
+        FindProgress: {
+            /** Name */
+            name: string;
+            /** Words */
+            words: string;
+            /** Answered */
+            answered: number;
+            /** Finds */
+            finds: number[];
+            /** Near Duplicates */
+            near_duplicates: number;
+            /** Unanswered */
+            unanswered: number;
+            /** Waiting */
+            waiting: number;
+            remaining: components["schemas"]["Remaining"] | null;
         };
         /** Group */
         Group: {
@@ -2438,6 +2567,17 @@ export interface components {
             /** Classes */
             classes: components["schemas"]["ClassAccuracy"][];
         };
+        /** Remaining */
+        Remaining: {
+            /** Estimate */
+            estimate: number;
+            /** Low */
+            low: number;
+            /** High */
+            high: number;
+            /** Sampled */
+            sampled: number;
+        };
         /** Sample */
         Sample: {
             /** Row */
@@ -2518,6 +2658,25 @@ export interface components {
             id: string;
             /** Reason */
             reason: string;
+        };
+        /** Sought */
+        Sought: {
+            /** Name */
+            name: string;
+        };
+        /** SoughtByWords */
+        SoughtByWords: {
+            /** Name */
+            name: string;
+            /** Words */
+            words: string;
+        };
+        /** SoughtCount */
+        SoughtCount: {
+            /** Name */
+            name: string;
+            /** N */
+            n: number;
         };
         /** SourceColumn */
         SourceColumn: {
@@ -2743,6 +2902,7 @@ export type ClassColumn = components['schemas']['ClassColumn'];
 export type ClassCount = components['schemas']['ClassCount'];
 export type ClassDescription = components['schemas']['ClassDescription'];
 export type ClassPoint = components['schemas']['ClassPoint'];
+export type ClassQueueRequest = components['schemas']['ClassQueueRequest'];
 export type ClassSummary = components['schemas']['ClassSummary'];
 export type Cluster = components['schemas']['Cluster'];
 export type ColumnFilter = components['schemas']['ColumnFilter'];
@@ -2754,6 +2914,7 @@ export type Effect = components['schemas']['Effect'];
 export type ErrorBars = components['schemas']['ErrorBars'];
 export type ErrorBreakdown = components['schemas']['ErrorBreakdown'];
 export type F1Scores = components['schemas']['F1Scores'];
+export type FindProgress = components['schemas']['FindProgress'];
 export type Group = components['schemas']['Group'];
 export type Groups = components['schemas']['Groups'];
 export type HttpValidationError = components['schemas']['HTTPValidationError'];
@@ -2783,6 +2944,7 @@ export type Overview = components['schemas']['Overview'];
 export type Question = components['schemas']['Question'];
 export type QueueRequest = components['schemas']['QueueRequest'];
 export type RealChange = components['schemas']['RealChange'];
+export type Remaining = components['schemas']['Remaining'];
 export type Sample = components['schemas']['Sample'];
 export type SampleEvidence = components['schemas']['SampleEvidence'];
 export type Selection = components['schemas']['Selection'];
@@ -2790,6 +2952,9 @@ export type Share = components['schemas']['Share'];
 export type ShotChange = components['schemas']['ShotChange'];
 export type ShotRecommendation = components['schemas']['ShotRecommendation'];
 export type Skipped = components['schemas']['Skipped'];
+export type Sought = components['schemas']['Sought'];
+export type SoughtByWords = components['schemas']['SoughtByWords'];
+export type SoughtCount = components['schemas']['SoughtCount'];
 export type SourceColumn = components['schemas']['SourceColumn'];
 export type Status = components['schemas']['Status'];
 export type SteerAdvice = components['schemas']['SteerAdvice'];
@@ -3115,6 +3280,39 @@ export interface operations {
             };
         };
     };
+    answer_queue: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ClassQueueRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sample"][];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
     label: {
         parameters: {
             query?: never;
@@ -3311,6 +3509,171 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["Junk"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
+    start_finding: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SoughtByWords"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
+    find_queue: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SoughtCount"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sample"][];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
+    find_progress: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Sought"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FindProgress"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
+    draw_at_random: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SoughtCount"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
+    stop_drawing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Sought"];
             };
         };
         responses: {

@@ -1,6 +1,6 @@
 <script lang="ts" module>
-  let many = $state(false);
-  /** The class under review. */
+  let mode = $state<"one" | "many" | "find">("one");
+  /** The class under review, or being sought. */
   let picked = $state<string>();
 </script>
 
@@ -11,40 +11,61 @@
   import { editRowless } from "../state/edits";
   import { whenAsked } from "../state/navigation.svelte";
   import { project } from "../state/project.svelte";
+  import { query, rowless } from "../state/query.svelte";
   import { useShortcuts } from "../state/shortcuts.svelte";
   import Button from "../ui/Button.svelte";
   import ClassList from "../ui/ClassList.svelte";
   import EmptyState from "../ui/EmptyState.svelte";
   import { count, plural } from "../ui/format";
   import Segmented from "../ui/Segmented.svelte";
+  import FindMore from "./find/FindMore.svelte";
+  import Finds from "./find/Finds.svelte";
   import ImportDialog from "./ImportDialog.svelte";
   import ManyAtOnce from "./ManyAtOnce.svelte";
   import OneByOne from "./OneByOne.svelte";
 
   const MODES = [
-    { value: false, label: "One by one", tip: "The samples that would teach the model most" },
-    { value: true, label: "Many at once", tip: "Confirm a screenful of one class’s predictions" },
-  ];
+    { value: "one", label: "One by one", tip: "The samples that would teach the model most" },
+    { value: "many", label: "Many at once", tip: "Confirm a screenful of one class’s predictions" },
+    { value: "find", label: "Find more", tip: "Track down the members of a rare class" },
+  ] as const;
   const { passed_over, unsure, unsure_below, mean_confidence } = $derived(project.overview);
   let importing = $state(false);
   let queue = $state<OneByOne>();
   const place = $derived(Math.max(0, project.classNumber(project.presentName(picked) ?? "")));
   const { name, id } = $derived<Partial<ClassSummary>>(project.classes.at(place) ?? {});
 
+  const search = query(
+    () =>
+      mode === "find" &&
+      name !== undefined &&
+      api.POST("/api/find-more/progress", { body: { name } }),
+    { renumber: rowless },
+  );
+  const progress = $derived(search.current?.name === name ? search.current : undefined);
+  const toggle = (other: typeof mode) => (mode = mode === other ? "one" : other);
+
   function turn(by: number) {
     picked = project.classes.at((place + by) % project.classes.length)?.name;
   }
 
-  whenAsked("label", () => (many = false));
+  whenAsked("label", () => (mode = "one"));
   useShortcuts("Label tab", [
-    { keys: ["G"], label: "One by one, or many at once", run: () => (many = !many) },
+    { keys: ["G"], label: "One by one, or many at once", run: () => toggle("many") },
+    { keys: ["M"], label: "Find more of a class", run: () => toggle("find") },
+    {
+      keys: ["P", "N"],
+      label: "Previous or next class to confirm or find",
+      applies: () => mode !== "one",
+      run: (key) => turn(key === "N" ? 1 : -1),
+    },
   ]);
 </script>
 
 <div class="tab">
   <section class="panel" aria-label="Labelling">
     <div class="toolbar">
-      <Segmented label="How to label" options={MODES} bind:value={many} />
+      <Segmented label="How to label" options={MODES} bind:value={mode} />
       <Button icon={Upload} kind="quiet" onclick={() => (importing = true)}>Import labels</Button>
       <span class="grow"></span>
       {#if passed_over}
@@ -64,28 +85,35 @@
         </span>
       {/if}
     </div>
-    {#if !many}
+    {#if mode === "one"}
       <OneByOne bind:this={queue} />
+    {:else if mode === "find"}
+      <FindMore {name} {progress} onpick={(name) => (picked = name)} />
     {:else if name !== undefined}
       {#key id}<ManyAtOnce {name} onturn={turn} />{/key}
     {:else}
       <EmptyState title="No predictions to confirm yet">
         Label a few samples one by one first.
-        {#snippet actions()}<Button onclick={() => (many = false)}>
+        {#snippet actions()}<Button onclick={() => (mode = "one")}>
             Label one by one
           </Button>{/snippet}
       </EmptyState>
     {/if}
   </section>
-  <div class="panel">
-    <div class="toolbar">
-      <h2 class="grow">Classes</h2>
-      <span class="aside small muted">Click one to {many ? "review it" : "give it"}</span>
+  <div class="stack">
+    {#if progress}<Finds {progress} />{/if}
+    <div class="panel grow">
+      <div class="toolbar">
+        <h2 class="grow">Classes</h2>
+        <span class="aside small muted">
+          Click one to {{ one: "give", many: "review", find: "find" }[mode]} it
+        </span>
+      </div>
+      <ClassList
+        active={mode === "one" ? undefined : name}
+        onpick={(name) => (mode === "one" ? queue?.give(name) : (picked = name))}
+      />
     </div>
-    <ClassList
-      active={many ? name : undefined}
-      onpick={(name) => (many ? (picked = name) : queue?.give(name))}
-    />
   </div>
 </div>
 {#if importing}<ImportDialog onclose={() => (importing = false)} />{/if}

@@ -12,7 +12,7 @@ import polars as pl
 
 from anyshot.errors import AnyshotError
 from anyshot.messages import counted
-from anyshot.project.edits import label_sets
+from anyshot.project.edits import answers, label_sets
 from anyshot.project.edits import labels as edits
 from anyshot.project.edits.draft import Draft
 from anyshot.project.label_tables.matching import match, one_label_each, refuse_unknown
@@ -22,7 +22,7 @@ from anyshot.project.storage.decisions import DecisionKind, Decisions
 from anyshot.sources.labels import CONTENT_LENGTH, Cell, class_keys
 from anyshot.sources.names import class_key, typo_notes
 from anyshot.sources.samples import Source
-from anyshot.sources.tables.label_sets import label_text
+from anyshot.sources.tables.label_sets import LabelSet, label_text
 
 _UNCHANGED = pl.col("cell") == Cell.UNCHANGED.value
 
@@ -138,7 +138,13 @@ def apply(
     of_no_class = {name for name in {*labels.values()} if name and edits.means_junk(draft, name)}
     junk = [row for row, name in labels.items() if name in of_no_class]
     shots = {row: name for row, name in labels.items() if name not in of_no_class}
-    summaries = [edits.label(draft, shots)] if shots or not junk else []
+    by_class: dict[str, dict[int, bool]] = {}
+    for row, name in labels.items():
+        if said := _one_answer(draft, name):
+            by_class.setdefault(said[0], {})[row] = said[1]
+            del shots[row]
+    summaries = [edits.label(draft, shots)] if shots or not labels else []
+    summaries += [answers.answer(draft, name, given) for name, given in by_class.items()]
     summaries += [edits.set_aside(draft, junk, True)] if junk else []
     new = [record.name for record in draft.classes.values()][len(known) :]
     # In a first table, no spelling is established that another could be a slip for.
@@ -147,6 +153,16 @@ def apply(
     return ". ".join(summaries), LabelChanges(
         added, replaced, removed, tuple(new), (*notes, *typos)
     )
+
+
+def _one_answer(draft: Draft, label: str | None) -> tuple[str, bool] | None:
+    """The class and the yes or no, if a label answers one of the project's classes and no more."""
+    if label is None or not label.startswith("{"):
+        return None
+    said = LabelSet.parse(label)
+    if said.no is None or len(said.names) != 1 or not draft.find_class(said.names[0]):
+        return None
+    return said.names[0], bool(said.yes)
 
 
 def _marked(rows: LabelRows, decisions: Decisions) -> LabelRows:
@@ -183,4 +199,8 @@ def holds(draft: Draft, row: int, name: str | None) -> bool:
         return held is None
     if record := draft.find_class(name):
         return held == record.id
+    if said := _one_answer(draft, name):
+        class_id = draft.existing_class(said[0]).id
+        stored = label_sets.held(draft, anchor).of(class_id)
+        return said[1] == (stored if held is None else held == class_id)
     return bool(draft.get(DecisionKind.JUNK, anchor)) and edits.means_junk(draft, name)

@@ -27,7 +27,10 @@ class FittedEnsemble:
         priors: Sequence[PriorLearner],
         pool_used: bool,
         candidates: BoolArray,
+        noes: tuple[IntArray, BoolArray] | None = None,
     ) -> None:
+        """`noes` are sorted rows, and for each the classes that a person said it is not of."""
+        self._noes = noes
         self.fit = fit
         self.pool_used = pool_used
         self.features = features
@@ -56,6 +59,11 @@ class FittedEnsemble:
         distributions[shots, labels[shots]] = 1
         if candidates.any() and not shots.all():
             distributions[~shots] = limited(self.fit.distributions(rows[~shots]), candidates)
+        if self._noes is not None:
+            answered, denied = self._noes
+            known = np.flatnonzero(np.isin(rows, answered) & ~shots)
+            allowed = ~denied[np.searchsorted(answered, rows[known])]
+            distributions[known] = limited(distributions[known], allowed)
         return distributions
 
     def predict(self, candidates: BoolArray) -> Predictions:

@@ -205,15 +205,26 @@ def fit_model(
 
     candidates = usual_candidates(decisions, np.isin(np.arange(len(numbers)), labels))
 
+    noes = _noes(dataset, decisions)
+
     def fit() -> FittedEnsemble:
         method = dataset.method(
             settings.method, features, settings.seed, use_pool, runtime.progress
         )
         fitted = method.fit(supervision)
-        return FittedEnsemble(fitted, features, learners, priors, use_pool, candidates)
+        return FittedEnsemble(fitted, features, learners, priors, use_pool, candidates, noes)
 
     setup = [dataset.key, features.key, settings.method, len(numbers), *(p.key for p in priors)]
-    return models(digest(setup, labels, weights, junk, candidates), fit)
+    return models(digest(setup, labels, weights, junk, candidates, *noes or ()), fit)
+
+
+def _noes(dataset: Dataset, decisions: Decisions) -> tuple[IntArray, BoolArray] | None:
+    """The rows that have the answer no for some class, and for which classes."""
+    stored = dict(sorted(dataset.by_row(decisions, DecisionKind.ANSWER).items()))
+    if not stored:
+        return None
+    said = list(map(Answers.read, stored.values()))
+    return np.array(list(stored)), as_array(said, [c.id for c in decisions.classes]) == 0
 
 
 def junk_of(dataset: Dataset, decisions: Decisions) -> BoolArray | None:

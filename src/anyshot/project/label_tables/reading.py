@@ -11,6 +11,7 @@ import polars as pl
 from anyshot.errors import AnyshotError
 from anyshot.messages import counted, listed, option, quoted
 from anyshot.numerics.arrays import is_missing
+from anyshot.project.label_tables.find import FIND, sought_classes, with_answers
 from anyshot.project.label_tables.ids import IdIndex
 from anyshot.sources.file_trees import IMAGE_PATH
 from anyshot.sources.labels import (
@@ -110,6 +111,7 @@ def read_labels(
         key=optional_text(table, KEY),
         content=key_parts(table)["content"],
         text=texts,
+        **{FIND: sought_classes(table)},
     )
     notes += prediction_notes(len(frame.filter(cell=Cell.PREDICTED.value)))
     notes += _own_column_notes(table, column, source) if options.use_labels else []
@@ -122,7 +124,7 @@ def read_labels(
     ).filter(
         pl.col("label").is_not_null() | ((pl.col("cell") == Cell.BLANKED.value) & (not annotated))
     )
-    rows = LabelRows(table.name, frame, index, (*notes, *merged))
+    rows = LabelRows(table.name, with_answers(frame, classes), index, (*notes, *merged))
     if len(damaged := frame.filter(pl.col("key").is_not_null(), pl.col("content").is_null())):
         row = damaged.row(0, named=True)
         raise AnyshotError(

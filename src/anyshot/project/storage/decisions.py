@@ -54,6 +54,8 @@ class DecisionKind(StrEnum):
     """Anchor: its place in the audit under way, the prediction, and any answer."""
     AUDIT = "audit"
     """Position: a finished audit's pairs of prediction and answer."""
+    SEARCH = "search"
+    """Class id: its `Search`."""
     ANCHOR = "anchor"
     """Anchor: a sample's [id, fingerprint, label in the source], then "absent" if it has left
     the source. Outside the history."""
@@ -84,6 +86,7 @@ LABEL_KINDS = frozenset({DecisionKind.LABEL, DecisionKind.ANSWER})
 KINDS_BY_CLASS = (
     DecisionKind.CLASS,
     DecisionKind.ATTRIBUTE_ROW,
+    DecisionKind.SEARCH,
 )
 """The kinds keyed by class id, which go when their class does."""
 

@@ -41,9 +41,20 @@ class QueueRequest(BaseModel):
     exclude: list[Row] = []
 
 
+class ClassQueueRequest(BaseModel):
+    name: Name
+    n: Count
+    likeliest: bool
+
+
 @router.post("/queue")
 def queue(project: ProjectDep, request: QueueRequest) -> list[Sample]:
     return project.samples.queue(request.n, Rows(request.exclude))
+
+
+@router.post("/answers/queue")
+def answer_queue(project: ProjectDep, request: ClassQueueRequest) -> list[Sample]:
+    return project.samples.unanswered(request.name, request.n, request.likeliest)
 
 
 @router.post("/labels")
