@@ -70,7 +70,7 @@ SCALE_STRENGTH = 9.0
 UNTESTED_SHARE = 0.4
 HALF_TESTED = 11.0
 """The uniform share starts at `UNTESTED_SHARE`, and has halved at this many shots."""
-ERROR_SHARE = 0.6
+ERROR_SHARE = 0.85
 """The uniform share grows by this times the square of the tests' error rate, at its upper end."""
 
 # 7. Suggest
