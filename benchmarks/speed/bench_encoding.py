@@ -157,7 +157,7 @@ def main(per_class: int = 20) -> None:
         source, classes, truth = subset(name, n_classes, per_class)
         pinned = [
             pin(encoder, source.kind, classes=dict.fromkeys(classes, ""))
-            for encoder in default_encoders(source.kind)
+            for encoder in default_encoders(source)[0]
         ]
         specs = [spec for spec in pinned if spec.backend == "hub"]
         (plain, ours), features = race(source, specs)

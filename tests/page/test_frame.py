@@ -7,6 +7,7 @@ import polars as pl
 from playwright.sync_api import expect
 
 import anyshot
+from tests import generated
 from tests.page.samples_page import last_edit
 from tests.page.waiting import settle, until
 
@@ -140,3 +141,11 @@ def test_the_page_works_in_a_frame_under_a_path_prefix(blobs, visit):
         page.close()
         proxy.shutdown()
         blobs.close()
+
+
+def test_predictions_are_called_unchecked_until_labels_have_tested_them(show, tmp_path):
+    project = anyshot.create(generated.blobs(tmp_path / "s.npz"), tmp_path / "p")
+    notice = show(project, "label").get_by_text("Predictions are unchecked")
+    expect(notice).to_be_visible()
+    project.label({str(row): "abc"[row % 3] for row in range(15)})
+    expect(notice).to_have_count(0)

@@ -11,13 +11,15 @@ from anyshot.encoders.cache import cache_folder
 from anyshot.encoders.extras import require
 from anyshot.encoders.jobs import EncodingJob
 from anyshot.encoders.kinds import KINDS
+from anyshot.encoders.languages import languages
 from anyshot.encoders.pretrained import model_files
 from anyshot.encoders.pretrained.sentence_settings import SentenceSettings
 from anyshot.encoders.question import Classes, options_for
 from anyshot.encoders.spec import EncoderFunction, EncoderSpec, Precision
 from anyshot.errors import AnyshotError
+from anyshot.messages import listed
 from anyshot.progress import Progress, silent
-from anyshot.sources.samples import SampleKind
+from anyshot.sources.samples import SampleKind, Source
 
 Encoder = str | Path | EncoderFunction
 
@@ -32,17 +34,32 @@ _DEFAULTS = {
     "vectors": (),
 }
 _MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+_MULTILINGUAL_MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_ENGLISH_ONLY = {"sentence-transformers/all-mpnet-base-v2", "google/flan-t5-base"}
 _MODEL_FREE = {"images": tuple(descriptors.DESCRIPTORS), "texts": ("tfidf",)}
 _PRECISIONS: tuple[Precision, ...] = ("exact", "auto", "fast")
 
 
-def default_encoders(kind: SampleKind) -> tuple[str, ...]:
-    return _DEFAULTS[kind]
+def default_encoders(source: Source) -> tuple[tuple[str, ...], list[str]]:
+    """The defaults that can read the source, and a note if they were chosen by its language."""
+    names = _DEFAULTS[source.kind]
+    if not _ENGLISH_ONLY.intersection(names):
+        return names, []
+    require("models", "The default for texts", _instead(source.kind), also=["py3langid"])
+    found = languages(source.samples["text"].fill_null(""))
+    if set(found) <= {"en"}:
+        return names, []
+    kept = (_MULTILINGUAL_MINILM, *(name for name in names if name not in _ENGLISH_ONLY))
+    short_names = ", ".join(name.rpartition("/")[2] for name in kept)
+    return kept, [f"The texts are in {listed(found)}, so the encoders are {short_names}."]
 
 
-def usual_encoders(kind: SampleKind) -> tuple[str, ...]:
+def usual_encoders(source: Source) -> tuple[str, ...]:
     """The defaults, and then those that need no model."""
-    return tuple(dict.fromkeys((*_DEFAULTS[kind], *_MODEL_FREE.get(kind, ()))))
+    names = _DEFAULTS[source.kind]
+    with suppress(AnyshotError):
+        names = default_encoders(source)[0]
+    return tuple(dict.fromkeys((*names, *_MODEL_FREE.get(source.kind, ()))))
 
 
 def pin(
@@ -69,7 +86,7 @@ def pin(
         if kind == "texts":
             return EncoderSpec(name, kind, "builtin", name, name, tfidf.LAYERS, version=2)
         return EncoderSpec(name, kind, "builtin", name, name, side=descriptors.SIDE)
-    instead = f"These need no model: {', '.join(_MODEL_FREE[kind])}."
+    instead = _instead(kind)
     if any(name in names for names in _MODEL_FREE.values()):
         raise AnyshotError(f"{name} cannot encode {kind}. {instead}")
     require("models", f"The encoder {encoder}", instead)
@@ -85,6 +102,10 @@ def is_outdated(spec: EncoderSpec, classes: Classes) -> bool:
     if spec.reads:
         return spec.options != options_for(classes)
     return spec.version < 2 and spec.name in ("tfidf", "facebook/dinov2-small")
+
+
+def _instead(kind: SampleKind) -> str:
+    return f"These need no model: {', '.join(_MODEL_FREE[kind])}."
 
 
 def _locate(encoder: str, kind: SampleKind) -> EncoderSpec:
@@ -112,10 +133,11 @@ def _locate(encoder: str, kind: SampleKind) -> EncoderSpec:
         and "flan" in spec.short_name.lower()
         and not is_sentence_encoder
     )
+    measured = (*_DEFAULTS[kind], _MINILM, _MULTILINGUAL_MINILM)
     return replace(
         spec,
         # The shortcuts are taken unasked only where their accuracy has been measured.
-        precision=precision or ("fast" if spec.name in (*_DEFAULTS[kind], _MINILM) else "auto"),
+        precision=precision or ("fast" if spec.name in measured else "auto"),
         embeds_words=joins_words or is_sentence_encoder or reads,
         version=_version(folder, name, kind),
         options=() if reads else None,

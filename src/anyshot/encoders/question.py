@@ -39,6 +39,14 @@ def question(options: Sequence[str]) -> str:
     return f"Which of these best describes the text above?\nOPTIONS:{listed}"
 
 
+def asks_about(asked: Sequence[str], classes: Classes) -> bool:
+    """Whether two thirds of the classes were options. A reader's answers say little of others."""
+    options = {option.partition(": ")[0] for option in asked}
+    return 3 * sum(answer(name).partition(": ")[0] in options for name in classes) >= 2 * len(
+        classes
+    )
+
+
 def is_worth_asking_again(asked: Sequence[str], classes: Classes) -> bool:
     """Whether the classes fit a question, and a third of the old and new options differ."""
     old, new = set(asked), set(options_for(classes))

@@ -172,13 +172,14 @@ def _fill(
     if stored.labels_from_source:
         edits.add_classes(draft, source.classes)
         edits.label(draft, sync.labels_of(source))
+    encoders, notes = (options.encoders, []) if options.encoders else default_encoders(source)
     defaults = replace(
         options,
-        encoders=options.encoders or default_encoders(source.kind),
+        encoders=encoders,
         seed=options.seed or 0,
         attributes=source.attributes if options.attributes is None else options.attributes,
     )
-    notes = apply(draft, defaults, columns, runtime)
+    notes += apply(draft, defaults, columns, runtime)
     draft.outside_history |= stored.changes()
     store = Store.create(folder)
     inputs.remember(store, *vars(options).values())

@@ -1,29 +1,27 @@
 """A project at a glance."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 import polars as pl
 
-from anyshot.messages import counted, listed
+from anyshot.messages import counted
 from anyshot.methods.contracts import MethodName
 from anyshot.project.fitting.names import word_learner
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.storage.answers import Answers
-from anyshot.project.storage.decisions import LABEL_KINDS, DecisionKind, Decisions
-from anyshot.project.storage.store import FIRST_EDIT, Edit
+from anyshot.project.storage.decisions import DecisionKind
+from anyshot.project.storage.store import FIRST_EDIT
 from anyshot.project.workspace import Workspace
 from anyshot.sources.names import spoken_name
 from anyshot.sources.samples import SampleKind, Skipped
+from anyshot.views.next_step import NextStep, is_unchecked, next_step
 from anyshot.views.notes import sample_notes, source_changes
 from anyshot.views.palette import class_colour
-from anyshot.views.trust.audits import Audit, latest_audit
+from anyshot.views.trust.audits import latest_audit
 
 UNSURE = 0.2
 """The confidence below which a prediction is shown in grey (FSLDiagnotor, section 6.2)."""
-SHOTS_BEFORE_AUDIT = 3
-"""With fewer shots a class, on average, the model can be sure of itself and wrong."""
 
 
 @dataclass(frozen=True)
@@ -58,12 +56,6 @@ class LearnerSummary:
 
 
 @dataclass(frozen=True)
-class NextStep:
-    action: Literal["label", "recommend_learners", "recommend_shots", "audit", "export"]
-    text: str
-
-
-@dataclass(frozen=True)
 class Overview:
     name: str
     revision: int
@@ -89,6 +81,8 @@ class Overview:
     unsure: int
     """Pool samples whose confidence is less than `unsure_below`."""
     unsure_below: float
+    unchecked: bool
+    """Whether too few labels have tested the predictions for them to be relied on."""
     mean_confidence: float | None
     accuracy: float | None
     """On the pool, where there is ground truth."""
@@ -171,6 +165,7 @@ def overview(workspace: Workspace) -> Overview:
         passed_over=len(snapshot.skipped),
         unsure=unsure,
         unsure_below=UNSURE,
+        unchecked=is_unchecked(snapshot),
         mean_confidence=effect.mean_confidence,
         accuracy=effect.accuracy,
         classes=classes,
@@ -190,9 +185,7 @@ def overview(workspace: Workspace) -> Overview:
         changes=tuple(source_changes(decisions)),
         undo=undo.summary if undo else None,
         redo=redo.summary if redo else None,
-        next_step=_next_step(
-            classes, unsure, len(pool), undo, decisions, latest_audit(workspace, snapshot)
-        ),
+        next_step=next_step(snapshot, undo, latest_audit(workspace, snapshot)),
     )
 
 
@@ -235,49 +228,3 @@ def _classes(snapshot: Snapshot) -> tuple[ClassSummary, ...]:
         )
         for number, record in enumerate(snapshot.decisions.classes)
     )
-
-
-def _next_step(
-    classes: tuple[ClassSummary, ...],
-    unsure: int,
-    pool: int,
-    last: Edit | None,
-    decisions: Decisions,
-    audit: Audit | None,
-) -> NextStep:
-    untaught = [summary.name for summary in classes if not summary.taught_by]
-    if not pool:
-        return NextStep("export", "Every sample has a label. Export the labels or the classifier.")
-    if decisions[DecisionKind.QUESTION]:
-        return NextStep("audit", "An audit is under way. Answer its questions, then score it.")
-    if audit and not audit.out_of_date:
-        return NextStep("export", "If the audited accuracy will do, export. If not, label more.")
-    if audit and audit.moved and last and DecisionKind.AUDIT in last.kinds:
-        changed = counted(audit.moved, "prediction")
-        return NextStep(
-            "export", f"{changed} changed after the audit began. Export, label more or audit again."
-        )
-    if len(classes) < (1 if decisions.settings.multilabel else 2):
-        return NextStep("label", "Label a few samples, and name their classes as you go.")
-    if untaught:
-        return NextStep("label", f"Label a sample of {listed(untaught, 3)}, to get it predicted.")
-    if last and {
-        DecisionKind.WEIGHT,
-        DecisionKind.OFF,
-        DecisionKind.ENCODER,
-        DecisionKind.FEATURES,
-    } & set(last.kinds):
-        return NextStep("recommend_shots", "The learners changed. See which shots suit them.")
-    if last and LABEL_KINDS & {*last.kinds} and decisions.settings.method == "paper":
-        return NextStep("recommend_learners", "The shots changed. See which learners suit them.")
-    if unsure > pool / 50:
-        return NextStep(
-            "label", f"The model is unsure of {counted(unsure, 'sample')}. Label a few."
-        )
-    if sum(summary.shots for summary in classes) < SHOTS_BEFORE_AUDIT * len(classes):
-        return NextStep(
-            "label", "Label a few suggested samples. Each teaches more than a random one."
-        )
-    if audit:
-        return NextStep("audit", f"{audit.caveat} Audit again to learn the accuracy.")
-    return NextStep("audit", "Few samples are unsure. Audit a random few to learn the accuracy.")

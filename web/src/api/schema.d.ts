@@ -2505,6 +2505,8 @@ export interface components {
             unsure: number;
             /** Unsure Below */
             unsure_below: number;
+            /** Unchecked */
+            unchecked: boolean;
             /** Mean Confidence */
             mean_confidence: number | null;
             /** Accuracy */

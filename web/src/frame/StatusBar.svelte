@@ -13,7 +13,7 @@
   import { count } from "../ui/format";
   import JobProgress from "../ui/JobProgress.svelte";
 
-  const { next_step: step, encoded, samples } = $derived(project.overview);
+  const { next_step: step, encoded, samples, unchecked } = $derived(project.overview);
   const { jobs, failure } = $derived(project.status!);
   const encoding = $derived(encoded < samples && jobs.length > 0);
   const arrived = $derived(step.action === "label" && navigation.tab === "label");
@@ -29,6 +29,14 @@
     </button>
   {/if}
   <span class="grow"></span>
+  {#if unchecked}
+    <span
+      class="unchecked"
+      data-tip="Too few labels have tested these predictions. Class names alone can be quite wrong, so no probability is high yet."
+    >
+      Predictions are unchecked
+    </span>
+  {/if}
   {#if failure}<span class="failure truncate" data-tip={failure}>{failure}</span>{/if}
   {#if encoded < samples}
     <span class="number muted">{count(encoded)} of {count(samples)} samples are ready</span>
@@ -71,6 +79,12 @@
   }
   .step:hover:enabled span {
     color: var(--text);
+  }
+  .unchecked {
+    flex: none;
+    padding: 1px 8px;
+    border: 1px dashed var(--muted);
+    border-radius: var(--radius);
   }
   .failure {
     color: var(--bad);

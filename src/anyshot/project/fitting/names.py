@@ -5,6 +5,7 @@ import numpy as np
 from anyshot.cache.keys import digest
 from anyshot.classifier.scorers import NAMES, NameScorer
 from anyshot.encoders import EncoderSpec, class_vectors
+from anyshot.encoders.question import asks_about
 from anyshot.methods.contracts import Prior
 from anyshot.numerics.arrays import BoolArray, FloatArray
 from anyshot.project.fitting.attribute_words import word_encoders
@@ -38,7 +39,9 @@ def _name_learner(
     encoders = {
         number: spec
         for number, learner in enumerate(dataset.learners)
-        if (spec := learner.encoder) and learner.output == spec.word_learner
+        if (spec := learner.encoder)
+        and learner.output == spec.word_learner
+        and (spec.options is None or asks_about(spec.options, decisions.descriptions))
     }
     if not decisions.classes or (encoders and _coded(decisions).all()):
         return None

@@ -104,7 +104,7 @@ class LearnersView:
         loader, decisions = self._workspace.loader, self._workspace.decisions()
         specs = loader.encoders(decisions)
         present = {spec.name for spec in specs if not is_outdated(spec, decisions.descriptions)}
-        return [name for name in usual_encoders(loader.source.kind) if name not in present]
+        return [name for name in usual_encoders(loader.source) if name not in present]
 
     def clusters(self, axis: Axis) -> list[Cluster]:
         return clusters.clusters(self._workspace.snapshot(), axis)

@@ -54,7 +54,8 @@ def calibrate(
     error = wrong / (weights.sum() + 2)
     # One standard error higher, so that a few lucky tests do not make noise look sure.
     error += np.sqrt(error * (1 - error) / (weights.sum() + 2))
-    uniform = min(0.95, untested + constants.ERROR_SHARE * float(error) ** 2)
+    by_chance = 1 - 1 / known.sum()
+    uniform = min(0.95, float(untested + constants.ERROR_SHARE * error**2 / by_chance))
     expected = [
         weights @ (1 - link(usual + s, uniform)(left_out, known).max(axis=1)) for s in STEPS
     ]

@@ -70,8 +70,8 @@ SCALE_STRENGTH = 9.0
 UNTESTED_SHARE = 0.4
 HALF_TESTED = 11.0
 """The uniform share starts at `UNTESTED_SHARE`, and has halved at this many shots."""
-ERROR_SHARE = 0.85
-"""The uniform share grows by this times the square of the tests' error rate, at its upper end."""
+ERROR_SHARE = 0.55
+"""It grows by this times the square of the tests' error rate, over the error rate of guessing."""
 
 # 7. Suggest
 RARE_CLASS_POWER = 0.6
