@@ -39,6 +39,7 @@ def labels(source):
         {"Email": [f"{thing}.{thing}@a-long-domain.example" for thing in THINGS]},
         {"Comment": ["Seen it", *[None] * 7]},
         {"Review": [5, 4] * 4},
+        {"File": ["screen.png", *[None] * 7]},
         {f"Q{k}": [(n * k) % 5 + 1 for n in range(8)] for k in range(1, 11)},
         {f"Q{k}": [(n * k) % 9 / 2 for n in range(8)] for k in range(1, 11)},
         {"anyshot_key": TEXTS},

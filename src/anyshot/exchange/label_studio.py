@@ -14,6 +14,7 @@ from anyshot.messages import counted, listed
 from anyshot.sources.labels import KEY
 from anyshot.sources.names import printable
 from anyshot.sources.tables.cells import cell_text
+from anyshot.sources.tables.records import task_annotations
 from anyshot.sources.tables.table import Table
 
 IMAGES = "images"
@@ -95,11 +96,7 @@ def read(name: str, tasks: list[Any]) -> Table:
     lines, data, labels = [], [], []
     disputed = predicted = 0
     for number, task in enumerate(tasks, 1):
-        annotations = sorted(
-            _annotations(task),
-            key=lambda found: (bool(found.get("ground_truth")), found.get("updated_at") or ""),
-        )
-        answers = [_choices(found, control) for found in annotations]
+        answers = [_choices(found, control) for found in task_annotations(task)]
         if answers := list(filter(None, answers)) or answers:
             lines.append(number)
             data.append(task["data"])
@@ -125,16 +122,12 @@ def read(name: str, tasks: list[Any]) -> Table:
     return Table(name, pl.DataFrame(columns), numbers, notes=tuple(notes))
 
 
-def _annotations(task: Any) -> list[Any]:
-    return [found for found in task.get("annotations") or () if not found.get("was_cancelled")]
-
-
 def _control(name: str, tasks: list[Any]) -> str:
     """The control that holds the class: Anyshot's own, or else the only one with choices."""
     controls = {
         result["from_name"]
         for task in tasks
-        for annotation in _annotations(task)
+        for annotation in task_annotations(task)
         for result in annotation["result"] or ()
         if "choices" in result.get("value", ())
     }

@@ -23,7 +23,7 @@ _GAP = r"\S\s+|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{2}"
 """What tells prose from codes: spaces, or a script that is written without them."""
 _NUMBERED_RUN = 8
 """So many columns named alike, as e0, e1, e2, are a vector without the table's other numbers."""
-_NAMES_IMAGES = re.compile(r"image|img|photo|file|path", re.IGNORECASE)
+_NAMES_IMAGES = re.compile(r"image|img|photo|(?<!pro)file|path", re.IGNORECASE)
 _LABEL_STUDIO = ("annotation_id", "annotator", "created_at", "updated_at", "lead_time", "agreement")
 
 
@@ -92,15 +92,17 @@ def _content(
         numbers.pop(0)
     others = [table.frame[name].drop_nulls() for name in _without(filled, numbers)]
     lists = tuple(cells.name for cells in others if _holds_vectors(cells))
-    holding = (name for name in _without(free, numbers) if _holds_images(table, name))
-    image = table.find(usual.image) or next(holding, None)
-    image = table.require(options.image_column) if options.image_column else image
-    words = _without([c.name for c in others if c.dtype == pl.String], (*lists, image))
+    images = [name for name in _without(free, numbers) if _holds_images(table, name)]
+    words = _without([c.name for c in others if c.dtype == pl.String], (*lists, *images))
     # A column that is called "text" and is blank is a fault to report, not one to read around.
     named = table.find("text")
     text, rivals = (
         (named, []) if named in free and named != found.id else _text_column(table, words)
     )
+    # Images in a few rows of a table of texts are attachments.
+    least = table.frame[text].count() / 2 if text else 0
+    image = table.find(usual.image, *(name for name in images if table.frame[name].count() > least))
+    image = table.require(options.image_column) if options.image_column else image
     found = replace(found, texts=(text,) if text else (), image=image)
     if usual.numbers:
         return replace(found, numbers=tuple(map(table.require, usual.numbers)))
@@ -109,7 +111,7 @@ def _content(
         names = [
             name
             for name in _without(free, numbers)
-            if _NAMES_IMAGES.search(name) and name not in found.texts
+            if _NAMES_IMAGES.search(name) and name not in (text, *images)
         ]
         if options.image_folder or not text:
             names += [name for name in (found.id, *words) if name]

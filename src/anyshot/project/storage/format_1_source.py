@@ -3,6 +3,7 @@
 It did store its samples' fingerprints, so each way to read the table is tried against them.
 """
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -63,7 +64,8 @@ def _readings(path: Path, options: SourceOptions) -> Iterator[tuple[SourceOption
         except AnyshotError:
             continue
         # Only a familiar word made it pass over rows. Other rows above are new samples.
-        if (header_row or 0) > 1 and not any(map(is_known_header, table.frame.columns)):
+        words = re.split("[,;|]", ",".join(table.frame.columns))
+        if (header_row or 0) > 1 and not any(map(is_known_header, words)):
             continue
         for usual in _columns(table, options):
             tried, head = replace(rows, usual=usual), [table.head(_COMPARED_ROWS)]
@@ -84,3 +86,4 @@ def _columns(table: Table, options: SourceOptions) -> Iterator[Columns]:
         yield Columns(numbers=vector)
     yield Columns(lists=tuple(names))
     yield from (Columns(texts=(name,)) for name in names[:50])
+    yield from (Columns(image=name) for name in names[:50] if name not in numbers)

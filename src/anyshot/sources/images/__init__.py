@@ -1,1 +1,1 @@
-"""Images: finding them in folders, zips and tables, and decoding them."""
+"""Samples that are files: finding them in folders, zips and tables, and decoding images."""

@@ -24,7 +24,7 @@ _TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 @cache
 def _formats() -> tuple[str, ...]:
     """Prepare Pillow, and name the formats to try. Some others, like EPS, run outside programs."""
-    from pi_heif import register_heif_opener
+    from pi_heif.as_plugin import register_heif_opener
 
     # What the libraries would warn of in a damaged or huge file becomes the reason to skip it.
     warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)

@@ -82,7 +82,7 @@ def read_tree(tree: Tree, options: SourceOptions, progress: Progress) -> Source:
     empty = [folder for folder in path_ids(listing.folders) if folder not in occupied]
     names = tree.texts if are_texts else names
     files = scan_files(store, {n: listing.stamps[n] for n in names}, tree.cache, progress, kind)
-    files = files.with_row_index().with_columns(id=path_ids(names), path=path_ids(names))
+    files = files.with_row_index().with_columns(path=path_ids(names)).with_columns(id="path")
     files = files.filter(pl.col("fingerprint").is_not_null() | pl.col("problem").is_not_null())
     ignored = sum(not name.endswith(EXPORTED_TABLE) for name in listing.stamps) - len(files)
 
@@ -138,12 +138,13 @@ def read_tree(tree: Tree, options: SourceOptions, progress: Progress) -> Source:
             "stay in the pool. Delete that file to make shots of them."
         )
     labels = labels.set(guessed, None)
+    rows = files["index"].to_list()
     return Source(
         kind=kind,
         samples=sample_frame(files["fingerprint"], files["id"], labels, truth, files["text"]),
         columns=table.frame,
         classes=tuple(classes),
-        images=None if are_texts else FileImages(store, [names[row] for row in files["index"]]),
+        images=None if are_texts else FileImages(store, [names[row] for row in rows]),
         skipped=tuple(skipped),
         notes=tuple(filter(None, notes)),
     )
@@ -199,7 +200,7 @@ def _wrapper(paths: list[str], empty: list[str]) -> str:
 def _columns(files: pl.DataFrame, store: Folder | Archive, metadata: list[str]) -> pl.DataFrame:
     """Each level of folders, the time taken or the text, and Hugging Face's `metadata` tables."""
     levels = files["folder"].replace("", None).str.split("/")
-    depth = max(levels.list.len().fill_null(0))
+    depth = max(levels.list.len().fill_null(0).unique())
     columns = [levels.list.get(k, null_on_oob=True).alias(f"folder_{k + 1}") for k in range(depth)]
     columns += [files[name] for name in ("taken", "text") if files[name].count()]
     described = []

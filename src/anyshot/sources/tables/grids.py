@@ -4,7 +4,6 @@ import csv
 import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
-from io import StringIO
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -54,7 +53,7 @@ def tab_separated(text: TextFile) -> list[list[str]]:
 
 def _preview(text: TextFile, separator: str, quoting: Any = csv.QUOTE_MINIMAL) -> list[list[str]]:
     csv.field_size_limit(2**31 - 1)
-    lines = StringIO("".join(islice(text, 10 * _PREVIEW_ROWS)))
+    lines = islice(text, 10 * _PREVIEW_ROWS)
     reader = csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=True)
     return [row for row in islice(reader, _PREVIEW_ROWS) if "".join(row).strip()]
 

@@ -76,19 +76,22 @@ def _record(value: Any, name: str, number: int) -> Any:
     if not isinstance(value.get("data"), dict) or value.keys() & {"text", "label"}:
         return value
     try:
-        return value["data"] | _annotated(value.get("annotations") or ())
+        return value["data"] | _annotated(value)
     except (AttributeError, LookupError, TypeError):
         raise AnyshotError(f"{name}, row {number}: this is not a task of Label Studio.") from None
 
 
-def _annotated(annotations: Any) -> dict[str, list[str]]:
-    """The label of a Label Studio task: the choice marked as ground truth, or else the latest."""
-    ordered = sorted(
-        (found for found in annotations if not found.get("was_cancelled")),
+def task_annotations(task: Any) -> list[Any]:
+    """A Label Studio task's annotations. The last is any marked as ground truth, or the latest."""
+    return sorted(
+        (found for found in task.get("annotations") or () if not found.get("was_cancelled")),
         key=lambda found: (bool(found.get("ground_truth")), found.get("updated_at") or ""),
     )
+
+
+def _annotated(task: Any) -> dict[str, list[str]]:
     answers = [
         [str(name) for part in found["result"] or () for name in part["value"].get("choices", ())]
-        for found in ordered
+        for found in task_annotations(task)
     ]
     return {"label": next(filter(None, reversed(answers)), [])}

@@ -155,7 +155,8 @@ def table_parts(
     """
     suffix, sheet, notes = Path(path.name).suffix.lower(), None, []
     careful = not (options and options.format_1)
-    frames, grids = None, None
+    frames: Iterable[pl.DataFrame] = ()
+    grids: Grids | None = None
     if suffix in (".xlsb", ".numbers"):
         raise AnyshotError(f"Cannot read {suffix} files. Save {path.name} as .xlsx or .csv.")
     if suffix in SHEET_SUFFIXES + _PARQUET and not isinstance(path, Path):
@@ -179,7 +180,7 @@ def table_parts(
                 notes = [*notes, f"Each line of {path.name} is one text, tabs and all. {hint}"]
         else:
             grids = delimited_grids(text, size, careful)
-    tables = _under_header(path.name, grids, options) if grids else _named(path.name, frames or ())
+    tables = _under_header(path.name, grids, options) if grids else _named(path.name, frames)
     if (first := next(tables, None)) is None:
         raise AnyshotError(f"{path.name} is empty.")
     yield replace(first, notes=(*notes, *first.notes), sheet=sheet)
@@ -213,13 +214,9 @@ def _under_header(name: str, grids: Grids, options: SourceOptions | None) -> Ite
     if table.frame.width <= 2:
         # With no other cells to go by, these cannot be told from rows between two stray quotes.
         pattern = "\n" if table.frame.width == 1 else r"^(.*[,;]\n){2,}.*$"
-        for row in table.frame.select(pl.any_horizontal(pl.all().str.contains(pattern)).arg_true())[
-            :1
-        ]:
-            notes += [
-                f"{table.place(n)}: a text in quotes spans several lines, and is one sample."
-                for n in row
-            ]
+        spanning = table.frame.select(pl.any_horizontal(pl.all().str.contains(pattern))).to_series()
+        for row in spanning.arg_true().head(1):
+            notes.append(f"{table.place(row)}: a quoted text spans several lines, as one sample.")
     table = replace(table, notes=tuple(notes))
     repeats = first.filter(pl.col(ROW) >= body.start).height - table.frame.height
     for grid in parts:
