@@ -66,7 +66,14 @@ def test_lowest() -> None:
     folder = VENV / "lowest"
     pins, python = str(folder / "pins.txt"), str(folder / PROGRAMS.name / "python")
     run("uv", "venv", "--quiet", "--clear", "--python", sys.executable, str(folder))
-    resolve = ("pip", "compile", "--quiet", "--resolution=lowest-direct", "pyproject.toml")
+    resolve = (
+        "pip",
+        "compile",
+        "--quiet",
+        "--resolution=lowest-direct",
+        "--extra=heic",
+        "pyproject.toml",
+    )
     run("uv", *resolve, "--python", python, "--output-file", pins)
     tools = ("httpx", "hypothesis", "pandas", "pytest", "pytest-xdist")
     run("uv", "pip", "install", "--quiet", "--python", python, "--requirements", pins, *tools)

@@ -18,7 +18,7 @@ ROWS, COLUMNS = np.mgrid[0:48, 0:64]
 COLOUR = np.dstack([COLUMNS * 4, ROWS * 5, 255 - COLUMNS * 2 - ROWS * 2]).astype(np.uint8)
 GREY = COLOUR[..., 2]
 
-# Red beside blue, 32 by 16, to be shown a quarter turn clockwise. pi-heif cannot write HEIC.
+# Red beside blue, 32 by 16, to be shown a quarter turn clockwise.
 HEIC = base64.b64decode(
     "AAAAHGZ0eXBoZWljAAAAAG1pZjFoZWljbWlhZgAAAcdtZXRhAAAAAAAAACFoZGxyAAAAAAAAAABwaWN0AAAAAAAAAAAA"
     "AAAAAAAAADRpbG9jAAAAAERAAAIAAQAAAAAB6wABAAAAAAAAANUAAgAAAAACwAABAAAAAAAAAEQAAAA4aWluZgAAAAAA"
@@ -109,6 +109,12 @@ def test_an_image_too_large_for_memory_is_only_skipped(monkeypatch):
     monkeypatch.setattr(pixels, "from_strips", exhaust)
     with pytest.raises(AnyshotError, match="not enough memory"):
         decode(encoded(GREY.astype(np.uint16)))
+
+
+def test_heic_without_its_decoder_says_what_to_install(monkeypatch):
+    monkeypatch.setattr("anyshot.sources.images.decoding._formats", lambda: ("JPEG",))
+    with pytest.raises(AnyshotError, match=r"anyshot\[heic\]"):
+        decode(HEIC)
 
 
 def test_heic_is_turned_upright_dated_and_checked():

@@ -24,14 +24,15 @@ _TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 @cache
 def _formats() -> tuple[str, ...]:
     """Prepare Pillow, and name the formats to try. Some others, like EPS, run outside programs."""
-    from pi_heif.as_plugin import register_heif_opener
-
     # What the libraries would warn of in a damaged or huge file becomes the reason to skip it.
     warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
     warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.TiffImagePlugin")
     logging.getLogger("tifffile").addHandler(logging.NullHandler())
     Image.init()
-    register_heif_opener()
+    with suppress(ImportError):
+        from pillow_heif import register_heif_opener
+
+        register_heif_opener()
     if Image.MAX_IMAGE_PIXELS is not None:
         Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
     wanted = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "HEIF", "JPEG2000", "PPM")
@@ -49,6 +50,8 @@ def _opened(content: bytes) -> Iterator[Image.Image]:
     if not content:
         raise AnyshotError("the file is empty")
     formats = _formats()
+    if content[4:11] == b"ftyphei" and "HEIF" not in formats:
+        raise AnyshotError('HEIC needs the extra [heic]: pip install "anyshot[heic]"')
     try:
         image = _measured_tiff(content) or Image.open(BytesIO(content), formats=formats)
         if image.width * image.height > MAX_PIXELS:
