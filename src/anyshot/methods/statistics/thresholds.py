@@ -1,0 +1,177 @@
+"""Thresholds on probability that assure a precision or a recall, from a test set of any size.
+
+Precision follows Learn then Test (Angelopoulos et al. 2021): exact binomial tests of thresholds
+that were chosen without the answers. Recall takes an order statistic of the class's members, as in
+Tong, Feng and Li (2018).
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from anyshot.methods.fewshot.diagnostics.intervals import LEVEL
+from anyshot.methods.statistics.groups import typical_size
+from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
+
+STEPS = 100
+"""The thresholds that are tried: each keeps another hundredth of the pool's predictions."""
+START_WEIGHTS = (0.3, 0.3, 0.3, 0.1)
+"""How the risk is shared among the thresholds at which testing starts, the strictest first."""
+START_SLACK = 1.2
+"""A threshold keeps a random number of answers, so the first start expects more than it needs."""
+
+
+@dataclass(frozen=True)
+class Curve:
+    """(STEPS,) arrays: what each threshold keeps, from the strictest to none."""
+
+    thresholds: FloatArray
+    shares: FloatArray
+    """Of the pool."""
+    answers: FloatArray
+    right: FloatArray
+    group_sizes: FloatArray
+    """The answers of one group may all share a fate, so this many count as one."""
+    expected: FloatArray
+    """How many independent answers it should keep, judging by the pool alone."""
+
+    def assured(self, precision: float, risk: float) -> int | None:
+        """The laxest step whose precision is assured, wrongly with probability `risk` at most.
+
+        This is the fallback procedure (Wiens 2003). Steps are tested in order. One that passes
+        hands its risk on to the next, and after one that fails, testing waits for the next start.
+        """
+        first = START_SLACK * fewest_answers(precision, START_WEIGHTS[0] * risk)
+        wanted = np.geomspace(first, max(first, self.expected[-1]), len(START_WEIGHTS))
+        starts = np.searchsorted(self.expected, wanted).clip(max=STEPS - 1)
+        fresh = risk * np.bincount(starts, START_WEIGHTS, STEPS)
+        chances = p_value(self.right / self.group_sizes, self.answers / self.group_sizes, precision)
+        laxest, level = None, 0.0
+        for step in range(starts[0], STEPS):
+            level += fresh[step]
+            if level and chances[step] <= level:
+                laxest = step
+            else:
+                level = 0
+        return laxest
+
+    def grown(self, factor: float) -> Self:
+        """With so many times the answers. Half an error is added, as none seen is not none."""
+        right = (self.right - (self.right == self.answers) / 2).clip(0)
+        return replace(
+            self,
+            answers=factor * self.answers,
+            right=factor * right,
+            expected=factor * self.expected,
+        )
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """How a model did on a test set: all that its thresholds depend on. It holds no sample."""
+
+    answers: IntArray
+    """(n_answers,) the true classes, `n_classes` for none of them."""
+    predicted: IntArray
+    probability: FloatArray
+    """Of the predicted class."""
+    answer_probability: FloatArray
+    """Of the true class."""
+    groups: IntArray
+    steps: FloatArray
+    """(n_classes + 1, STEPS) the thresholds to try for each class, and then for all together."""
+    shares: FloatArray
+    """(n_classes + 1, STEPS) the share of the pool that each keeps."""
+    states: int
+    """How many models were scored on these answers. The risk is divided among them, so that the
+    one that looked best may be chosen."""
+
+    @classmethod
+    def of(
+        cls,
+        distributions: FloatArray,
+        answers: IntArray,
+        groups: IntArray,
+        pool_predicted: IntArray,
+        pool_probability: FloatArray,
+        states: int = 1,
+    ) -> Self:
+        """`distributions` is (n_answers, n_classes). An answer below 0 is of no class."""
+        n, n_classes = distributions.shape
+        steps, shares = np.zeros((2, n_classes + 1, STEPS))
+        by_class = np.argsort(pool_predicted, kind="stable")
+        parts = np.split(by_class, np.searchsorted(pool_predicted[by_class], range(1, n_classes)))
+        for number, rows in enumerate([*parts, by_class]):
+            if len(scores := np.sort(pool_probability[rows])):
+                steps[number, :-1] = scores[np.arange(STEPS - 1, 0, -1) * len(scores) // STEPS]
+                kept = len(scores) - np.searchsorted(scores, steps[number])
+                shares[number] = kept / len(by_class)
+        known = answers >= 0
+        return cls(
+            np.where(known, answers, n_classes),
+            distributions.argmax(axis=1),
+            distributions.max(axis=1),
+            distributions[np.arange(n), answers.clip(0)] * known,
+            np.unique(groups, return_inverse=True)[1],
+            steps,
+            shares,
+            states,
+        )
+
+    @property
+    def risk(self) -> float:
+        return (1 - LEVEL) / self.states
+
+    def curve(self, number: int | None = None) -> Curve:
+        """For the predictions of one class, by default of all."""
+        rows = np.flatnonzero((self.predicted == number) | (number is None))
+        place = -1 if number is None else number
+        kept: BoolArray = self.probability[rows] >= self.steps[place, :, None]
+        return Curve(
+            self.steps[place],
+            self.shares[place],
+            kept.sum(axis=1),
+            kept[:, self.predicted[rows] == self.answers[rows]].sum(axis=1),
+            np.array([typical_size(self.groups[rows[each]]) for each in kept]),
+            self.shares[place] * len(self.groups) / typical_size(self.groups),
+        )
+
+    def for_precision(
+        self, precision: float, per_class: bool = False, growth: float = 1
+    ) -> tuple[FloatArray, float]:
+        """(n_classes,) thresholds, infinite where none will do, and the share of the pool kept.
+
+        `per_class` assures the precision of all classes at once. With `growth`, this is a forecast
+        for so many times the answers, which would be one more look at the test set.
+        """
+        thresholds, share = np.full(len(self.steps) - 1, np.inf), 0.0
+        numbers = np.flatnonzero(self.shares[:-1, -1]).tolist() if per_class else [None]
+        risk = (1 - LEVEL) / (self.states + (growth > 1)) / max(len(numbers), 1)
+        for number in set(numbers) & {None, *self.predicted.tolist()}:
+            curve = self.curve(number)
+            step = (curve.grown(growth) if growth > 1 else curve).assured(precision, risk)
+            if step is not None:
+                thresholds[slice(None) if number is None else number] = curve.thresholds[step]
+                share += float(curve.shares[step])
+        return thresholds, share
+
+    def for_recall(self, number: int, recall: float) -> float | None:
+        """The highest threshold on a class's probability that assures its recall, if any does."""
+        members = self.answers == number
+        scores, size = np.sort(self.answer_probability[members]), typical_size(self.groups[members])
+        found = len(scores) - np.arange(len(scores))
+        passing = scores[p_value(found / size, len(scores) / size, recall) <= self.risk]
+        return float(passing[-1]) if len(passing) else None
+
+
+def p_value(right: FloatArray, of: FloatArray | float, rate: float) -> FloatArray:
+    """The chance of so many right answers or more, if each is right with probability `rate`."""
+    from scipy.special import betainc
+
+    return np.where(right > 0, betainc(np.maximum(right, 1e-9), of - right + 1, rate), 1)
+
+
+def fewest_answers(rate: float, risk: float) -> int:
+    """How many answers, all right, it takes to assure a rate."""
+    return int(np.ceil(np.log(risk) / np.log(rate)))
