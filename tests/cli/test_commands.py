@@ -189,6 +189,26 @@ def test_an_audit_and_the_tables_of_doubts(anyshot, tmp_path):
     assert f"out of date: {json.loads(out)['moved']} prediction" in err
 
 
+def test_from_a_test_set_to_a_promise_and_counts(anyshot, tmp_path):
+    blobs(tmp_path / "s.npz", per_class=120, shots=4)
+    anyshot("create s.npz")
+    assert "audit with --keep" in anyshot("export s.anyshot --precision 0.9 -o c", 1)[1]
+    asked = table(anyshot("audit s.anyshot --keep")[0])
+    assert table(anyshot("audit s.anyshot --keep")[0]).equals(asked)
+    answers = ["abc"[int(sample) % 3] for sample in asked["id"]]
+    asked.with_columns(label=pl.Series(answers)).write_csv("audit.csv")
+    assert "Kept 300 answers" in anyshot("audit s.anyshot --answers audit.csv")[1]
+    assert "for the test set were right" in anyshot("audit s.anyshot --answers audit.csv")[1]
+
+    assert "assure with 95% confidence" in anyshot("export s.anyshot --precision 0.9 -o c")[1]
+    assert "no clear difference" in anyshot("compare s.anyshot c")[1]
+    assert table(anyshot("compare s.anyshot")[0])["gain_since"].to_list() == ["0.0"]
+    counts = table(anyshot("count s.anyshot")[0])
+    assert counts.select("class", "estimate").rows() == [(name, "120") for name in "abc"]
+    assert "crack=0.95" in anyshot("export s.anyshot --recall 0.9 -o d", 1)[1]
+    assert "Released" in anyshot("audit s.anyshot --release")[1]
+
+
 def test_scripts_get_json_and_the_result_can_be_taken_away(anyshot, tmp_path):
     photos(tmp_path / "photos")
     assert json.loads(anyshot("create photos --encoder colour --json")[0])["shots"] == 3

@@ -1,27 +1,48 @@
 """`project.audits`: the Trust view's audits, with the edits that carry one out."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from anyshot.api.labels import by_row
+from anyshot.classifier.classifier import Classifier
+from anyshot.classifier.folder import load
+from anyshot.classifier.promises import MAKE_TEST_SET, Promise
 from anyshot.errors import AnyshotError
+from anyshot.messages import option
 from anyshot.project.edits import audits as edits
 from anyshot.project.edits import given_labels
 from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.fitting.testset import Marks
 from anyshot.project.samples.dataset import Samples
 from anyshot.project.workspace import Outcome
-from anyshot.views.trust.audits import AuditsView, predicted_names
+from anyshot.views.trust import testset
+from anyshot.views.trust.audits import HAS_SHOTS, AuditsView, predicted_names
+from anyshot.views.trust.counts import class_chances
+from anyshot.views.trust.testset import Comparison, Plan, ScoredStep, TradeOff
+
+State = int | Classifier | str | PathLike[str]
 
 
 class Audits(AuditsView):
     """Label a random sample, to learn how often the predictions are right."""
 
-    def start(self, n: int = 100) -> Outcome:
-        """Draw `n` pool samples at random, and put aside what is predicted for them."""
+    def start(self, n: int = 100, *, keep: bool = False) -> Outcome:
+        """Draw `n` pool samples at random, and put aside what is predicted for them.
+
+        With `keep`, the answers will join the test set, which never teaches.
+        """
         snapshot = self._workspace.snapshot(wait=True)
-        pool, dataset, decisions = snapshot.supervision.pool, snapshot.dataset, snapshot.decisions
+        dataset, decisions = snapshot.dataset, snapshot.decisions
+        in_pool = np.zeros(len(dataset), dtype=bool)
+        in_pool[snapshot.supervision.pool] = True
+        in_pool[snapshot.test_rows] = False
+        pool = np.flatnonzero(in_pool)
         if n < 1:
             raise AnyshotError(f"An audit takes 1 sample or more, not {n}.")
         if not (len(pool) and snapshot.model.taught.any() and dataset.complete):
@@ -29,17 +50,29 @@ class Audits(AuditsView):
         random = np.random.default_rng([decisions.settings.seed, decisions.revision])
         rows = random.choice(pool, min(n, len(pool)), replace=False)
         predicted = predicted_names(snapshot)
-        asked = dict(zip(dataset.ready[rows].tolist(), predicted.gather(rows), strict=True))
-        shots = len(snapshot.supervision.shots)
-        return self._workspace.edit(
-            lambda draft: edits.start(
-                draft, asked, predicted, shots=shots, pool=len(pool), order=dataset.order
-            ),
-            snapshot,
+        drawn = pl.DataFrame({"row": rows, "predicted": predicted.gather(rows)})
+        if (groups := dataset.source.groups) is not None:
+            own = np.where(snapshot.in_new_group(rows), groups[rows], HAS_SHOTS)
+            drawn = drawn.with_columns(group=own)
+        start = partial(
+            edits.start,
+            asked=dict(zip(dataset.ready[rows].tolist(), drawn.to_dicts(), strict=True)),
+            tables={
+                "predictions": pl.DataFrame({"predicted": predicted, "pool": in_pool}),
+                "chances": class_chances(snapshot),
+            },
+            shots=len(snapshot.supervision.shots),
+            pool=len(pool),
+            order=dataset.order,
+            keep=bool(keep),
         )
+        return self._workspace.edit(start, snapshot)
 
     def answer(self, samples: Samples, labels: Sequence[Any]) -> Outcome:
-        """Give audited samples a class or list each, or "none of these". They teach nothing yet."""
+        """Give audited samples a class or list each, or "none of these". They teach nothing yet.
+
+        This also corrects answers of the test set.
+        """
         before = self._workspace.snapshot()
         multilabel = before.decisions.settings.multilabel
         return self._answer(
@@ -51,17 +84,71 @@ class Audits(AuditsView):
         before = self._workspace.snapshot()
         return self._answer(by_row(before, labels, only_new=True), before)
 
-    def finish(self) -> Outcome:
-        """Score the answers, and only then make shots of them.
+    def finish(self, *, keep: bool = False) -> Outcome:
+        """Score the answers, and only then make shots of them, or `keep` them in the test set.
 
         Answers after the first unanswered question are not scored: passing over the hard samples
         would flatter the result. An answer whose class was deleted is scored, but makes no shot.
         """
-        return self._workspace.edit(edits.finish)
+        return self._workspace.edit(partial(edits.finish, keep=keep))
 
     def discard(self) -> Outcome:
         """Drop the audit under way, with its answers."""
         return self._workspace.edit(edits.discard)
+
+    def release(self) -> Outcome:
+        """End the test set, and make shots of its answers."""
+        return self._workspace.edit(edits.release)
+
+    def steps(self) -> list[ScoredStep]:
+        """The steps of the history that were scored on the test set, each compared with now."""
+        return testset.scored_steps(self._workspace, self._workspace.snapshot())
+
+    def compare(self, before: State, after: State | None = None) -> Comparison:
+        """Two states on the test set, with a paired interval. By default `after` is now.
+
+        A state is the id of a step of the history, or a classifier or its folder.
+        """
+        snapshot = self._workspace.snapshot()
+        if not len(snapshot.test_set):
+            raise AnyshotError(f"It takes a test set to compare two states. {MAKE_TEST_SET}")
+        marks = (self._marks(snapshot, state) for state in (before, after))
+        if (found := testset.comparison(snapshot, *marks)) is None:
+            raise AnyshotError("No answer of the present test set counts for both of these states.")
+        return found
+
+    def thresholds(
+        self,
+        precision: float | None = None,
+        *,
+        per_class: bool = False,
+        recall: dict[str, float] | None = None,
+        new: bool = False,
+    ) -> Plan:
+        """What it takes to assure a precision or recall, and how much is then labelled.
+
+        It is for the pool, or for `new` samples. The two differ only with a group column.
+        """
+        if not (promise := Promise(precision, per_class, recall)):
+            raise AnyshotError(f"Give {option('precision')} or {option('recall')}.")
+        snapshot = self._workspace.snapshot()
+        evidence = testset.needed_evidence(self._workspace, snapshot, new)
+        return testset.plan(snapshot, evidence, promise)
+
+    def trade_off(self, *, per_class: bool = False, new: bool = False) -> TradeOff:
+        """Precision against the share that is labelled, as seen and as assured."""
+        snapshot = self._workspace.snapshot()
+        return testset.trade_off(testset.needed_evidence(self._workspace, snapshot, new), per_class)
+
+    def _marks(self, snapshot: Snapshot, state: State | None) -> Marks:
+        test = snapshot.test_set
+        if state is None:
+            return test.marks
+        if isinstance(state, int | np.integer):
+            return testset.step_marks(self._workspace, int(state))
+        if not isinstance(state, Classifier):
+            state = load(Path(state), self._workspace.runtime)
+        return testset.classifier_marks(snapshot, state)
 
     def _answer(self, answers: Mapping[int, str | None], before: Snapshot) -> Outcome:
         return self._workspace.edit(lambda draft: edits.answer(draft, answers), before)

@@ -12,10 +12,11 @@ import polars as pl
 
 from anyshot.classifier.classifier import Classifier
 from anyshot.classifier.folder import load_classifier
-from anyshot.classifier.info import short_hashes
+from anyshot.classifier.info import group_hashes, short_hashes
 from anyshot.errors import AnyshotError, AnyshotWarning
 from anyshot.exchange.importing import read_export
 from anyshot.messages import counted, listed, option
+from anyshot.methods.fewshot.diagnostics.intervals import Share
 from anyshot.project.edits.given_labels import by_row
 from anyshot.project.label_tables.reading import read_labels
 from anyshot.sources import (
@@ -30,6 +31,7 @@ from anyshot.sources.skipped import skipped_notes
 from anyshot.sources.tables.label_cells import with_blank_truths
 from anyshot.sources.tables.label_sets import classes_in, respelled
 from anyshot.views.evaluation import Evaluation
+from anyshot.views.new_groups import new_group_accuracy
 from anyshot.views.set_evaluation import MultiLabelEvaluation
 
 
@@ -67,18 +69,32 @@ def evaluate(
         notes += skipped_notes(samples.skipped)
         names = _true_names(classifier, samples, truth, options, notes)
         rows = _scored_rows(classifier, samples, names, among, notes)
-        table = classifier.predict(samples.take(rows.to_numpy()), among=among)
+        samples, names = samples.take(rows.to_numpy()), names.gather(rows)
+        predicted = classifier.predict(samples, among=among, precision=0)["predicted"]
     for note in notes:
         warnings.warn(note, AnyshotWarning, stacklevel=2)
     seen = {name for name, has in zip(classifier.classes, classifier.seen, strict=True) if has}
     pool_used = classifier.provenance.pool_used if classifier.provenance else None
+    new_groups = _new_groups(classifier, samples, names, predicted)
     if classifier.multilabel:
         allowed = classifier.candidates_among(among)
         kept = None if allowed.all() else set(compress(classifier.classes, allowed))
-        return MultiLabelEvaluation.of(
-            names.gather(rows), table["predicted"], dict.fromkeys(seen, True), kept, pool_used
-        )
-    return Evaluation.of(names.gather(rows), table["predicted"], seen, pool_used)
+        sets = MultiLabelEvaluation.of(names, predicted, dict.fromkeys(seen, True), kept, pool_used)
+        return replace(sets, new_groups=new_groups)
+    return replace(Evaluation.of(names, predicted, seen, pool_used), new_groups=new_groups)
+
+
+def _new_groups(
+    classifier: Classifier, samples: Source, names: pl.Series, predicted: pl.Series
+) -> Share | None:
+    """None unless the samples have the group column of the classifier's project."""
+    column = classifier.columns.group_column
+    if column is None or column not in samples.columns.columns:
+        return None
+    has_shots = group_hashes(samples.columns[column]).is_in(classifier.shot_hashes).fill_null(False)
+    groups = replace(samples, group_column=column).groups
+    assert groups is not None
+    return new_group_accuracy(names, predicted, groups, ~has_shots.to_numpy())
 
 
 def _true_names(

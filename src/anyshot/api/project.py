@@ -20,6 +20,7 @@ from anyshot.api.one_class import OneClass
 from anyshot.classifier.candidates import Among, read_among
 from anyshot.classifier.classifier import Classifier
 from anyshot.classifier.predictions import TableOptions
+from anyshot.classifier.promises import Assurance, Promise
 from anyshot.errors import AnyshotError
 from anyshot.exchange import ExportFormat, export_samples
 from anyshot.exchange.classifier import classifier_of, export_classifier
@@ -30,6 +31,7 @@ from anyshot.project.edits import labels as edits
 from anyshot.project.edits import options
 from anyshot.project.edits.answers import make_multilabel
 from anyshot.project.edits.draft import Draft
+from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.samples.dataset import Samples
 from anyshot.project.storage.decisions import all_names
 from anyshot.project.storage.store import Edit
@@ -43,7 +45,8 @@ from anyshot.views.samples import SamplesView
 from anyshot.views.set_evaluation import MultiLabelEvaluation
 from anyshot.views.shots import ShotsView
 from anyshot.views.tables import project_table
-from anyshot.views.trust import DoubtsView
+from anyshot.views.trust import DoubtsView, testset
+from anyshot.views.trust.counts import counts
 
 if TYPE_CHECKING:
     from anyshot.server.notebook import Page
@@ -111,22 +114,44 @@ class Project:
         return suggestions.table(self.workspace.snapshot(), n)
 
     def predictions(
-        self, *, among: Any = None, probabilities: bool = False, min_probability: float = 0
+        self,
+        *,
+        among: Any = None,
+        probabilities: bool = False,
+        min_probability: float = 0,
+        precision: float | None = None,
+        per_class: bool = False,
+        recall: dict[str, float] | None = None,
     ) -> pl.DataFrame:
         """A row for every sample, shots included, with the source's own columns.
 
         `among` limits the candidates to "unseen" or to some classes. `probabilities` adds a column
         for each class. Below `min_probability` the label is left blank.
+
+        With a test set, `precision` gives a label only where that share is assured to be right,
+        overall or `per_class`. `recall={"crack": 0.95}` labels enough to find 95% of that class.
         """
-        choices = TableOptions(probabilities, min_probability)
-        return project_table(self.workspace.snapshot(), choices, self._among(among))
+        snapshot, promise = self.workspace.snapshot(), Promise(precision, per_class, recall)
+        promise.check_alone(among, min_probability)
+        choices = TableOptions(probabilities, min_probability, self._assured(snapshot, promise))
+        return project_table(snapshot, choices, self._among(among))
+
+    def counts(self, by_column: str | None = None) -> pl.DataFrame:
+        """How many samples each class has: class, estimate, and a 95% interval from low to high.
+
+        The audits correct the predictions. `by_column` counts each value of a column of the
+        source apart, and dates by month.
+        """
+        found = counts(self.workspace, self.workspace.snapshot(), by_column)
+        found.warn()
+        return found.table
 
     def predict(self, source: Any, **choices: Any) -> pl.DataFrame:
         """Label new samples, which do not join the project. See `Classifier.predict`."""
         return self.classifier().predict(source, **choices)
 
     def classifier(self) -> Classifier:
-        return classifier_of(self.workspace.snapshot(), self.workspace.loader)
+        return classifier_of(self.workspace, self.workspace.snapshot())
 
     def export(
         self,
@@ -134,21 +159,29 @@ class Project:
         format: ExportFormat = "classifier",
         *,
         min_probability: float = 0,
+        precision: float | None = None,
+        per_class: bool = False,
+        recall: dict[str, float] | None = None,
     ) -> None:
         """Write a new folder: a "classifier" for `anyshot.load_classifier`, or the samples.
 
         An "onnx" classifier holds its pretrained models, and runs without PyTorch. Samples go into
         class "folders", or into the forms that "fiftyone" and "label-studio" import. Predictions
-        below `min_probability` are left out of those.
+        below `min_probability` are left out of those. A `precision` or `recall` is as for
+        `predictions`, and a classifier then keeps to it by default.
         """
+        promise = Promise(precision, per_class, recall)
+        promise.check_alone(None, min_probability)
         if format not in get_args(ExportFormat):
             raise unknown("export format", "name", format, get_args(ExportFormat))
         if format not in ("classifier", "onnx"):
-            export_samples(self.workspace, Path(folder), format, min_probability)
+            with self.workspace.pinned() as snapshot:
+                choices = TableOptions(False, min_probability, self._assured(snapshot, promise))
+                export_samples(self.workspace, Path(folder), format, choices)
         elif min_probability:
             raise AnyshotError("A classifier takes the least probability when it predicts.")
         else:
-            export_classifier(self.workspace, Path(folder), onnx=format == "onnx")
+            export_classifier(self.workspace, Path(folder), promise, onnx=format == "onnx")
 
     def report(self, path: str | PathLike[str]) -> None:
         """Write one self-contained HTML file that shows the project to a colleague."""
@@ -163,9 +196,15 @@ class Project:
     def evaluate(
         self, truth: Any = None, *, among: Any = None
     ) -> Evaluation | MultiLabelEvaluation:
-        """Score the predictions against a table of true labels, by default the project's own."""
+        """Score the predictions against a table of true labels, by default the project's own.
+
+        A project without ground truth is scored on its test set.
+        """
         snapshot = self.workspace.snapshot()
         names = snapshot.true_names
+        if names.is_null().all():
+            test = snapshot.test_set
+            names = names.clone().scatter(test.rows, test.answers)
         if truth is not None:
             given = labelling.by_row(snapshot, truth)
             names = pl.Series(
@@ -292,6 +331,15 @@ class Project:
         before = self.workspace.snapshot()
         rows = before.dataset.whole_rows(samples).tolist()
         return self.workspace.edit(lambda draft: change(draft, rows), before)
+
+    def _assured(self, snapshot: Snapshot, promise: Promise) -> Assurance | None:
+        """The thresholds for the project's own samples."""
+        if not promise:
+            return None
+        evidence = testset.needed_evidence(self.workspace, snapshot, new=False)
+        assurance = testset.assurance(snapshot, evidence, promise)
+        assurance.warn_if_empty()
+        return assurance
 
     def _among(self, among: Any) -> Among | None:
         classes = self.workspace.decisions().classes

@@ -13,6 +13,7 @@ import polars as pl
 from anyshot.classifier.candidates import candidate_classes, limited, read_among
 from anyshot.classifier.info import ClassifierInfo, ClassInfo, Provenance
 from anyshot.classifier.predictions import TableOptions
+from anyshot.classifier.promises import MAKE_TEST_SET, ONE_LABEL_ONLY, Assurance, Promise
 from anyshot.classifier.scorers import PriorScorer
 from anyshot.classifier.shards import LabelledShard, Labeller
 from anyshot.encoders import Encoded, EncoderSpec
@@ -20,6 +21,7 @@ from anyshot.encoders.runtime import Runtime
 from anyshot.errors import AnyshotError, AnyshotWarning
 from anyshot.messages import counted, listed, option, quoted, unknown
 from anyshot.methods.contracts import Predictor
+from anyshot.methods.statistics.thresholds import Evidence
 from anyshot.numerics.arrays import Arrays, BoolArray, FloatArray
 from anyshot.sources import class_key, read_parts
 from anyshot.sources.samples import Columns, Skipped, Source, SourceOptions
@@ -57,6 +59,10 @@ class Classifier:
     """With which an evaluation leaves the shots out; see `short_hashes`."""
     thresholds: FloatArray | None = None
     """(n_classes,) for a multi-label project's: each class is given above its threshold."""
+    evidence: Evidence | None = None
+    """How it did on its project's test set."""
+    promise: Promise = field(default_factory=Promise)
+    """What its labels keep to, unless another precision or recall is asked for."""
 
     @property
     def multilabel(self) -> bool:
@@ -81,15 +87,49 @@ class Classifier:
         """
         if isinstance(source, str) and not os.path.exists(source):  # noqa: PTH110
             raise AnyshotError(f"{quoted(source)} does not exist. To label texts, give a list.")
-        own = ("among", *(option.name for option in fields(TableOptions)))
+        own = (
+            "among",
+            "probabilities",
+            "min_probability",
+            *(each.name for each in fields(Promise)),
+        )
         labeller = self.labeller(**{name: choices.pop(name) for name in own if name in choices})
         parts, runtime = self._read(source, SourceOptions.of(**choices)), self.runtime
         with closing(labeller.run(parts, runtime.cluster, runtime.progress)) as results:
             yield from _alike(results)
 
-    def labeller(self, among: Any = None, **table: Any) -> Labeller:
-        """What makes the table of predictions. `table` holds the fields of `TableOptions`."""
-        options, candidates = TableOptions(**table), self.candidates_among(among)
+    def wanted(self, **promise: Any) -> Promise:
+        """The `Promise` with these fields, or with none given its own. `precision=0` is none."""
+        asked = Promise(**promise)
+        return self.promise if asked == Promise() else asked
+
+    def assurance(self, **promise: Any) -> Assurance:
+        """The thresholds for a `precision`, `per_class` or not, or a `recall`; else its own."""
+        if self.multilabel:
+            raise AnyshotError(ONE_LABEL_ONLY)
+        if self.evidence is None:
+            raise AnyshotError(
+                "It takes a test set to assure a precision or recall, and the classifier was made "
+                f"without one, or without answers from groups that have no shot. {MAKE_TEST_SET}"
+            )
+        return Assurance.of(self.wanted(**promise), self.evidence, self.classes, self._class_number)
+
+    def labeller(
+        self,
+        among: Any = None,
+        probabilities: bool = False,
+        min_probability: float = 0,
+        **promise: Any,
+    ) -> Labeller:
+        """What makes the table of predictions. `promise` holds the fields of a `Promise`."""
+        options, candidates = (
+            TableOptions(probabilities, min_probability),
+            self.candidates_among(among),
+        )
+        if wanted := self.wanted(**promise):
+            wanted.check_alone(among, min_probability)
+            options = replace(options, assurance=(assurance := self.assurance(**promise)))
+            assurance.warn_if_empty()
         # The runtime holds what cannot go to a worker: a connection, and the user's callback.
         distributions = partial(replace(self, runtime=Runtime())._distributions, candidates)
         return Labeller(
@@ -121,6 +161,7 @@ class Classifier:
             encoders=tuple(spec.short_name for spec in specs),
             needs=next(filter(None, (spec.extra for spec in specs)), None),
             provenance=self.provenance,
+            assurance=self.assurance() if self.promise else None,
         )
 
     def _class_number(self, name: str) -> int:

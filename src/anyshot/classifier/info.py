@@ -6,6 +6,8 @@ from datetime import datetime
 import polars as pl
 from pydantic import NonNegativeInt
 
+from anyshot.cache.keys import digest
+from anyshot.classifier.promises import Assurance
 from anyshot.messages import counted, listed
 from anyshot.methods.fewshot.diagnostics.intervals import LEVEL, Share
 
@@ -80,6 +82,8 @@ class ClassifierInfo:
     """The extra that it takes to run: "models", "onnx" or none."""
     provenance: Provenance | None
     """None for a classifier of format 1, and for one that has not been exported."""
+    assurance: Assurance | None = None
+    """The precision or recall that it was exported with."""
 
     def __repr__(self) -> str:
         width = max(len(name) for name in ("Class", *(c.name for c in self.classes)))
@@ -89,6 +93,7 @@ class ClassifierInfo:
                 f"Encoders: {listed(self.encoders, len(self.encoders)) or 'none'}."
                 + (f" They need the extra [{self.needs}]." if self.needs else ""),
                 str(self.provenance or "It does not record when or from what it was made."),
+                *([str(self.assurance)] if self.assurance else []),
                 f"\n{'Class':{width}}  {'Shots':>7}",
                 *(
                     f"{c.name:{width}}  {'some' if c.shots is None else f'{c.shots:,}':>7}"
@@ -102,3 +107,10 @@ class ClassifierInfo:
 def short_hashes(fingerprints: pl.Series) -> pl.Series:
     """Enough of each sample's fingerprint to know a shot again."""
     return fingerprints.str.head(_HASH_LENGTH)
+
+
+def group_hashes(cells: pl.Series) -> pl.Series:
+    """Enough of each cell of a group column to know a shot's group again; null for a blank."""
+    names = cells.cast(pl.String).str.strip_chars().replace("", None)
+    hashes = {name: digest("group", name)[:_HASH_LENGTH] for name in names.drop_nulls().unique()}
+    return names.replace(hashes)

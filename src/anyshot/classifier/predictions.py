@@ -1,11 +1,12 @@
 """From distributions to the table of predictions, alike for a project's samples and new ones."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
+from anyshot.classifier.promises import Assurance
 from anyshot.errors import AnyshotError
 from anyshot.methods.contracts import UNLABELLED, Supervision
 from anyshot.methods.fewshot.multilabel.contracts import votes
@@ -103,6 +104,8 @@ class TableOptions:
     """Add a column `p_NAME` for each class."""
     min_probability: float = 0
     """Leave the label blank where the likeliest class has a lower probability."""
+    assurance: Assurance | None = None
+    """Thresholds that decide the labels."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.min_probability <= 1:
@@ -117,10 +120,12 @@ def prediction_table(
     supervision: Supervision | None = None,
     imports: pl.Series | None = None,
     thresholds: FloatArray | None = None,
+    answers: Mapping[int, str | list[str] | None] | None = None,
 ) -> pl.DataFrame:
     """A row for each sample, then the source's own columns; `supervision` marks shots and junk.
 
     `imports` is for `row_keys`. With `thresholds`, a label is a list of the classes above theirs.
+    `answers` has the labels that people gave to rows which do not teach.
     """
     parts = []
     for part in chunks(len(source), len(classes)):
@@ -131,6 +136,12 @@ def prediction_table(
             junk = junk if supervision.junk is None else supervision.junk[rows]
         parts.append(_columns(distributions(rows), classes, given, junk, options, thresholds))
     table = pl.concat(parts).insert_column(0, source.samples["id"])
+    if answers:
+        labels = pl.DataFrame(
+            {"row": list(answers), "label": list(answers.values()), "labelled_by": "person"},
+            schema_overrides={"row": pl.get_index_type(), "label": table["label"].dtype},
+        )
+        table = table.with_row_index("row").update(labels, "row", include_nulls=True).drop("row")
     by_person = table["labelled_by"] == "person"
     keys = row_keys(source.samples["fingerprint"], table["label"], by_person, imports)
     table, own = table.with_columns(keys), source.columns
@@ -170,9 +181,12 @@ def _columns(
             sets, probability=sets.probability * known, confidence=sets.confidence * known
         )
         predicted = named_sets(sets.chosen, classes, known)
-    kept = ~junk & (best.probability >= options.min_probability)
+    kept, label = ~junk & (best.probability >= options.min_probability), predicted
+    if options.assurance:
+        assured = options.assurance.labels(distributions, best.predicted)
+        label = named(np.where(given, best.predicted, assured), classes)
     columns = {
-        "label": pl.select(pl.when(pl.Series(kept)).then(predicted)).to_series(),
+        "label": pl.select(pl.when(pl.Series(kept)).then(label)).to_series(),
         "confidence": best.confidence,
         "probability": best.probability,
         "runner_up": named(best.runner_up, classes),

@@ -11,8 +11,10 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 
 from anyshot.classifier.info import Provenance
+from anyshot.classifier.promises import Promise
 from anyshot.errors import AnyshotError
 from anyshot.messages import quoted
+from anyshot.methods.statistics.thresholds import STEPS
 from anyshot.numerics.arrays import Arrays
 
 FORMAT = 2
@@ -125,7 +127,18 @@ TFIDF: Schema = {
     "words_axes": "float[words, word_axes]",
 }
 PATCH_BANK: Schema = {"unusual{k}": "float[bank_images, patch_values]"}
-FIXED_SIZES = {"one": 1, "hashes": 2**20}
+TEST_SET: Schema = {
+    "answers": "int[answers]",
+    "predicted": "int<classes[answers]",
+    "probability": "float[answers]",
+    "answer_probability": "float[answers]",
+    "groups": "int[answers]",
+    "steps": "float[curves, steps]",
+    "shares": "float[curves, steps]",
+    "unanswered": "int[]",
+    "states": "int[]",
+}
+FIXED_SIZES = {"one": 1, "steps": STEPS, "hashes": 2**20}
 
 
 class _Entry(BaseModel):
@@ -166,6 +179,9 @@ class Manifest(_Entry):
     columns: ColumnsEntry
     provenance: Provenance | None = None
     shot_hashes: list[str] = []
+    promise: Promise | None = None
+    thresholds: dict[str, float | None] | None = None
+    """Those of the `promise`, for programs that run the classifier without Anyshot."""
 
 
 def check_arrays(arrays: Arrays, schema: Schema, n_classes: int) -> dict[str, int]:

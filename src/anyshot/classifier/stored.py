@@ -10,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from anyshot.classifier import schema
 from anyshot.classifier.classifier import Classifier, Input
+from anyshot.classifier.promises import Promise
 from anyshot.classifier.schema import ClassEntry, ColumnsEntry, InputEntry, Manifest, check_arrays
 from anyshot.classifier.scorers import AttributeScorer, NameScorer, PriorScorer
 from anyshot.encoders.runtime import Runtime
@@ -21,6 +22,7 @@ from anyshot.methods.fewshot.auto.predictor import AutoPredictor
 from anyshot.methods.fewshot.multilabel.paper import PaperMultiLabelPredictor
 from anyshot.methods.fewshot.multilabel.predictor import AutoMultiLabelPredictor
 from anyshot.methods.fewshot.paper.ensemble import PaperPredictor
+from anyshot.methods.statistics.thresholds import Evidence
 from anyshot.numerics.arrays import Arrays
 from anyshot.sources.samples import Columns, SourceOptions
 
@@ -72,8 +74,11 @@ def to_stored(classifier: Classifier) -> tuple[Manifest, dict[str, Arrays]]:
         ),
         provenance=classifier.provenance,
         shot_hashes=list(classifier.shot_hashes),
+        promise=classifier.promise or None,
+        thresholds=classifier.assurance().thresholds if classifier.promise else None,
     )
     return manifest, {
+        **({"test_set": _evidence_arrays(classifier.evidence)} if classifier.evidence else {}),
         "predictor": classifier.predictor.to_arrays(),
         **{f"scorer{k}": scorer.to_arrays() for k, scorer in classifier.scorers.items()},
         **{f"encoder{k}": state or {} for k, (_, state) in enumerate(classifier.encoders)},
@@ -123,6 +128,8 @@ def from_stored(
         provenance=manifest.provenance,
         shot_hashes=manifest.shot_hashes,
         thresholds=np.array(thresholds, dtype=np.float32) if manifest.multilabel else None,
+        evidence=read("test_set", _evidence) if manifest.promise or "test_set" in files else None,
+        promise=manifest.promise or Promise(),
     )
     with faults_of(MANIFEST):
         _check_references(classifier)
@@ -149,6 +156,20 @@ def faults_of(file: str) -> Iterator[None]:
 def _encoder(entry: dict[str, Any]) -> EncoderSpec:
     spec = EncoderSpec.from_json(json.dumps(entry))
     return TypeAdapter(EncoderSpec).validate_python(vars(spec))
+
+
+def _evidence_arrays(evidence: Evidence) -> Arrays:
+    return {key: np.asarray(getattr(evidence, key)) for key in schema.TEST_SET}
+
+
+def _evidence(arrays: Arrays, n_classes: int) -> Evidence:
+    sizes = check_arrays(arrays, schema.TEST_SET, n_classes)
+    if sizes["curves"] != n_classes + 1 or not (sizes["answers"] and arrays["states"]):
+        raise ValueError("it needs answers, a state, and thresholds for each class and for all")
+    given: dict[str, Any] = {key: arrays[key] for key in schema.TEST_SET}
+    given |= {key: int(given[key]) for key in ("unanswered", "states")}
+    given["groups"] = np.unique(given["groups"], return_inverse=True)[1]
+    return Evidence(**given)
 
 
 def _predictor(arrays: Arrays, n_classes: int, manifest: Manifest) -> Predictor:

@@ -112,6 +112,19 @@ MinProbability = Annotated[
 MultiLabel = Annotated[
     bool, Option("--multi-label", help="A sample may have any number of classes, as a|b.")
 ]
+Precision = Annotated[
+    float | None,
+    Option(
+        "--precision",
+        metavar="P",
+        help="Label only where the test set assures that this share is right, such as 0.95.",
+    ),
+]
+PerClass = Annotated[bool, Option("--per-class", help="Assure the precision of every class.")]
+Recall = Annotated[
+    str | None,
+    Option("--recall", metavar="CLASS=P", help="Label enough to find this share of one class."),
+]
 NoPool = Annotated[bool, Option("--no-pool", help="Keep unlabelled samples out of the fit.")]
 Device = Annotated[
     str, Option("--device", metavar="NAME", help="Where encoders run: auto, cpu, cuda or mps.")

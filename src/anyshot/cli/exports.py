@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from anyshot.cli import arguments as arg
+from anyshot.cli.groups import Promised, with_groups
 from anyshot.cli.opening import check_output, opened
 from anyshot.cli.terminal import say
 
@@ -26,11 +27,13 @@ _HOW_TO_USE = {
 @app.command(
     epilog=arg.examples(
         "export photos.anyshot -o classifier/",
+        "export photos.anyshot --precision 0.95 -o classifier/",
         "export tickets.anyshot --format onnx -o classifier/",
         "export photos.anyshot --format folders --min-probability 0.9 -o sorted/",
         "export tickets.anyshot --format label-studio -o tasks/",
     )
 )
+@with_groups
 def export(
     project: arg.ProjectFolder,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="A new folder.")],
@@ -39,11 +42,14 @@ def export(
         typer.Option(help="A classifier, one that runs without PyTorch, or samples for a tool."),
     ] = "classifier",
     min_probability: arg.MinProbability = 0,
+    *,
+    promised: Promised,
 ) -> None:
     """Write a classifier, or the samples for another tool."""
     with opened(project) as found:
         check_output(output, project=found)
-        found.export(output, format, min_probability=min_probability)
+        found.export(output, format, min_probability=min_probability, **promised.keywords())
+        promised.tell(found, new=format in ("classifier", "onnx"))
     say(f"Wrote {_HOW_TO_USE[format].format(folder=output)}.")
 
 

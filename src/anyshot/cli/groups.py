@@ -1,12 +1,20 @@
 """Options that several commands take together."""
 
 import inspect
+import re
+import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, is_dataclass
 from functools import wraps
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from anyshot.cli import arguments as arg
+from anyshot.cli.terminal import say
+from anyshot.errors import AnyshotError
+
+if TYPE_CHECKING:
+    from anyshot.api.project import Project
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -45,6 +53,31 @@ class TableChoices:
     sheet: arg.Sheet = None
     header_row: arg.HeaderRow = None
     skip_rows: arg.SkipRows = None
+
+
+@dataclass(frozen=True)
+class Promised:
+    precision: arg.Precision = None
+    per_class: arg.PerClass = False
+    recall: arg.Recall = None
+
+    def keywords(self) -> dict[str, Any]:
+        """As `Project.predictions` takes them."""
+        if self.recall is None:
+            return vars(self)
+        name, _, share = self.recall.rpartition("=")
+        with suppress(ValueError):
+            if name:
+                return vars(self) | {"recall": {name: float(share)}}
+        raise AnyshotError("--recall takes a class and a share, such as crack=0.95.")
+
+    def tell(self, project: "Project", new: bool) -> None:
+        """Say what is promised, and what that leaves to a person."""
+        if self.precision or self.recall:
+            plan = project.audits.thresholds(**self.keywords(), new=new)
+            say(str(plan))
+            # The library would warn of the same in fewer words.
+            warnings.filterwarnings("ignore", re.escape(str(plan)[:40]))
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from anyshot.views.evaluation import Evaluation
     from anyshot.views.set_evaluation import MultiLabelEvaluation
     from anyshot.views.trust.audits import Audit
+    from anyshot.views.trust.testset import Comparison
 
 
 @contextmanager
@@ -93,7 +94,9 @@ def tell(outcome: "Outcome", json: bool) -> None:
 
 
 def tell_scores(
-    scores: "Evaluation | MultiLabelEvaluation | Audit", output: Path | None, json: bool
+    scores: "Evaluation | MultiLabelEvaluation | Audit | Comparison",
+    output: Path | None,
+    json: bool,
 ) -> None:
     say(str(scores))
     if json:

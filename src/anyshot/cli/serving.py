@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from anyshot.cli import arguments as arg
+from anyshot.cli.groups import Promised, with_groups
 from anyshot.cli.opening import running
 from anyshot.cli.terminal import say
 
@@ -15,6 +16,7 @@ app = typer.Typer()
 
 
 @app.command(epilog=arg.examples("serve classifier/ --port 8000"))
+@with_groups
 def serve(
     classifier: Annotated[
         Path, typer.Argument(metavar="CLASSIFIER", help="A folder from `export`.")
@@ -22,6 +24,8 @@ def serve(
     among: arg.Among = None,
     probabilities: arg.Probabilities = False,
     min_probability: arg.MinProbability = 0,
+    *,
+    promised: Promised,
     device: arg.Device = "auto",
     host: arg.Host = "127.0.0.1",
     allow_host: arg.AllowHosts = None,
@@ -40,6 +44,7 @@ def serve(
             among=among,
             probabilities=probabilities,
             min_probability=min_probability,
+            **promised.keywords(),
         )
     try:
         # This is how a container or a service manager asks a program to stop.

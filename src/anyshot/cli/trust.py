@@ -12,6 +12,9 @@ from anyshot.errors import AnyshotError
 
 app = typer.Typer()
 
+TEST_SET = 300
+"""Answers enough to assure a precision of 90 to 95% for much of a pool."""
+
 
 def _ranking(name: str, help: str) -> None:
     """Add the command that lists what the method of `DoubtsView` with this name flags."""
@@ -48,7 +51,9 @@ def duplicates(
 
 @app.command(
     epilog=arg.examples(
-        "audit photos.anyshot -n 100 -o audit.csv", "audit photos.anyshot --answers audit.csv"
+        "audit photos.anyshot -n 100 -o audit.csv",
+        "audit photos.anyshot --answers audit.csv",
+        "audit photos.anyshot --keep -o test-set.csv",
     )
 )
 def audit(
@@ -60,6 +65,15 @@ def audit(
         Path | None,
         typer.Option(metavar="FILE", help="Score its table, with the labels filled in."),
     ] = None,
+    keep: Annotated[
+        bool,
+        typer.Option(
+            "--keep", help=f"Keep the answers as a test set that never teaches. [N: {TEST_SET}]"
+        ),
+    ] = False,
+    release: Annotated[
+        bool, typer.Option("--release", help="End the test set, and make shots of its answers.")
+    ] = False,
     discard: Annotated[bool, typer.Option("--discard", help="Drop the audit under way.")] = False,
     output: arg.Output = None,
     json: arg.Json = False,
@@ -69,12 +83,18 @@ def audit(
     with opened(project, output) as found:
         if discard:
             say(str(found.audits.discard()))
+        if release:
+            say(str(found.audits.release()))
+        under_way = found.audits.questions()
         if answers:
-            found.audits.answer_table(answers)
-            say(str(found.audits.finish()))
-        if n:
-            found.audits.start(n)
+            answered = found.audits.answer_table(answers)
+            say(str(found.audits.finish(keep=keep) if under_way else answered))
+        # An audit that was begun for the test set is only shown again.
+        if n or (keep and not answers and not (under_way and under_way[0].keep)):
+            found.audits.start(n or TEST_SET, keep=keep)
         questions, results = found.audits.table(), found.audits.results()
+        if not (answers and under_way) and (on_test_set := found.audits.test_score()):
+            results.append(on_test_set)
     if len(questions):
         say('Fill in every label, or "none of these", and give the table to --answers.')
         write(questions, output, json)
@@ -82,3 +102,49 @@ def audit(
         tell_scores(results[-1], output, json)
     elif not discard:
         raise AnyshotError("The project has had no audit. Begin one with -n 100.")
+
+
+@app.command(
+    epilog=arg.examples(
+        "compare photos.anyshot", "compare photos.anyshot 12", "compare photos.anyshot v1/ v2/"
+    )
+)
+def compare(
+    project: arg.ProjectFolder,
+    before: Annotated[
+        str | None,
+        typer.Argument(metavar="BEFORE", help="A step's number, or a classifier from `export`."),
+    ] = None,
+    after: Annotated[
+        str | None, typer.Argument(metavar="AFTER", help="Another. [default: the project now]")
+    ] = None,
+    output: arg.Output = None,
+    json: arg.Json = False,
+) -> None:
+    """Compare two states on the test set. Alone, compares every step with now."""
+    from anyshot.views.trust.testset import steps_table
+
+    states = [int(each) if each.isdecimal() else Path(each) for each in (before, after) if each]
+    check_output(output, *(state for state in states if isinstance(state, Path)))
+    with opened(project, output) as found:
+        if states:
+            return tell_scores(found.audits.compare(*states), output, json)
+        if not (steps := found.audits.steps()):
+            raise AnyshotError("No step has been scored on a test set. `audit --keep` makes one.")
+    return write(steps_table(steps), output, json)
+
+
+@app.command(epilog=arg.examples("count photos.anyshot", "count photos.anyshot --by-column site"))
+def count(
+    project: arg.ProjectFolder,
+    by_column: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Count each value of a column apart; dates by month."),
+    ] = None,
+    output: arg.Output = None,
+    json: arg.JsonLines = False,
+) -> None:
+    """Estimate how many samples each class has. Audits correct the predictions."""
+    with opened(project, output) as found:
+        table = found.counts(by_column)
+    write(table, output, json)

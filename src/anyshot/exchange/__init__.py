@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -25,7 +26,7 @@ ExportFormat = Literal["classifier", "onnx", "folders", "fiftyone", "label-studi
 
 
 def export_samples(
-    workspace: Workspace, folder: Path, format: ExportFormat, min_probability: float
+    workspace: Workspace, folder: Path, format: ExportFormat, options: TableOptions
 ) -> None:
     """The table of predictions goes beside the other tool's files."""
     snapshot, progress = workspace.snapshot(), workspace.runtime.progress
@@ -35,7 +36,7 @@ def export_samples(
             "An image with several labels has no one folder. Export a table, or for FiftyOne or "
             "Label Studio."
         )
-    table = project_table(snapshot, TableOptions(multilabel, min_probability))
+    table = project_table(snapshot, replace(options, probabilities=multilabel))
     if workspace.source_path in folder.resolve().parents:
         raise AnyshotError(
             f"{folder} is within the source, which would take the copies for new samples. "

@@ -7,22 +7,28 @@ from pathlib import Path
 
 from anyshot.classifier.classifier import Classifier, Input
 from anyshot.classifier.folder import save
-from anyshot.classifier.info import MeasuredAccuracy, Provenance, short_hashes
+from anyshot.classifier.info import MeasuredAccuracy, Provenance, group_hashes, short_hashes
+from anyshot.classifier.promises import Promise
 from anyshot.encoders import EncoderSpec
 from anyshot.encoders.builtin import tfidf
 from anyshot.encoders.encoding import fit_texts
 from anyshot.errors import AnyshotError
 from anyshot.methods.fewshot.diagnostics.intervals import share
 from anyshot.project.fitting.snapshot import Snapshot
-from anyshot.project.samples.loading import Loader
 from anyshot.project.storage.origin import Origin
 from anyshot.project.workspace import Workspace
 from anyshot.sources.samples import Source
+from anyshot.views.evaluation import evaluate
+from anyshot.views.trust import testset
 from anyshot.views.trust.audits import latest_audit
 
 
-def classifier_of(snapshot: Snapshot, loader: Loader) -> Classifier:
-    model, learners = snapshot.model, snapshot.dataset.learners
+def classifier_of(workspace: Workspace, snapshot: Snapshot) -> Classifier:
+    model, learners, loader = snapshot.model, snapshot.dataset.learners, workspace.loader
+    source, shots = snapshot.dataset.source, snapshot.supervision.shots
+    hashes = short_hashes(source.samples["fingerprint"].gather(shots))
+    if source.group_column is not None:
+        hashes.append(group_hashes(source.columns[source.group_column].gather(shots)).drop_nulls())
     if not model.taught.any():
         raise AnyshotError("The project has taught no class yet. Label a few samples first.")
     predictor = model.fit.predictor()
@@ -43,18 +49,22 @@ def classifier_of(snapshot: Snapshot, loader: Loader) -> Classifier:
         columns=replace(Origin.of(snapshot.decisions).columns, usual=loader.source.chosen),
         runtime=loader.runtime,
         thresholds=model.thresholds,
+        shot_hashes=hashes.unique().sort().to_list(),
+        evidence=testset.evidence(workspace, snapshot, new=True),
     )
 
 
-def export_classifier(workspace: Workspace, folder: Path, onnx: bool) -> None:
+def export_classifier(workspace: Workspace, folder: Path, promise: Promise, onnx: bool) -> None:
     """Write the classifier as it is now, with a record of what it was made from."""
     snapshot = workspace.snapshot()
-    fingerprints = snapshot.dataset.source.samples["fingerprint"]
-    shots = short_hashes(fingerprints.gather(snapshot.supervision.shots))
+    if promise:
+        evidence = testset.needed_evidence(workspace, snapshot, new=True)
+        if (planned := testset.plan(snapshot, evidence, promise)).share == 0:
+            raise AnyshotError(f"Not exported. {planned}")
     classifier = replace(
-        _without_rare_terms(classifier_of(snapshot, workspace.loader), workspace.loader.source),
+        _without_rare_terms(classifier_of(workspace, snapshot), workspace.loader.source),
         provenance=_provenance(workspace, snapshot),
-        shot_hashes=shots.unique().sort().to_list(),
+        promise=promise,
     )
     save(classifier, folder, onnx)
 
@@ -77,14 +87,20 @@ def _provenance(workspace: Workspace, snapshot: Snapshot) -> Provenance:
 
 
 def _measured(workspace: Workspace, snapshot: Snapshot) -> list[MeasuredAccuracy]:
-    measured = []
+    """With a group column, only groups without a shot tell how it will do on new samples."""
+    measured, groups = [], snapshot.dataset.source.groups
     strict = ", every class right" * snapshot.decisions.settings.multilabel
-    if audit := latest_audit(workspace, snapshot):
-        measured.append(MeasuredAccuracy(f"audit{strict}", audit.accuracy, not audit.out_of_date))
+    strict += ", in groups without a shot" * (groups is not None)
+    audit = latest_audit(workspace, snapshot)
+    if audit and (found := audit.accuracy if groups is None else audit.new_groups):
+        on = "test set" if audit.test_set else "audit"
+        measured.append(MeasuredAccuracy(on + strict, found, not audit.out_of_date))
     if len(right := snapshot.right()):
         found = share(int(right.sum()), len(right))
+        if groups is not None:
+            found = evaluate(snapshot, snapshot.true_names, None).new_groups or found
         measured.append(MeasuredAccuracy(f"ground truth{strict}", found, True))
-    return measured
+    return [each for each in measured if each.share.of]
 
 
 def _without_rare_terms(classifier: Classifier, source: Source) -> Classifier:

@@ -188,7 +188,15 @@ class Workspace:
         with self.store.transaction(write=True) as transaction:
             draft = self._draft(transaction, reading or self.loader.reading)
             summary = change(draft)
-            return summary, draft.save(transaction, summary)
+            if draft.untaught:
+                summary += f"; left out {len(draft.untaught):,} of the test set"
+            edit = draft.save(transaction, summary)
+            if draft.untaught and edit is None:
+                raise AnyshotError(
+                    f"The test set holds {counted(len(draft.untaught), 'sample')} of these, and "
+                    "never teaches. To correct an answer, give it to the audit again."
+                )
+            return summary, edit
 
     def undo(self) -> Outcome:
         return self._step(undo=True)
@@ -254,6 +262,8 @@ class Workspace:
             # The edit itself is safe, so a full disk must not report it as lost.
             with suppress(AnyshotError), self.store.transaction(write=True) as transaction:
                 transaction.record_effect(edit, effect)
+                if effect.test_accuracy is not None:
+                    transaction.record_marks(edit, after.test_set.marks.to_bytes())
         return Outcome(summary, edit is not None, effect, after.decisions.revision)
 
     def _true_names(self, dataset: Dataset, decisions: Decisions) -> pl.Series:

@@ -1,8 +1,9 @@
 """Scoring predictions against ground truth."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 from statistics import fmean, harmonic_mean
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -11,11 +12,12 @@ from anyshot.classifier.candidates import Among
 from anyshot.errors import AnyshotError
 from anyshot.messages import counted, option
 from anyshot.methods.contracts import UNLABELLED
-from anyshot.numerics.arrays import BoolArray
+from anyshot.methods.fewshot.diagnostics.intervals import Share
+from anyshot.numerics.arrays import BoolArray, IntArray
 from anyshot.project.fitting.multilabel import MultiLabelSnapshot
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.samples import truth
-from anyshot.sources.tables.label_sets import respelled
+from anyshot.views.new_groups import in_new_groups, new_group_accuracy
 from anyshot.views.set_evaluation import MultiLabelEvaluation
 
 _NOTHING_TO_SCORE = "No sample with ground truth is left to score: shots do not count."
@@ -56,6 +58,8 @@ class Evaluation:
     classes: tuple[ClassScore, ...]
     confusions: tuple[Confusion, ...]
     """Every (truth, predicted) pair that occurs, the right ones included."""
+    new_groups: Share | None = None
+    """With a group column: the accuracy in groups without a shot, which new groups can expect."""
 
     @classmethod
     def of(
@@ -97,6 +101,7 @@ class Evaluation:
         lines = [
             ", ".join(f"{name} {value:.1%}" for name, value in figures.items())
             + f", on {counted(self.samples, 'sample')} whose labels the model was not given.",
+            *([in_new_groups(self.new_groups)] if self.new_groups else []),
             *([] if self.pool_used is None else [pool]),
             *(
                 f"  {c.truth} taken for {c.predicted or 'nothing'}: {c.samples:,}"
@@ -113,7 +118,9 @@ class Evaluation:
     def table(self) -> pl.DataFrame:
         """The summary figures, then a row for each class."""
         figures = ("accuracy", "per_class", "seen", "unseen", "harmonic")
-        rows = [(name, None, None, getattr(self, name)) for name in figures]
+        rows: list[tuple[Any, ...]] = [(name, None, None, getattr(self, name)) for name in figures]
+        if (new := self.new_groups) and new.of:
+            rows += [("accuracy_in_new_groups", None, new.of, new.right / new.of)]
         kinds = {True: "seen class", False: "unseen class"}
         by_class = [(kinds[c.seen], c.name, c.samples, c.accuracy) for c in self.classes]
         schema = {
@@ -145,7 +152,18 @@ def evaluate(
     predicted = snapshot.class_names(snapshot.model.predict(candidates).predicted[rows])
     seen = set(snapshot.class_names(np.flatnonzero(snapshot.shots_by_class)))
     names = known.fill_null(true_names.gather(rows))
-    return Evaluation.of(names, predicted, seen, snapshot.model.pool_used)
+    return replace(
+        Evaluation.of(names, predicted, seen, snapshot.model.pool_used),
+        new_groups=_new_groups(snapshot, rows, names, predicted),
+    )
+
+
+def _new_groups(
+    snapshot: Snapshot, rows: IntArray, true_names: pl.Series, predicted: pl.Series
+) -> Share | None:
+    if (groups := snapshot.dataset.source.groups) is None:
+        return None
+    return new_group_accuracy(true_names, predicted, groups[rows], snapshot.in_new_group(rows))
 
 
 def _evaluate_sets(
@@ -155,13 +173,15 @@ def _evaluate_sets(
     if not len(rows):
         raise AnyshotError(_NOTHING_TO_SCORE)
     names = decisions.class_names
-    return MultiLabelEvaluation.of(
-        respelled(true_names.gather(rows), decisions.name_now),
-        snapshot.predicted(rows, candidates),
+    true, predicted = snapshot.names_now(true_names[rows]), snapshot.predicted(rows, candidates)
+    found = MultiLabelEvaluation.of(
+        true,
+        predicted,
         dict(zip(names, (snapshot.shots_by_class > 0).tolist(), strict=True)),
         None if candidates.all() else set(compress(names, candidates)),
         snapshot.model.pool_used,
     )
+    return replace(found, new_groups=_new_groups(snapshot, rows, true, predicted))
 
 
 def _mean(classes: list[ClassScore]) -> float | None:

@@ -75,8 +75,8 @@ class ClassSearch:
         )
         self._answers = snapshot.answers(self._number)
         self._decided = self._answers != UNLABELLED
-        """Answered, skipped or set aside."""
-        self._decided[snapshot.skipped] = True
+        """Answered, skipped, set aside or kept for the test set."""
+        self._decided[snapshot.skipped] = self._decided[snapshot.withheld] = True
         if snapshot.supervision.junk is not None:
             self._decided |= snapshot.supervision.junk
 

@@ -44,7 +44,7 @@ def next_step(snapshot: Snapshot, last: Edit | None, audit: Audit | None) -> Nex
         return NextStep("export", "Every sample has a label. Export the labels or the classifier.")
     if decisions[DecisionKind.QUESTION]:
         return NextStep("audit", "An audit is under way. Answer its questions, then score it.")
-    if audit and not audit.out_of_date:
+    if audit and not (audit.out_of_date or audit.test_set):
         return NextStep(
             "export", "If the audit will do for every class, export. If not, label more."
         )
@@ -63,6 +63,10 @@ def next_step(snapshot: Snapshot, last: Edit | None, audit: Audit | None) -> Nex
         return NextStep("recommend_learners", "The shots changed. See which learners suit them.")
     if is_unchecked(snapshot):
         return NextStep("label", "Label a dozen suggested samples, to test the predictions.")
+    if audit and audit.test_set:
+        return NextStep(
+            "export", "If the test set's score will do for every class, export. If not, label more."
+        )
     if weak := _weakest_class(snapshot):
         return NextStep("label", weak)
     if audit:

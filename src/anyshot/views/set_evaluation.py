@@ -10,8 +10,10 @@ import polars as pl
 
 from anyshot.errors import AnyshotError
 from anyshot.messages import counted
+from anyshot.methods.fewshot.diagnostics.intervals import Share
 from anyshot.project.fitting.multilabel import f1
 from anyshot.sources.tables.label_sets import LabelSet, as_texts
+from anyshot.views.new_groups import in_new_groups
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class MultiLabelEvaluation:
     pool_used: bool | None
     classes: tuple[ClassF1, ...]
     """Those that some scored sample has, or is predicted to have."""
+    new_groups: Share | None = None
+    """With a group column: `exact_match` in groups without a shot."""
 
     @classmethod
     def of(
@@ -82,6 +86,7 @@ class MultiLabelEvaluation:
             f"Micro-F1 {self.micro_f1:.1%}, macro-F1 {self.macro_f1:.1%}, every class right "
             f"{self.exact_match:.1%}, on {counted(self.samples, 'sample')} whose labels the model "
             "was not given.",
+            *([in_new_groups(self.new_groups)] if self.new_groups else []),
             *(
                 f"  {c.name}: F1 {c.f1:.1%}, {c.samples - c.right:,} missed, "
                 f"{c.predicted - c.right:,} wrongly given"

@@ -17,10 +17,14 @@ from anyshot.views.tables import with_keys
 def suggest(
     snapshot: Snapshot, n: int, region: IntArray | None = None, exclude: IntArray | None = None
 ) -> ShotAdvice:
-    """The method's suggestions, without skipped samples or copies. Near-duplicates come last."""
+    """The method's suggestions, with no skipped or test sample and no copy.
+
+    Near-duplicates come last.
+    """
     if n < 1:
         raise AnyshotError(f"Ask for 1 suggestion or more, not {n}.")
-    passed = [snapshot.skipped, snapshot.supervision.shots, *([] if exclude is None else [exclude])]
+    passed = [snapshot.skipped, snapshot.supervision.shots, snapshot.withheld]
+    passed += [] if exclude is None else [exclude]
     first = _one_of_each(snapshot, n, region, snapshot.near_duplicates, passed)
     if len(first.add) == n:
         return first

@@ -7,6 +7,7 @@ from anyshot.classifier.predictions import TableOptions, prediction_table
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.storage.decisions import DecisionKind
 from anyshot.sources.labels import CONTENT_LENGTH, row_keys
+from anyshot.sources.tables.label_sets import LabelSet
 
 
 def project_table(
@@ -22,7 +23,17 @@ def project_table(
         snapshot.supervision,
         _imports(snapshot, dataset.source.samples["fingerprint"]),
         snapshot.model.thresholds,
+        dict(zip(snapshot.test_rows.tolist(), _test_labels(snapshot), strict=True)),
     )
+
+
+def _test_labels(snapshot: Snapshot) -> list[str | list[str] | None]:
+    """The test set's answers as labels. One that is not a class of the project is left out."""
+    known = set(snapshot.decisions.class_names)
+    if snapshot.decisions.settings.multilabel:
+        sets = (LabelSet.parse(answer).yes for answer in snapshot.test_answers)
+        return [[name for name in names if name in known] for names in sets]
+    return [answer if answer in known else None for answer in snapshot.test_answers]
 
 
 def with_keys(snapshot: Snapshot, table: pl.DataFrame) -> pl.DataFrame:

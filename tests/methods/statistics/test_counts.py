@@ -26,7 +26,9 @@ def test_intervals_hold_the_count_of_each_part(rate, separation, bias):
     probability, members = population(rate, separation, bias)
     parts = np.searchsorted([40, 400], np.arange(N))
     truth = np.bincount(parts, members)
-    held = [(e.low <= truth) & (truth <= e.high) for e in estimates(probability, members, 200, parts)]
+    held = [
+        (e.low <= truth) & (truth <= e.high) for e in estimates(probability, members, 200, parts)
+    ]
     assert np.mean(held, axis=0).min() >= 0.92
 
 

@@ -20,7 +20,7 @@ def evidence(distributions, truth, rows, groups=None, states=1):
     pool = distributions[:2000]
     groups = np.arange(len(rows)) if groups is None else groups
     return Evidence.of(
-        distributions[rows], truth[rows], groups, pool.argmax(axis=1), pool.max(axis=1), states
+        distributions[rows], truth[rows], groups, pool.argmax(axis=1), pool.max(axis=1), N, states
     )
 
 
@@ -29,9 +29,13 @@ def audits(size=300):
     return (rng.choice(N, size, replace=False) for _ in range(TRIALS))
 
 
-def test_the_p_value_is_the_binomial_tail():
-    right = np.arange(21.0)
-    assert p_value(right, 20, 0.8) == pytest.approx(stats.binom.sf(right - 1, 20, 0.8))
+def test_the_p_value_is_the_binomial_or_hypergeometric_tail():
+    right, of = np.arange(2001.0), np.full(2001, 2000.0)
+    in_long_run = stats.binom.sf(right - 1, 2000, 0.8)
+    assert p_value(right, of, 0 * of, 0.8) == pytest.approx(in_long_run)
+    in_batch = stats.hypergeom.cdf(of - right, 2500, of - right + 101, 2000)
+    close = (in_long_run < 0.05) & (right < 1800)
+    assert p_value(right, of, of / 4, 0.8)[close] == pytest.approx(in_batch[close])
     assert fewest_answers(0.95, 0.05) == 59
 
 

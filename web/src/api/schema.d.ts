@@ -1475,6 +1475,91 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/audits/steps": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Scored Steps */
+        get: operations["scored_steps"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/audits/thresholds": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Thresholds */
+        get: operations["thresholds"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/audits/trade-off": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Trade Off */
+        get: operations["trade_off"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/counts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Counts */
+        get: operations["counts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/counts/table": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Counts Table */
+        get: operations["counts_table"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/audits/start": {
         parameters: {
             query?: never;
@@ -1486,6 +1571,23 @@ export interface paths {
         put?: never;
         /** Start Audit */
         post: operations["start_audit"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/audits/release": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Release Test Set */
+        post: operations["release_test_set"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1751,6 +1853,8 @@ export interface components {
         /**
          * Audit
          * @description Of the predictions for the pool as they were when the audit began.
+         *
+         *     The score on the test set has this form too, and is always of the present predictions.
          */
         Audit: {
             /** Shots */
@@ -1763,6 +1867,22 @@ export interface components {
             /** Moved */
             moved: number | null;
             f1?: components["schemas"]["F1Scores"] | null;
+            new_groups?: components["schemas"]["Share"] | null;
+            /**
+             * Test Set
+             * @default false
+             */
+            test_set?: boolean;
+            /**
+             * Left Out
+             * @default 0
+             */
+            left_out?: number;
+            /**
+             * Other Samples
+             * @default false
+             */
+            other_samples?: boolean;
         };
         /** Audits */
         Audits: {
@@ -1770,6 +1890,9 @@ export interface components {
             questions: components["schemas"]["Question"][];
             /** Results */
             results: components["schemas"]["Audit"][];
+            test_score: components["schemas"]["Audit"] | null;
+            /** Has Groups */
+            has_groups: boolean;
         };
         /** BarCount */
         BarCount: {
@@ -1883,6 +2006,11 @@ export interface components {
         Body_start_audit: {
             /** N */
             n: number;
+            /**
+             * Keep
+             * @default false
+             */
+            keep?: boolean;
         };
         /** Body_steer */
         Body_steer: {
@@ -2072,6 +2200,40 @@ export interface components {
             contains?: string;
         };
         /**
+         * Comparison
+         * @description Two states, on the answers of the test set that count for both.
+         */
+        Comparison: {
+            before: components["schemas"]["Share"];
+            after: components["schemas"]["Share"];
+            change: components["schemas"]["Difference"];
+            new_groups: components["schemas"]["Difference"] | null;
+        };
+        /** Count */
+        Count: {
+            /** Part */
+            part: string | null;
+            /** Name */
+            name: string;
+            /** Estimate */
+            estimate: number;
+            /** Low */
+            low: number;
+            /** High */
+            high: number;
+        };
+        /** Counts */
+        Counts: {
+            /** Counts */
+            counts: components["schemas"]["Count"][];
+            /** Answers */
+            answers: number;
+            /** Caveat */
+            caveat: string;
+            /** Columns */
+            columns: string[];
+        };
+        /**
          * Criteria
          * @description What a sample must meet. Whatever is left out admits every sample.
          */
@@ -2126,6 +2288,24 @@ export interface components {
             errors: number;
         };
         /**
+         * Difference
+         * @description Between two accuracies that were measured on the same samples.
+         */
+        Difference: {
+            /** Gained */
+            gained: number;
+            /** Lost */
+            lost: number;
+            /** Of */
+            of: number;
+            /** Estimate */
+            estimate: number;
+            /** Low */
+            low: number;
+            /** High */
+            high: number;
+        };
+        /**
          * Edit
          * @description One step of the history.
          */
@@ -2155,6 +2335,8 @@ export interface components {
             mean_confidence: number | null;
             /** Accuracy */
             accuracy: number | null;
+            /** Test Accuracy */
+            test_accuracy?: number | null;
         };
         /** ErrorBars */
         ErrorBars: {
@@ -2205,6 +2387,16 @@ export interface components {
             /** Waiting */
             waiting: number;
             remaining: components["schemas"]["Remaining"] | null;
+        };
+        /**
+         * Forecast
+         * @description What a larger test set would likely assure, if its errors came at the same rate.
+         */
+        Forecast: {
+            /** Answers */
+            answers: number;
+            /** Share */
+            share: number;
         };
         /** Group */
         Group: {
@@ -2529,6 +2721,51 @@ export interface components {
             redo: string | null;
             next_step: components["schemas"]["NextStep"];
         };
+        /**
+         * Plan
+         * @description An `Assurance`, with what it costs.
+         */
+        Plan: {
+            promise: components["schemas"]["Promise"];
+            /** Thresholds */
+            thresholds: {
+                [key: string]: number | null;
+            };
+            /** Share */
+            share: number | null;
+            /** Answers */
+            answers: number;
+            /** States */
+            states: number;
+            more: components["schemas"]["Forecast"] | null;
+            /** Given */
+            given: number | null;
+            given_rightly: components["schemas"]["Share"] | null;
+        };
+        /** Point */
+        Point: {
+            /** Share */
+            share: number;
+            /** Precision */
+            precision: number;
+        };
+        /**
+         * Promise
+         * @description What is wanted of the model's labels. It is false if nothing is.
+         */
+        Promise: {
+            /** Precision */
+            precision?: number | null;
+            /**
+             * Per Class
+             * @default false
+             */
+            per_class?: boolean;
+            /** Recall */
+            recall?: {
+                [key: string]: number;
+            } | null;
+        };
         /** Question */
         Question: {
             /** Row */
@@ -2541,6 +2778,8 @@ export interface components {
             answer: string | null;
             /** New Class */
             new_class: boolean;
+            /** Keep */
+            keep: boolean;
         };
         /** QueueRequest */
         QueueRequest: {
@@ -2614,6 +2853,14 @@ export interface components {
             columns: {
                 [key: string]: string;
             };
+        };
+        /** ScoredStep */
+        ScoredStep: {
+            /** Step */
+            step: number;
+            /** Summary */
+            summary: string;
+            to_now: components["schemas"]["Comparison"];
         };
         /** Selection */
         Selection: {
@@ -2789,6 +3036,16 @@ export interface components {
             /** Ensemble Bins */
             ensemble_bins: number[][];
         };
+        /**
+         * TradeOff
+         * @description Precision against the share of the pool that is labelled automatically.
+         */
+        TradeOff: {
+            /** Observed */
+            observed: components["schemas"]["Point"][];
+            /** Assured */
+            assured: components["schemas"]["Point"][];
+        };
         /** ValidationError */
         ValidationError: {
             /** Location */
@@ -2908,15 +3165,20 @@ export type ClassQueueRequest = components['schemas']['ClassQueueRequest'];
 export type ClassSummary = components['schemas']['ClassSummary'];
 export type Cluster = components['schemas']['Cluster'];
 export type ColumnFilter = components['schemas']['ColumnFilter'];
+export type Comparison = components['schemas']['Comparison'];
+export type Count = components['schemas']['Count'];
+export type Counts = components['schemas']['Counts'];
 export type Criteria = components['schemas']['Criteria'];
 export type Described = components['schemas']['Described'];
 export type DescribedClass = components['schemas']['DescribedClass'];
+export type Difference = components['schemas']['Difference'];
 export type Edit = components['schemas']['Edit'];
 export type Effect = components['schemas']['Effect'];
 export type ErrorBars = components['schemas']['ErrorBars'];
 export type ErrorBreakdown = components['schemas']['ErrorBreakdown'];
 export type F1Scores = components['schemas']['F1Scores'];
 export type FindProgress = components['schemas']['FindProgress'];
+export type Forecast = components['schemas']['Forecast'];
 export type Group = components['schemas']['Group'];
 export type Groups = components['schemas']['Groups'];
 export type HttpValidationError = components['schemas']['HTTPValidationError'];
@@ -2943,12 +3205,16 @@ export type NearShot = components['schemas']['NearShot'];
 export type NextStep = components['schemas']['NextStep'];
 export type Outcome = components['schemas']['Outcome'];
 export type Overview = components['schemas']['Overview'];
+export type Plan = components['schemas']['Plan'];
+export type Point = components['schemas']['Point'];
+export type Promise = components['schemas']['Promise'];
 export type Question = components['schemas']['Question'];
 export type QueueRequest = components['schemas']['QueueRequest'];
 export type RealChange = components['schemas']['RealChange'];
 export type Remaining = components['schemas']['Remaining'];
 export type Sample = components['schemas']['Sample'];
 export type SampleEvidence = components['schemas']['SampleEvidence'];
+export type ScoredStep = components['schemas']['ScoredStep'];
 export type Selection = components['schemas']['Selection'];
 export type Share = components['schemas']['Share'];
 export type ShotChange = components['schemas']['ShotChange'];
@@ -2963,6 +3229,7 @@ export type SteerAdvice = components['schemas']['SteerAdvice'];
 export type SteerVerdict = components['schemas']['SteerVerdict'];
 export type Suspect = components['schemas']['Suspect'];
 export type Tally = components['schemas']['Tally'];
+export type TradeOff = components['schemas']['TradeOff'];
 export type ValidationError = components['schemas']['ValidationError'];
 export type VerdictRequest = components['schemas']['VerdictRequest'];
 export type Vote = components['schemas']['Vote'];
@@ -5689,6 +5956,162 @@ export interface operations {
             };
         };
     };
+    scored_steps: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScoredStep"][];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
+    thresholds: {
+        parameters: {
+            query?: {
+                new?: boolean;
+                precision?: number | null;
+                per_class?: boolean;
+                recall?: number | null;
+                recall_of?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Plan"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
+    trade_off: {
+        parameters: {
+            query?: {
+                per_class?: boolean;
+                new?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TradeOff"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
+    counts: {
+        parameters: {
+            query?: {
+                by_column?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Counts"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
+    counts_table: {
+        parameters: {
+            query?: {
+                by_column?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
     start_audit: {
         parameters: {
             query?: never;
@@ -5701,6 +6124,35 @@ export interface operations {
                 "application/json": components["schemas"]["Body_start_audit"];
             };
         };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
+    release_test_set: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
         responses: {
             /** @description Successful Response */
             200: {
@@ -5819,6 +6271,10 @@ export interface operations {
                 format?: "csv" | "xlsx" | "parquet" | "jsonl";
                 probabilities?: boolean;
                 min_probability?: number;
+                precision?: number | null;
+                per_class?: boolean;
+                recall?: number | null;
+                recall_of?: string;
             };
             header?: never;
             path?: never;
@@ -5849,6 +6305,10 @@ export interface operations {
             query: {
                 format: "classifier" | "onnx" | "folders" | "fiftyone" | "label-studio";
                 min_probability?: number;
+                precision?: number | null;
+                per_class?: boolean;
+                recall?: number | null;
+                recall_of?: string;
             };
             header?: never;
             path?: never;

@@ -15,6 +15,8 @@ from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 
 RIDGE = 0.5
 """Pulls the regression towards the probabilities as they are, where few answers say otherwise."""
+LEAST_CHANCE = 0.05
+"""Lower probabilities count as 0, so that those of a million samples take little room."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,14 @@ class Estimate:
     @property
     def high(self) -> FloatArray:
         return self.count + Z * np.sqrt(self.variance_above)
+
+
+def listed_chances(
+    distributions: FloatArray, predicted: BoolArray
+) -> tuple[IntArray, IntArray, IntArray]:
+    """The rows, classes and whole percents that are worth keeping of (n_rows, n_classes) arrays."""
+    rows, classes = np.nonzero(predicted | (distributions >= LEAST_CHANCE))
+    return rows, classes, np.round(100 * distributions[rows, classes]).astype(np.uint8)
 
 
 def estimate(
@@ -60,7 +70,7 @@ def estimate(
     unseen = residuals / (1 - np.vecdot(centred, projection.T))
 
     def by_part(values: FloatArray | None) -> FloatArray:
-        return np.bincount(parts[audited], values, n_parts)
+        return np.bincount(parts[audited], values, n_parts).astype(float)
 
     sizes, answers = np.bincount(parts, minlength=n_parts), by_part(None)
     n = answers.clip(1)

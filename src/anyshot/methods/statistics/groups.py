@@ -26,8 +26,8 @@ class Difference:
 
 def typical_size(groups: IntArray) -> float:
     """The mean size of the group that a sample is in: Kish's largest design effect."""
-    sizes = np.unique(groups, return_counts=True)[1]
-    return float(sizes @ sizes / sizes.sum()) if len(sizes) else 1.0
+    sizes = np.bincount(groups)
+    return float(sizes @ sizes / len(groups)) if len(groups) else 1.0
 
 
 def grouped_share(right: BoolArray, groups: IntArray) -> Share:

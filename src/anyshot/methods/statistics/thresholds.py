@@ -3,9 +3,13 @@
 Precision follows Learn then Test (Angelopoulos et al. 2021): exact binomial tests of thresholds
 that were chosen without the answers. Recall takes an order statistic of the class's members, as in
 Tong, Feng and Li (2018).
+
+Those tests speak of the rate in the long run. The samples that are still unanswered are a finite
+batch with luck of its own, so a threshold must also pass Fisher's exact test against them.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -31,6 +35,7 @@ class Curve:
     """Of the pool."""
     answers: FloatArray
     right: FloatArray
+    unanswered: FloatArray
     group_sizes: FloatArray
     """The answers of one group may all share a fate, so this many count as one."""
     expected: FloatArray
@@ -46,7 +51,8 @@ class Curve:
         wanted = np.geomspace(first, max(first, self.expected[-1]), len(START_WEIGHTS))
         starts = np.searchsorted(self.expected, wanted).clip(max=STEPS - 1)
         fresh = risk * np.bincount(starts, START_WEIGHTS, STEPS)
-        chances = p_value(self.right / self.group_sizes, self.answers / self.group_sizes, precision)
+        counts = np.array([self.right, self.answers, self.unanswered]) / self.group_sizes
+        chances = p_value(counts[0], counts[1], counts[2], precision)
         laxest, level = None, 0.0
         for step in range(starts[0], STEPS):
             level += fresh[step]
@@ -63,6 +69,7 @@ class Curve:
             self,
             answers=factor * self.answers,
             right=factor * right,
+            unanswered=(self.unanswered - (factor - 1) * self.answers).clip(0),
             expected=factor * self.expected,
         )
 
@@ -83,6 +90,8 @@ class Evidence:
     """(n_classes + 1, STEPS) the thresholds to try for each class, and then for all together."""
     shares: FloatArray
     """(n_classes + 1, STEPS) the share of the pool that each keeps."""
+    unanswered: int
+    """The size of the batch that a promise must hold for."""
     states: int
     """How many models were scored on these answers. The risk is divided among them, so that the
     one that looked best may be chosen."""
@@ -95,6 +104,7 @@ class Evidence:
         groups: IntArray,
         pool_predicted: IntArray,
         pool_probability: FloatArray,
+        unanswered: int,
         states: int = 1,
     ) -> Self:
         """`distributions` is (n_answers, n_classes). An answer below 0 is of no class."""
@@ -116,6 +126,7 @@ class Evidence:
             np.unique(groups, return_inverse=True)[1],
             steps,
             shares,
+            unanswered,
             states,
         )
 
@@ -125,6 +136,15 @@ class Evidence:
 
     def curve(self, number: int | None = None) -> Curve:
         """For the predictions of one class, by default of all."""
+        if number not in self._curves:
+            self._curves[number] = self._curve(number)
+        return self._curves[number]
+
+    @cached_property
+    def _curves(self) -> dict[int | None, Curve]:
+        return {}
+
+    def _curve(self, number: int | None) -> Curve:
         rows = np.flatnonzero((self.predicted == number) | (number is None))
         place = -1 if number is None else number
         kept: BoolArray = self.probability[rows] >= self.steps[place, :, None]
@@ -133,6 +153,7 @@ class Evidence:
             self.shares[place],
             kept.sum(axis=1),
             kept[:, self.predicted[rows] == self.answers[rows]].sum(axis=1),
+            self.shares[place] * self.unanswered,
             np.array([typical_size(self.groups[rows[each]]) for each in kept]),
             self.shares[place] * len(self.groups) / typical_size(self.groups),
         )
@@ -160,16 +181,49 @@ class Evidence:
         """The highest threshold on a class's probability that assures its recall, if any does."""
         members = self.answers == number
         scores, size = np.sort(self.answer_probability[members]), typical_size(self.groups[members])
-        found = len(scores) - np.arange(len(scores))
-        passing = scores[p_value(found / size, len(scores) / size, recall) <= self.risk]
+        found = (len(scores) - np.arange(len(scores))) / size
+        passing = scores[self._finds(found, np.full(len(scores), len(scores) / size), recall)]
         return float(passing[-1]) if len(passing) else None
 
+    def fewest_members(self, recall: float) -> int:
+        """How many members of a class it takes to assure its recall by finding them all."""
+        counts = np.unique(np.geomspace(1, 100, 400) * fewest_answers(recall, self.risk) // 1)
+        return int(counts[self._finds(counts, counts, recall) | (counts == counts[-1])][0])
 
-def p_value(right: FloatArray, of: FloatArray | float, rate: float) -> FloatArray:
-    """The chance of so many right answers or more, if each is right with probability `rate`."""
+    def _finds(self, found: FloatArray, members: FloatArray, recall: float) -> BoolArray:
+        unanswered = members * self.unanswered / len(self.answers)
+        return p_value(found, members, unanswered, recall) <= self.risk
+
+
+def p_value(right: FloatArray, of: FloatArray, unanswered: FloatArray, rate: float) -> FloatArray:
+    """The chance of so many `right` answers or more, if the true share falls short of `rate`.
+
+    It is the larger of two: for the share in the long run, and for that among the `unanswered`.
+    """
     from scipy.special import betainc
 
-    return np.where(right > 0, betainc(np.maximum(right, 1e-9), of - right + 1, rate), 1)
+    chances = np.where(right > 0, betainc(np.maximum(right, 1e-9), of - right + 1, rate), 1)
+    close = (chances <= 1 - LEVEL) & (unanswered >= 1)
+    if close.any():
+        in_batch = _fisher((of - right)[close], of[close], unanswered[close], rate)
+        chances[close] = np.maximum(chances[close], in_batch)
+    return chances
+
+
+def _fisher(wrong: FloatArray, of: FloatArray, others: FloatArray, rate: float) -> FloatArray:
+    """The chance of so few `wrong` answers, if the `others` hold just too many errors."""
+    from scipy.special import gammaln
+
+    def log_choices(n: FloatArray, k: FloatArray) -> FloatArray:
+        ways = gammaln(n + 1) - gammaln(k.clip(0) + 1) - gammaln((n - k).clip(0) + 1)
+        return np.where((k >= 0) & (k <= n), ways, -np.inf)
+
+    wrong, of, others = np.ceil(wrong - 1e-9), np.floor(of + 1e-9), np.floor(others)
+    too_many = np.floor((1 - rate) * others + 1e-9) + 1
+    # The terms of a tail fall off faster than a normal density, so the far ones add nothing.
+    fewer = np.arange(10 + 6 * np.sqrt(wrong.max()))[:, None]
+    ways = log_choices(of, wrong - fewer) + log_choices(others, too_many + fewer)
+    return np.asarray(np.exp(ways - log_choices(of + others, wrong + too_many)).sum(axis=0))
 
 
 def fewest_answers(rate: float, risk: float) -> int:

@@ -7,6 +7,7 @@ from anyshot.messages import counted
 from anyshot.project.edits import label_sets
 from anyshot.project.edits import labels as edits
 from anyshot.project.edits.draft import Draft
+from anyshot.project.fitting import attribute_table
 from anyshot.project.storage.decisions import DecisionKind
 from anyshot.sources.tables.label_sets import LabelSet
 
@@ -45,9 +46,11 @@ def make_multilabel(draft: Draft) -> str:
         return summary
     if draft.decisions[DecisionKind.QUESTION]:
         raise AnyshotError("An audit is under way. Finish or discard it first.")
-    if draft.decisions[DecisionKind.ATTRIBUTE_ROW]:
+    if draft.decisions[DecisionKind.TEST]:
+        raise AnyshotError("The test set's answers have one class each. Release it first.")
+    if any(draft.decisions[kind] for kind in attribute_table.KINDS):
         # The table stays in the history, so undo brings it back.
-        for kind in (DecisionKind.ATTRIBUTES, DecisionKind.ATTRIBUTE_ROW):
+        for kind in attribute_table.KINDS:
             for key in draft.decisions[kind]:
                 draft.put(kind, key, None)
         summary += ", without the attributes"

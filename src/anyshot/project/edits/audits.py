@@ -1,6 +1,6 @@
-"""The edits of an audit: begin it, answer its questions, and score or discard it."""
+"""The edits of an audit: begin it, answer it, and score, keep or discard it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import takewhile
 from typing import Any
 
@@ -11,35 +11,46 @@ from anyshot.errors import AnyshotError
 from anyshot.messages import counted, listed, quoted
 from anyshot.project.edits import label_sets, labels
 from anyshot.project.edits.draft import Draft, checked_name
-from anyshot.project.storage.decisions import DecisionKind
+from anyshot.project.storage.decisions import LABEL_KINDS, DecisionKind
 from anyshot.project.storage.store import as_blob
-from anyshot.sources.tables.label_sets import LabelSet
+from anyshot.sources.tables.label_sets import NONE_OF_THESE, LabelSet, classes_in
 
-_OF_THE_AUDIT = ("shots", "pool", "order", "predictions")
+_OF_THE_AUDIT = ("shots", "pool", "order", "predictions", "chances")
 """What each question records of the project as the audit found it."""
+_OF_AN_ANSWER = ("answer", "existed", "classes", "order")
+"""What the test set keeps of a question."""
 
 
 def start(
-    draft: Draft, asked: Mapping[int, str], predicted: pl.Series, **project: int | str
+    draft: Draft,
+    asked: Mapping[int, Mapping[str, Any]],
+    tables: Mapping[str, pl.DataFrame],
+    **project: int | str,
 ) -> str:
-    """Ask about rows of the whole source, each with the class that is predicted for it.
+    """Ask about rows of the whole source, each with what is `predicted` for it and its `row`.
 
-    All the `predicted` classes are kept too, so as to tell later how many have changed. `project`
-    gives the numbers of `shots` and of samples in the `pool`, and the dataset's `order`.
+    The `tables` of all "predictions" and "chances" are kept too, to tell later how many have
+    changed and to correct counts. `project` gives the numbers of `shots` and of samples in the
+    `pool`, the dataset's `order`, and whether to `keep` the answers as a test set.
     """
     if draft.decisions[DecisionKind.QUESTION]:
         raise AnyshotError("An audit is under way. Finish or discard it first.")
-    content = as_blob(predicted.to_frame("predicted"))
-    project["predictions"] = blob = f"audit-{digest(content)}"
-    draft.blobs[blob] = content
-    for place, (anchor, name) in enumerate(zip(draft.anchors(asked), asked.values(), strict=True)):
-        draft.put(DecisionKind.QUESTION, anchor, {"place": place, "predicted": name, **project})
-    return f"Began an audit of {counted(len(asked), 'sample')}"
+    for name, table in tables.items():
+        content = as_blob(table)
+        project[name] = blob = f"audit-{digest(content)}"
+        draft.blobs[blob] = content
+    for place, (anchor, own) in enumerate(zip(draft.anchors(asked), asked.values(), strict=True)):
+        draft.put(DecisionKind.QUESTION, anchor, {"place": place, **own, **project})
+    purpose = " for the test set" if project["keep"] else ""
+    return f"Began an audit of {counted(len(asked), 'sample')}{purpose}"
 
 
 def answer(draft: Draft, answers: Mapping[int, str | None]) -> str:
+    """Answer questions of the audit under way, or correct answers of the test set."""
+    corrected = 0
     for (row, typed), anchor in zip(answers.items(), draft.anchors(answers), strict=True):
-        question = draft.get(DecisionKind.QUESTION, anchor)
+        kind = DecisionKind.TEST if draft.get(DecisionKind.TEST, anchor) else DecisionKind.QUESTION
+        question = draft.get(kind, anchor)
         if question is None:
             sample = quoted(draft.source.samples["id"][row])
             raise AnyshotError(f"The sample {sample} is not in an audit under way.")
@@ -48,7 +59,10 @@ def answer(draft: Draft, answers: Mapping[int, str | None]) -> str:
         else:
             name = checked_name(typed or "")
             given = {"answer": name, "existed": draft.find_class(name) is not None}
-        draft.put(DecisionKind.QUESTION, anchor, question | given)
+        draft.put(kind, anchor, question | given)
+        corrected += kind == DecisionKind.TEST and given["answer"] != question["answer"]
+    if corrected:
+        return f"Corrected {counted(corrected, 'answer')} of the test set"
     return f"Answered {counted(len(answers), 'audit question')}"
 
 
@@ -63,7 +77,8 @@ def _label_set(draft: Draft, typed: str | None) -> dict[str, Any]:
     return {"answer": str(LabelSet(tuple(map(checked_name, label.yes)))), "classes": classes}
 
 
-def finish(draft: Draft) -> str:
+def finish(draft: Draft, keep: bool = False) -> str:
+    """The answers join the test set if the audit was begun for that, or with `keep`."""
     questions = draft.decisions[DecisionKind.QUESTION]
     asked = {row: questions[key] for row, key in draft.anchored.items() if key in questions}
     ordered = sorted(asked.values(), key=lambda question: question["place"])
@@ -74,17 +89,49 @@ def finish(draft: Draft) -> str:
         )
     record = {name: value for name, value in scored[0].items() if name in _OF_THE_AUDIT}
     record["pairs"] = [[question["predicted"], question["answer"]] for question in scored]
+    offered = [record.name for record in draft.classes.values()]
     if draft.multilabel:
-        record["classes"] = sorted(set.intersection(*({*q["classes"]} for q in scored)))
+        offered = record["classes"] = sorted(set.intersection(*({*q["classes"]} for q in scored)))
+    for name in ("row", "group"):
+        if name in scored[0]:
+            record[f"{name}s"] = [question[name] for question in scored]
+    # A class that an answer names was in the mind of whoever answered.
+    named = (name for _, label in record["pairs"] for name in classes_in(label, draft.multilabel))
+    record["offered"] = sorted({*offered, *named})
     draft.append(DecisionKind.AUDIT, record | {"revision": draft.decisions.revision})
-    deleted = _learn(draft, {row: asked[row] for row in sorted(asked) if "answer" in asked[row]})
+    answered = {row: asked[row] for row in sorted(asked) if "answer" in asked[row]}
     discard(draft)
-    summary = f"Scored an audit of {counted(len(scored), 'sample')}"
-    return f"{summary}, with no shots of the deleted {listed(deleted, 3)}" if deleted else summary
+    if not (keep or scored[0].get("keep")):
+        return _learn(draft, answered, f"Scored an audit of {counted(len(scored), 'sample')}")
+    if len(answered) > len(scored):
+        (row,) = (row for row, question in asked.items() if question is ordered[len(scored)])
+        raise AnyshotError(
+            f"The sample {quoted(draft.source.samples['id'][row])} has no answer, though later "
+            "ones have. A test set that passes over hard samples would flatter every score. "
+            f'Give it a class, or "{NONE_OF_THESE}".'
+        )
+    for anchor, question in zip(draft.anchors(answered), answered.values(), strict=True):
+        # It may have been labelled while the audit was under way.
+        for kind in (*LABEL_KINDS, DecisionKind.JUNK):
+            draft.put(kind, anchor, None)
+        kept = {name: value for name, value in question.items() if name in _OF_AN_ANSWER}
+        draft.put(DecisionKind.TEST, anchor, kept)
+    return f"Kept {counted(len(answered), 'answer')} in the test set"
 
 
-def _learn(draft: Draft, answered: Mapping[int, Mapping[str, Any]]) -> Sequence[str]:
-    """Make shots and junk of the answers. Returns the classes among them that are now deleted."""
+def release(draft: Draft) -> str:
+    """End the test set, and let its answers teach."""
+    kept = draft.decisions[DecisionKind.TEST]
+    if not kept:
+        raise AnyshotError("The project has no test set.")
+    for anchor in kept:
+        draft.put(DecisionKind.TEST, anchor, None)
+    answered = {row: kept[key] for row, key in sorted(draft.anchored.items()) if key in kept}
+    return _learn(draft, answered, f"Released the test set's {counted(len(kept), 'answer')}")
+
+
+def _learn(draft: Draft, answered: Mapping[int, Mapping[str, Any]], summary: str) -> str:
+    """Make shots and junk of the answers. The summary gains the classes that are now deleted."""
     shots, sets, junk = {}, {}, []
     deleted: set[str] = set()
     for row, question in answered.items():
@@ -107,7 +154,9 @@ def _learn(draft: Draft, answered: Mapping[int, Mapping[str, Any]]) -> Sequence[
         held = label_sets.held(draft, anchor)
         label_sets.put(draft, anchor, held, held.yes | held.no)
     labels.set_aside(draft, junk, True)
-    return sorted(deleted)
+    if deleted:
+        summary += f", with no shots of the deleted {listed(sorted(deleted), 3)}"
+    return summary
 
 
 def discard(draft: Draft) -> str:

@@ -10,6 +10,7 @@ from anyshot.messages import quoted, unknown
 from anyshot.project.samples.dataset import RECOUNTED
 from anyshot.project.storage.decisions import (
     KINDS_BY_CLASS,
+    LABEL_KINDS,
     ClassRecord,
     DecisionKind,
     Decisions,
@@ -43,6 +44,8 @@ class Draft:
         self.blobs: dict[str, bytes] = {}
         self.classes = {record.id: record for record in decisions.classes}
         """By id, with this draft's changes."""
+        self.untaught: set[str] = set()
+        """The anchors of test samples that this draft refused to label or set aside."""
         self._stored_anchors = anchors
         self._next_anchor = len(decisions[DecisionKind.ANCHOR])
         self._names: dict[str, ClassRecord] | None = None
@@ -56,7 +59,18 @@ class Draft:
 
     def put(self, kind: str, key: str | int, value: Any) -> None:
         """Set a decision; None deletes it."""
-        self.changes[kind, str(key)] = value
+        teaches = value is not None and (kind in LABEL_KINDS or kind == DecisionKind.JUNK)
+        if not (teaches and self.withholds(str(key))):
+            self.changes[kind, str(key)] = value
+
+    def withholds(self, anchor: str) -> bool:
+        """Whether a sample that is about to teach is in the test set, and so must not.
+
+        Its answer stays too, or accepting predictions in bulk would make them all right.
+        """
+        if self.get(DecisionKind.TEST, anchor) is not None:
+            self.untaught.add(anchor)
+        return anchor in self.untaught
 
     def get(self, kind: str, key: str | int) -> Any:
         return self.changes.get((kind, str(key)), self.decisions[kind].get(str(key)))

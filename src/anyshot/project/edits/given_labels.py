@@ -102,7 +102,8 @@ def news(draft: Draft, rows: LabelRows, notes: list[str]) -> dict[int, str | Non
             earlier = draft.get(DecisionKind.IMPORTED, content) or []
             draft.put(DecisionKind.IMPORTED, content, [*earlier, mark or ""])
 
-    stale = old.filter(~adopted).select("row", "label").iter_rows()
+    tested = [row for row, key in draft.anchored.items() if draft.get(DecisionKind.TEST, key)]
+    stale = old.filter(~adopted, ~pl.col("row").is_in(tested)).select("row", "label").iter_rows()
     if kept := sum(not holds(draft, row, label) for row, label in stale):
         notes.append(
             f"Kept the project's later decisions on {counted(kept, 'sample')}, whose cells are "
@@ -120,8 +121,10 @@ def unimported(draft: Draft, rows: LabelRows) -> int:
     matches = match(rows, draft.source)
 
     def has(row: int, label: str) -> bool:
-        question = draft.get(DecisionKind.QUESTION, draft.anchored.get(row, "")) or {}
-        return holds(draft, row, label) or class_key(question.get("answer", "")) == class_key(label)
+        anchor = draft.anchored.get(row, "")
+        question = draft.get(DecisionKind.QUESTION, anchor) or draft.get(DecisionKind.TEST, anchor)
+        answer = (question or {}).get("answer", "")
+        return holds(draft, row, label) or class_key(answer) == class_key(label)
 
     missing = sum(not has(*row) for row in matches.found.select("row", "label").iter_rows())
     return missing + len(matches.unknown)
@@ -132,6 +135,12 @@ def apply(
 ) -> tuple[str, LabelChanges]:
     """Give rows their labels, "none of these" making junk. Returns a summary, and what changed."""
     known = [record.name for record in draft.classes.values()]
+    if draft.decisions[DecisionKind.TEST]:
+        anchors = draft.anchored
+        labels = {r: name for r, name in labels.items() if not draft.withholds(anchors.get(r, ""))}
+    if draft.untaught:
+        tested = counted(len(draft.untaught), "sample")
+        notes = [*notes, f"Left out {tested} of the test set, which never teaches."]
     changed = {row: name for row, name in labels.items() if not holds(draft, row, name)}
     removed = sum(name is None for name in changed.values())
     replaced = sum(name is not None and _is_decided(draft, row) for row, name in changed.items())

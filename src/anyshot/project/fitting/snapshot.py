@@ -21,11 +21,13 @@ from anyshot.project.fitting.attribute_table import StoredAttributes
 from anyshot.project.fitting.attributes import attribute_learner, attribute_supervision
 from anyshot.project.fitting.ensemble import FittedEnsemble
 from anyshot.project.fitting.names import name_learner
+from anyshot.project.fitting.testset import Marks, TestSet, answer_keys
 from anyshot.project.samples import feature_files, truth
 from anyshot.project.samples.dataset import Dataset
 from anyshot.project.storage.answers import Answers, as_array
 from anyshot.project.storage.decisions import DecisionKind, Decisions
 from anyshot.project.storage.store import Effect
+from anyshot.sources.tables.label_sets import as_texts, respelled
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,58 @@ class Snapshot:
         return dataset.recent(("near-duplicates", seed), find)
 
     @cached_property
+    def test_rows(self) -> IntArray:
+        """The test set, in order. It stays in the pool, and its answers reach no model."""
+        return np.array(sorted(self._test_answers), dtype=np.int64)
+
+    @cached_property
+    def test_answers(self) -> pl.Series:
+        """For `test_rows`, each label as a text."""
+        given = [self._test_answers[row] for row in self.test_rows.tolist()]
+        return self.names_now(pl.Series(given, dtype=pl.String))
+
+    @cached_property
+    def withheld(self) -> IntArray:
+        """Rows never to suggest: the test set, and those that the audit under way is to add."""
+        asked = self.dataset.by_row(self.decisions, DecisionKind.QUESTION)
+        joining = [row for row, question in asked.items() if question.get("keep")]
+        return np.array([*self.test_rows, *joining], dtype=np.int64)
+
+    @cached_property
+    def test_set(self) -> TestSet:
+        """The test set with its predictions. A near-duplicate of a shot would flatter them."""
+        rows, groups = self.test_rows, self.dataset.source.groups
+        given = [self._test_answers[row] for row in rows.tolist()]
+        keys, counts = answer_keys(self.dataset.source.samples[rows], given), np.ones_like(rows) > 0
+        if len(rows):
+            counts = np.isin(rows, apart_from(rows, self.supervision.shots, self.near_duplicates))
+        rows, answers = rows[counts], self.test_answers.filter(counts)
+        predicted = as_texts(self.predicted(rows))
+        marks = Marks(
+            keys[counts], predicted.eq_missing(answers).to_numpy(), self.in_new_group(rows)
+        )
+        own = np.arange(len(rows)) if groups is None else groups[rows]
+        return TestSet(rows, answers, predicted, own, marks, int((~counts).sum()))
+
+    @cached_property
+    def _test_answers(self) -> dict[int, str]:
+        kept = self.dataset.by_row(self.decisions, DecisionKind.TEST)
+        return {row: each["answer"] for row, each in kept.items()}
+
+    def in_new_group(self, rows: IntArray, shots: IntArray | None = None) -> BoolArray:
+        """Which rows share no value of the group column with a shot: all, if there is none."""
+        if (groups := self.dataset.source.groups) is None:
+            return np.ones(len(rows), dtype=bool)
+        return ~np.isin(groups[rows], groups[self.supervision.shots if shots is None else shots])
+
+    def names_now(self, labels: pl.Series) -> pl.Series:
+        """Labels as texts, with their classes as they are called after any renaming or merging."""
+        if self.decisions.settings.multilabel:
+            return respelled(labels, self.decisions.name_now)
+        names = labels.drop_nulls().unique()
+        return labels.replace({name: self.decisions.name_now(name) for name in names})
+
+    @cached_property
     def truth(self) -> IntArray:
         return truth.numbers(self.true_names, self.decisions)
 
@@ -84,7 +138,7 @@ class Snapshot:
     @cached_property
     def attribute_supervision(self) -> AttributeSupervision:
         # The fit has embedded the words already, so no device is needed.
-        labels, junk = self.supervision.labels, self.supervision.junk
+        labels, junk = self.shot_classes, self.supervision.junk
         return attribute_supervision(self.dataset, self.decisions, labels, junk, Runtime())
 
     def learner_number(self, name: str) -> int:
@@ -161,6 +215,7 @@ class Snapshot:
             if predicting
             else None,
             accuracy=self.accuracy() if predicting else None,
+            test_accuracy=float(self.test_set.marks.right.mean()) if len(self.test_set) else None,
         )
 
     def changed(self, before: "Snapshot | None", rows: IntArray) -> int:

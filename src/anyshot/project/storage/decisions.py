@@ -56,6 +56,8 @@ class DecisionKind(StrEnum):
     """Position: a finished audit's pairs of prediction and answer."""
     SEARCH = "search"
     """Class id: its `Search`."""
+    TEST = "test"
+    """Anchor: its answer in the test set. Such a sample has no label and is not junk."""
     ANCHOR = "anchor"
     """Anchor: a sample's [id, fingerprint, label in the source], then "absent" if it has left
     the source. Outside the history."""
@@ -150,7 +152,8 @@ class Decisions:
     @cached_property
     def decided(self) -> set[str]:
         """The anchors of the samples that have a label or an answer, or are junk."""
-        return {anchor for kind in (*LABEL_KINDS, DecisionKind.JUNK) for anchor in self[kind]}
+        kinds = *LABEL_KINDS, DecisionKind.JUNK, DecisionKind.TEST
+        return {anchor for kind in kinds for anchor in self[kind]}
 
     @cached_property
     def settings(self) -> Settings:

@@ -30,8 +30,12 @@ def _keep_dropped_edits(sql: sqlite3.Connection) -> None:
     sql.execute("ALTER TABLE edits ADD COLUMN dropped_by INTEGER")
 
 
+def _record_test_accuracy(sql: sqlite3.Connection) -> None:
+    sql.execute("ALTER TABLE edits ADD COLUMN test_accuracy REAL")
+
+
 MIGRATIONS: dict[int, tuple[Step, ...]] = {
-    2: (_keep_dropped_edits,),
+    2: (_keep_dropped_edits, _record_test_accuracy),
 }
 """For each format, the steps from the one before. A new project begins as an empty format 1."""
 

@@ -25,6 +25,7 @@ FIRST_EDIT = 1
 Changes = Mapping[tuple[str, str], Any]
 """New values by (kind, key); None deletes."""
 
+_MARKS = "marks-"
 _Text = tuple[str, str, str | None]
 
 
@@ -39,6 +40,8 @@ class Effect:
     """Over the pool; None while there are no predictions."""
     accuracy: float | None
     """Over the pool samples that have ground truth, if any do."""
+    test_accuracy: float | None = None
+    """On the test set, if the project had one."""
 
 
 @dataclass(frozen=True)
@@ -156,10 +159,18 @@ class Transaction:
         """The edit stands, so the undone edits that it dropped are not needed for `retract`."""
         self._sql.execute("DELETE FROM edits WHERE dropped_by <= ?", (edit,))
         self._sql.execute(
-            """UPDATE edits SET changed = ?, shots = ?, mean_confidence = ?, accuracy = ?
-            WHERE id = ?""",
+            """UPDATE edits SET changed = ?, shots = ?, mean_confidence = ?, accuracy = ?,
+            test_accuracy = ? WHERE id = ?""",
             (*astuple(effect), edit),
         )
+
+    def record_marks(self, edit: int, marks: bytes) -> None:
+        """Keep which answers of the test set were predicted rightly after an edit."""
+        self.put_blob(f"{_MARKS}{edit}", marks)
+
+    def marks(self) -> dict[int, bytes]:
+        """By edit, those that have left the history included."""
+        return {int(name.removeprefix(_MARKS)): each for name, each in self.blobs(_MARKS).items()}
 
     def _edit(self, summary: str, values: Iterable[_Text]) -> int | None:
         changes = []
@@ -215,8 +226,8 @@ class Transaction:
 
     def _edits(self, clause: str, *parameters: int) -> list[Edit]:
         rows = self._sql.execute(
-            f"""SELECT id, time, summary, kinds, undone, changed, shots, mean_confidence, accuracy
-            FROM (SELECT * FROM edits WHERE dropped_by IS NULL) {clause}""",
+            f"""SELECT id, time, summary, kinds, undone, changed, shots, mean_confidence, accuracy,
+            test_accuracy FROM (SELECT * FROM edits WHERE dropped_by IS NULL) {clause}""",
             parameters,
         )
         return [

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Query, Response
 
 from anyshot.exchange import ExportFormat
 from anyshot.server.responses import download, zipped
+from anyshot.server.routes.trust import Promised
 from anyshot.server.workbench import ProjectDep, WorkbenchDep
 from anyshot.sources import table_bytes
 
@@ -18,11 +19,14 @@ Probability = Annotated[float, Query(ge=0, le=1)]
 @router.get("/predictions", response_class=Response)
 def export_predictions(
     project: ProjectDep,
+    promise: Promised,
     format: Literal["csv", "xlsx", "parquet", "jsonl"] = "csv",
     probabilities: bool = False,
     min_probability: Probability = 0,
 ) -> Response:
-    table = project.predictions(probabilities=probabilities, min_probability=min_probability)
+    table = project.predictions(
+        probabilities=probabilities, min_probability=min_probability, **promise
+    )
     return download(table_bytes(table, format), f"predictions.{format}")
 
 
@@ -30,10 +34,11 @@ def export_predictions(
 def export_folder(
     project: ProjectDep,
     workbench: WorkbenchDep,
+    promise: Promised,
     format: ExportFormat,
     min_probability: Probability = 0,
 ) -> Response:
-    write = partial(project.export, format=format, min_probability=min_probability)
+    write = partial(project.export, format=format, min_probability=min_probability, **promise)
     return zipped(write, format, workbench.jobs.report)
 
 

@@ -1,17 +1,21 @@
 """The Trust view."""
 
 from dataclasses import dataclass, fields
-from typing import Annotated
+from typing import Annotated, Any
 
 import polars as pl
-from fastapi import APIRouter, Body
+from fastapi import APIRouter, Body, Depends, Response
 
 from anyshot.project.samples.dataset import Rows
 from anyshot.project.workspace import Outcome
 from anyshot.server.fields import Name, Row
+from anyshot.server.responses import download
 from anyshot.server.workbench import Order, ProjectDep
+from anyshot.sources import table_bytes
 from anyshot.sources.tables.label_sets import as_texts
+from anyshot.views.trust import counts as counting
 from anyshot.views.trust.audits import Audit, Question
+from anyshot.views.trust.testset import Plan, ScoredStep, TradeOff
 
 router = APIRouter()
 
@@ -46,6 +50,40 @@ class Groups:
 class Audits:
     questions: list[Question]
     results: list[Audit]
+    test_score: Audit | None
+    has_groups: bool
+
+
+@dataclass(frozen=True)
+class Count:
+    part: str | None
+    """Its value of the column that is counted by."""
+    name: str
+    estimate: int
+    low: int
+    high: int
+
+
+@dataclass(frozen=True)
+class Counts:
+    counts: list[Count]
+    answers: int
+    caveat: str
+    columns: list[str]
+    """Those that can be counted by."""
+
+
+def _promised(
+    precision: float | None = None,
+    per_class: bool = False,
+    recall: float | None = None,
+    recall_of: str = "",
+) -> dict[str, Any]:
+    wanted = None if recall is None else {recall_of: recall}
+    return {"precision": precision, "per_class": per_class, "recall": wanted}
+
+
+Promised = Annotated[dict[str, Any], Depends(_promised)]
 
 
 @router.get("/doubts/suspects")
@@ -77,12 +115,51 @@ def _grouped(table: pl.DataFrame) -> Groups:
 
 @router.get("/audits")
 def audits(project: ProjectDep) -> Audits:
-    return Audits(project.audits.questions(), project.audits.results())
+    audits, source = project.audits, project.workspace.loader.source
+    grouped = source.group_column is not None
+    return Audits(audits.questions(), audits.results(), audits.test_score(), grouped)
+
+
+@router.get("/audits/steps")
+def scored_steps(project: ProjectDep) -> list[ScoredStep]:
+    return project.audits.steps()
+
+
+@router.get("/audits/thresholds")
+def thresholds(project: ProjectDep, promise: Promised, new: bool = False) -> Plan:
+    return project.audits.thresholds(**promise, new=new)
+
+
+@router.get("/audits/trade-off")
+def trade_off(project: ProjectDep, per_class: bool = False, new: bool = False) -> TradeOff:
+    return project.audits.trade_off(per_class=per_class, new=new)
+
+
+@router.get("/counts")
+def counts(project: ProjectDep, by_column: str | None = None) -> Counts:
+    snapshot = project.workspace.snapshot()
+    found = counting.counts(project.workspace, snapshot, by_column)
+    part = pl.lit(None) if by_column is None else pl.first()
+    table = found.table.select(part.cast(pl.String).alias("part"), pl.nth(-4, -3, -2, -1))
+    listed = [Count(*row) for row in table.iter_rows()]
+    return Counts(listed, found.answers, found.caveat, counting.count_columns(snapshot))
+
+
+@router.get("/counts/table", response_class=Response)
+def counts_table(project: ProjectDep, by_column: str | None = None) -> Response:
+    return download(table_bytes(project.counts(by_column), "csv"), "counts.csv")
 
 
 @router.post("/audits/start")
-def start_audit(project: ProjectDep, n: Annotated[int, Body(embed=True)]) -> Outcome:
-    return project.audits.start(n)
+def start_audit(
+    project: ProjectDep, n: Annotated[int, Body()], keep: Annotated[bool, Body()] = False
+) -> Outcome:
+    return project.audits.start(n, keep=keep)
+
+
+@router.post("/audits/release")
+def release_test_set(project: ProjectDep) -> Outcome:
+    return project.audits.release()
 
 
 @router.post("/audits/answer")

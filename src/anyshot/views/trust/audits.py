@@ -5,8 +5,8 @@ of accuracy. An audit fixes the predictions for a random sample before any of it
 """
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain
 from statistics import fmean
 from typing import Any
@@ -16,13 +16,19 @@ import polars as pl
 
 from anyshot.messages import counted
 from anyshot.methods.fewshot.diagnostics.intervals import LEVEL, Share, ratio_interval, share
+from anyshot.methods.statistics.groups import grouped_share
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.storage.decisions import DecisionKind, Decisions
 from anyshot.project.workspace import Workspace
 from anyshot.sources import class_key
 from anyshot.sources.tables.label_sets import NONE_OF_THESE, LabelSet, as_texts, classes_in
 from anyshot.views.naming import listing, texts
+from anyshot.views.new_groups import in_new_groups
 from anyshot.views.tables import with_keys
+
+HAS_SHOTS = -1
+"""Stands for the group of an audited sample, if a shot is of that group."""
+OTHER_SAMPLES = "The samples have changed since it was drawn, and it says nothing of new kinds."
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,8 @@ class Question:
     answer: str | None
     new_class: bool
     """Whether the answer names a class that scoring will add."""
+    keep: bool
+    """Whether the answer will join the test set."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +62,10 @@ class F1Scores:
 
 @dataclass(frozen=True)
 class Audit:
-    """Of the predictions for the pool as they were when the audit began."""
+    """Of the predictions for the pool as they were when the audit began.
+
+    The score on the test set has this form too, and is always of the present predictions.
+    """
 
     shots: int
     pool: int
@@ -66,6 +77,14 @@ class Audit:
     the source has changed."""
     f1: F1Scores | None = None
     """For a multi-label project."""
+    new_groups: Share | None = None
+    """With a group column: the accuracy in groups without a shot, which is what new groups can
+    expect. Its interval allows for the samples of a group being alike."""
+    test_set: bool = False
+    left_out: int = 0
+    """Answers of the test set that do not count, since a near-duplicate of theirs is a shot."""
+    other_samples: bool = False
+    """Whether the project's samples have changed since the test set was drawn from them."""
 
     @property
     def headline(self) -> tuple[float, float, float]:
@@ -89,21 +108,27 @@ class Audit:
 
     def __repr__(self) -> str:
         found, f1 = self.accuracy, self.f1
+        what = "predictions for the test set" if self.test_set else "random predictions"
+        told = "{:.1%}, with a {:.0%} interval from {:.1%} to {:.1%}.".format(
+            self.headline[0], LEVEL, *self.headline[1:]
+        )
         if f1:
-            return (
-                f"With {counted(self.shots, 'shot')}, micro-F1 on {found.of:,} random predictions "
-                f"was {f1.micro:.1%}, with a {LEVEL:.0%} interval from {f1.low:.1%} to "
-                f"{f1.high:.1%}. Macro-F1 was {f1.macro:.1%}, and {found.right:,} had every class "
-                f"right. {self.caveat}"
-            ).rstrip()
-        return (
-            f"With {counted(self.shots, 'shot')}, {found.right:,} of {found.of:,} random "
-            f"predictions were right: {found.right / found.of:.1%}, with a {LEVEL:.0%} interval "
-            f"from {found.low:.1%} to {found.high:.1%}. {self.caveat}"
-        ).rstrip()
+            told = (
+                f"micro-F1 on {found.of:,} {what} was {told} Macro-F1 was {f1.macro:.1%}, and "
+                f"{found.right:,} had every class right."
+            )
+        else:
+            told = f"{found.right:,} of {found.of:,} {what} were right: {told}"
+        sentences = [f"With {counted(self.shots, 'shot')}, {told}", in_new_groups(self.new_groups)]
+        if self.left_out:
+            sentences.append(f"Left out {counted(self.left_out, 'near-duplicate')} of shots.")
+        if self.other_samples:
+            sentences.append(OTHER_SAMPLES)
+        return " ".join(filter(None, [*sentences, self.caveat]))
 
     def table(self) -> pl.DataFrame:
         shares: list[tuple[str, str | None, Share]] = [("accuracy", None, self.accuracy)]
+        shares += [("accuracy_in_new_groups", None, self.new_groups)] if self.new_groups else []
         for c in self.classes:
             shares += [("precision", c.name, c.precision), ("recall", c.name, c.recall)]
         rows = [
@@ -129,8 +154,9 @@ class AuditsView:
         asked = snapshot.dataset.by_row(snapshot.decisions, DecisionKind.QUESTION)
         rows = sorted(asked, key=lambda row: asked[row]["place"])
         samples = snapshot.dataset.source.samples[rows, ["id", "text"]].iter_rows()
+        keep = any(question.get("keep") for question in asked.values())
         return [
-            Question(row, sample, text, *_answer(asked[row], snapshot.decisions))
+            Question(row, sample, text, *_answer(asked[row], snapshot.decisions), keep)
             for row, (sample, text) in zip(rows, samples, strict=True)
         ]
 
@@ -150,6 +176,10 @@ class AuditsView:
         records = snapshot.decisions.ordered(DecisionKind.AUDIT)
         return [_scored(self._workspace, snapshot, record) for record in records]
 
+    def test_score(self) -> Audit | None:
+        """How the present predictions do on the test set; None if there is none."""
+        return score_on_test_set(self._workspace.snapshot())
+
 
 def predicted_names(snapshot: Snapshot) -> pl.Series:
     """The predictions that an audit checks, which are those that the project exports."""
@@ -157,17 +187,54 @@ def predicted_names(snapshot: Snapshot) -> pl.Series:
 
 
 def latest_audit(workspace: Workspace, snapshot: Snapshot) -> Audit | None:
+    """The best that is known of the present accuracy: from the test set, or the last audit."""
     records = snapshot.decisions.ordered(DecisionKind.AUDIT)
-    return _scored(workspace, snapshot, records[-1]) if records else None
+    return score_on_test_set(snapshot) or (
+        _scored(workspace, snapshot, records[-1]) if records else None
+    )
+
+
+def score_on_test_set(snapshot: Snapshot) -> Audit | None:
+    test, dataset = snapshot.test_set, snapshot.dataset
+    if not len(test):
+        return None
+    several = snapshot.decisions.settings.multilabel
+    groups = np.where(test.marks.new_group, test.groups, HAS_SHOTS).tolist()
+    audit = _audit(
+        snapshot.decisions,
+        zip(test.predicted, test.answers, strict=True),
+        several,
+        None if dataset.source.groups is None else groups,
+    )
+    orders = {answer["order"] for answer in snapshot.decisions[DecisionKind.TEST].values()}
+    return replace(
+        audit,
+        shots=len(snapshot.supervision.shots),
+        pool=len(snapshot.supervision.pool),
+        test_set=True,
+        left_out=test.left_out,
+        other_samples=dataset.order not in orders,
+    )
 
 
 def _scored(workspace: Workspace, snapshot: Snapshot, record: Mapping[str, Any]) -> Audit:
-    decisions = snapshot.decisions
     # An audit from before a project became multi-label has no `classes`.
-    several = "classes" in record
+    audit = _audit(snapshot.decisions, record["pairs"], "classes" in record, record.get("groups"))
+    comparable = record.get("order") == snapshot.dataset.order
+    moved = _moved(workspace, snapshot, record["predictions"]) if comparable else None
+    return replace(audit, shots=record["shots"], pool=record["pool"], moved=moved)
+
+
+def _audit(
+    decisions: Decisions,
+    labels: Iterable[Sequence[str | None]],
+    several: bool,
+    groups: Sequence[int] | None,
+) -> Audit:
+    """The figures for pairs of a prediction and an answer, without those of the project."""
     pairs = [
         [{decisions.name_now(name) for name in classes_in(label or "", several)} for label in pair]
-        for pair in record["pairs"]
+        for pair in labels
     ]
     predictions, answers = (Counter(chain(*side)) for side in zip(*pairs, strict=True))
     right = Counter(name for predicted, answer in pairs for name in predicted & answer)
@@ -175,11 +242,13 @@ def _scored(workspace: Workspace, snapshot: Snapshot, record: Mapping[str, Any])
         ClassAudit(name, share(right[name], predictions[name]), share(right[name], answers[name]))
         for name in decisions.class_names
     ]
-    accuracy = share(sum(predicted == answer for predicted, answer in pairs), len(pairs))
-    comparable = record.get("order") == snapshot.dataset.order
-    moved = _moved(workspace, snapshot, record["predictions"]) if comparable else None
+    hits = np.array([predicted == answer for predicted, answer in pairs])
+    new_groups = None
+    if groups is not None:
+        new = np.array(groups) != HAS_SHOTS
+        new_groups = grouped_share(hits[new], np.array(groups)[new])
     f1 = _f1_scores(pairs, right, predictions + answers) if several else None
-    return Audit(record["shots"], record["pool"], accuracy, classes, moved, f1)
+    return Audit(0, 0, share(int(hits.sum()), len(hits)), classes, 0, f1, new_groups)
 
 
 def _f1_scores(
@@ -200,8 +269,7 @@ def _moved(workspace: Workspace, snapshot: Snapshot, blob: str) -> int:
     def count() -> int:
         with workspace.store.transaction() as transaction:
             then = pl.read_parquet(transaction.blob(blob) or b"")["predicted"]
-        then = then.replace({name: _name_now(name, decisions) for name in then.unique()})
-        changed = then.ne_missing(predicted_names(snapshot))
+        changed = snapshot.names_now(then).ne_missing(predicted_names(snapshot))
         return int(changed.gather(snapshot.supervision.pool).sum())
 
     return snapshot.model.recent(("audit", blob, decisions.classes), count)
