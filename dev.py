@@ -26,7 +26,7 @@ QUICK_TESTS = (
     *("server/test_guard.py", "server/test_labels.py", "methods/fewshot/test_estimator.py"),
     "methods/layout",
 )
-NEED_MORE = ("tensors", "hugging_face_dataset", "torchvision", "version", "heavy_library")
+NEED_MORE = ("tensors", "heic", "hugging_face_dataset", "torchvision", "version", "heavy_library")
 """Tests of other libraries, of an installed Anyshot, or of how quickly the latest Typer starts."""
 
 

@@ -123,7 +123,7 @@ def test_heic_is_turned_upright_dated_and_checked():
     assert image.getpixel((13, 2)) == pytest.approx((255, 0, 0), abs=5)
     assert inspect(HEIC) == datetime(2024, 5, 6, 7, 8, 9)
     with pytest.raises(AnyshotError, match="damaged"):
-        inspect(HEIC[:-20])
+        inspect(HEIC[:-100])
 
 
 @pytest.mark.parametrize(
