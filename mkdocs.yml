@@ -30,7 +30,7 @@ plugins:
             filters: ["!^_"]
 nav:
   - index.md
-  - Walk-throughs: [guides/photos.md, guides/texts.md, guides/attributes.md, guides/find.md]
+  - Walk-throughs: [guides/photos.md, guides/texts.md, guides/attributes.md, guides/several-labels.md, guides/find.md]
   - The page: [views/label.md, views/samples.md, views/learners.md, views/attributes.md, views/trust.md]
   - Reference:
       - sources.md
@@ -43,6 +43,6 @@ nav:
       - reference/cli.md
       - reference/python.md
       - reference/classifier.md
-  - Methods: [methods/auto.md, methods/paper.md, methods/zeroshot.md]
+  - Methods: [methods/auto.md, methods/paper.md, methods/multilabel.md, methods/zeroshot.md]
   - Benchmarks: [benchmarks/fewshot.md, benchmarks/zeroshot.md, benchmarks/speed.md, benchmarks/data.md]
   - architecture.md

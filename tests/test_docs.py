@@ -84,6 +84,7 @@ SETTINGS = {
     "guides/photos.md": photos,
     "guides/texts.md": tickets,
     "guides/find.md": tickets,
+    "guides/several-labels.md": tickets,
     "guides/attributes.md": birds,
     "encoders.md": photos,
     "exports.md": photos,

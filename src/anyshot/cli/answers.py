@@ -40,6 +40,9 @@ def info(project: ProjectOrClassifier, json: arg.Json = False) -> None:
         f"{c.name:{width}}  {c.shots:7,}  {c.predicted:9,}  {', '.join(c.taught_by) or 'nothing'}"
         for c in overview.classes
     ]
+    if overview.multilabel:
+        lines += ["", f"{'Class':{width}}  Threshold"]
+        lines += [f"{c.name:{width}}  {c.threshold:9.2f}" for c in overview.classes if c.taught_by]
     lines += ["", f"{'Learner':{width}}  {'Share':>7}"]
     lines += [
         f"{k.name:{width}}  {f'{k.share:.0%}' if k.on else 'off':>7}" for k in overview.learners

@@ -16,6 +16,8 @@ from anyshot.encoders.runtime import Runtime
 from anyshot.project import creation
 from anyshot.project.edits.options import Options
 from anyshot.server.app import create_app
+from anyshot.server.deployed import app as deployed
+from anyshot.server.deployed.answering import Answerer
 from anyshot.server.guard import Access
 from anyshot.server.workbench import Workbench
 from anyshot.sources import SourceOptions
@@ -117,3 +119,11 @@ def test_the_routes_answer_for_the_whole_or_for_a_chosen_class(tickets):
             assert len(ask("queue", {"n": 3}, chosen).json()) == 3
         ask("learners", chosen=1)
         assert client.get("/api/learners").status_code == 400
+
+
+def test_a_served_classifier_answers_with_lists(tickets):
+    app = deployed.create_app(Answerer(tickets.taught().classifier(), {}), Access("token"))
+    with TestClient(app, "http://localhost", headers={"Authorization": "Bearer token"}) as client:
+        texts = [tickets.texts[43], tickets.texts[40], ""]
+        rows = client.post("/predict", json={"texts": texts}).json()["predictions"]
+    assert [row["label"] for row in rows] == [["card", "loan"], [], None]

@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -91,6 +92,18 @@ def test_every_way_to_write_a_set_reads_alike_in_a_source_and_a_label_table(tick
 def test_a_source_s_lists_answer_the_classes_that_come_with_it(tickets):
     project = tickets.create(tickets.table(3, label=["card", None, None]), classes=["loan"])
     assert answers(project, 0) == {"loan": False, "card": True}
+
+
+def test_a_flag_is_no_class_unless_it_is_named_or_one_of_several(tickets):
+    assert tickets.create(tickets.table(3, urgent=[1, 0, 0])).classes == []
+    table = tickets.table(3, urgent=[1, 0, 0], card=[0, 1, 0])
+    assert tickets.create(table, "named", classes=["card"]).classes == ["card"]
+
+
+def test_an_indicator_matrix_labels_by_row(tickets):
+    matrix = np.array([[1, 0], [-1, 1], [-1, -1]])
+    project = tickets.create(tickets.table(3), classes=["b", "a"], labels=matrix)
+    assert [answers(project, n) for n in range(3)] == [{"b": True, "a": False}, {"a": True}, {}]
 
 
 def test_a_column_for_one_class_leaves_the_others_open(tickets):

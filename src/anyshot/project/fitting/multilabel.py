@@ -206,7 +206,9 @@ def multilabel_method(
 ) -> AutoMultiLabel | PaperMultiLabel:
     def build() -> AutoMultiLabel | PaperMultiLabel:
         memo = dataset.memo if use_pool else no_memo
-        return build_multilabel_method(name, features, seed=seed, memo=memo, use_pool=use_pool)
+        return build_multilabel_method(
+            name, features, seed=seed, memo=memo, use_pool=use_pool, groups=dataset.source.groups
+        )
 
     # Without the pool the features change with each shot, so nothing is worth keeping.
     return dataset.recent(("multi-label", name, features.key), build) if use_pool else build()

@@ -121,7 +121,7 @@ def one_label_each(rows: LabelRows, found: pl.DataFrame, source: Source) -> pl.D
         raise AnyshotError(
             f"{rows.place(row)}: {quoted(source.samples['id'][row['row']])} is labelled "
             f"{quoted(row['label'] or '')}, but {quoted(row['first_label'] or '')} in row "
-            f"{row['first_line']}. A sample has one label."
+            f"{row['first_line']}. A sample has one label, given in one row."
         )
     return found.unique("row", keep="first", maintain_order=True)
 

@@ -6,6 +6,7 @@ from itertools import islice
 from os import PathLike
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from anyshot.errors import AnyshotError
@@ -73,6 +74,8 @@ def read_labels(
     unread = pl.Series([sample.id for sample in source.skipped], dtype=pl.String)
     index = IdIndex(pl.concat([source.samples["id"], unread]))
     multilabel = options.multilabel
+    if multilabel and isinstance(data, np.ndarray) and data.ndim == 2:
+        data = _indicator_rows(data, classes or options.classes)
     data = _without_lists(data, index, multilabel)
     table = _as_table(_by_row(data, index.known) if _is_column(data) else data)
     table = replace(table, frame=table.frame.drop(pl.selectors.binary()))
@@ -142,6 +145,20 @@ def _label_cells(
         options = replace(options, classes=(*options.classes, *classes))
     predicted = optional_text(table, "predicted").drop_nulls().unique()
     return label_cells(table, column, options, [*classes, *predicted])
+
+
+def _indicator_rows(matrix: Any, classes: Collection[str]) -> list[Any]:
+    """An indicator matrix as labels' texts in row order. As in scikit-learn, -1 is no answer."""
+    names = list(classes) or [str(number) for number in range(matrix.shape[1])]
+    if len(names) != matrix.shape[1] or not np.isin(matrix, (-1, 0, 1)).all():
+        raise AnyshotError(
+            f"A matrix of labels takes a column for each class, here {len(names):,}, with 1, 0, "
+            "or -1 for no answer."
+        )
+    rows = (
+        {n: a == 1 for n, a in zip(names, row, strict=True) if a >= 0} for row in matrix.tolist()
+    )
+    return [label_text(answers, multilabel=True) if answers else None for answers in rows]
 
 
 def _without_lists(data: Any, index: IdIndex, multilabel: bool) -> Any:

@@ -212,7 +212,9 @@ def measure(workspace: Workspace, snapshot: Snapshot, steer: Steer) -> RealChang
 
     def score(state: Snapshot) -> Evaluation:
         key = "accuracy", among, state.decisions.settings.truth, *state.decisions.class_names
-        return state.model.recent(key, lambda: evaluate(state, state.true_names, among))
+        found = state.model.recent(key, lambda: evaluate(state, state.true_names, among))
+        assert isinstance(found, Evaluation), "only a single-label project has attributes"
+        return found
 
     try:
         after = score(snapshot)

@@ -20,12 +20,12 @@ def task(n=300, n_classes=4, width=80, seed=0):
     return features, truth, Prior((truth + random.normal(size=truth.shape)).astype("f"))
 
 
-def fitted(features, answers, priors=(), method="auto"):
+def fitted(features, answers, priors=(), method="auto", groups=None):
     rows, weights = np.arange(len(answers)), np.ones(features.n_learners + len(priors))
     supervision = MultiLabelSupervision.of(
         features.n_samples, rows, answers.astype("i1"), (answers >= 0).all(axis=1), weights, priors
     )
-    return build_multilabel_method(method, features).fit(supervision)
+    return build_multilabel_method(method, features, groups=groups).fit(supervision)
 
 
 def with_gaps(truth):
@@ -38,7 +38,8 @@ def with_gaps(truth):
 def test_the_regression_is_the_gaussian_process_of_each_class_s_own_answers(many_rows, monkeypatch):
     monkeypatch.setattr(regression, "MANY_ROWS", many_rows)
     features, truth, prior = task()
-    fit = fitted(features, answers := with_gaps(truth[:40]), [prior])
+    groups = np.minimum(np.arange(300), np.arange(300) // 3 + 10)
+    fit = fitted(features, answers := with_gaps(truth[:40]), [prior], groups=groups)
     posterior, evidence, lines = fit.posterior, fit.evidence, fit.posterior.calibration
     space = regression.Space.of(features, posterior.learner_weights, 0)
     vectors = regression.Design(space, np.arange(40), 0).place(np.arange(300)).astype(float)
@@ -56,7 +57,7 @@ def test_the_regression_is_the_gaussian_process_of_each_class_s_own_answers(many
         logits = lines.slopes[c] * scores(rows, c) + lines.intercepts[c]
         wanted = lines.ceilings[c] * calibration.sigmoid(logits)
         assert np.allclose(fit.distributions()[:, c], wanted, atol=1e-3)
-        left_out = [scores(rows[rows != row], c)[row] for row in rows]
+        left_out = [scores(rows[groups[rows] != groups[row]], c)[row] for row in rows]
         assert np.allclose(posterior.left_out[rows, c], left_out, atol=1e-3)
     gain = np.linalg.solve(kernel[:40, :40] + regression.NOISE * np.eye(40), kernel[:40, 40:60])
     covariance = kernel[40:60, 40:60] - kernel[40:60, :40] @ gain

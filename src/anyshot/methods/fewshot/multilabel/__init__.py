@@ -11,7 +11,7 @@ from anyshot.methods.contracts import MethodName
 from anyshot.methods.fewshot.multilabel.auto import AutoMultiLabel
 from anyshot.methods.fewshot.multilabel.paper import PaperMultiLabel
 from anyshot.methods.fewshot.paper import PaperMethod
-from anyshot.numerics.arrays import Memo, no_memo
+from anyshot.numerics.arrays import IntArray, Memo, no_memo
 from anyshot.numerics.features import Features
 
 
@@ -22,11 +22,12 @@ def build_multilabel_method(
     seed: int = 0,
     memo: Memo = no_memo,
     use_pool: bool = True,
+    groups: IntArray | None = None,
     **paper_options: Any,
 ) -> AutoMultiLabel | PaperMultiLabel:
     """Like `build_method`. Its `fit` takes a `MultiLabelSupervision`."""
     if name == "paper":
         return PaperMultiLabel(PaperMethod(features, seed, **paper_options), use_pool)
     if name == "auto":
-        return AutoMultiLabel(features, seed, memo, use_pool)
+        return AutoMultiLabel(features, seed, memo, use_pool, groups)
     raise AnyshotError(f"method must be 'auto' or 'paper', not {name!r}.")

@@ -33,12 +33,18 @@ class AutoMultiLabel:
     """With `use_pool=False`, no unanswered sample has any influence on another's prediction."""
 
     def __init__(
-        self, features: Features, seed: int = 0, memo: Memo = no_memo, use_pool: bool = True
+        self,
+        features: Features,
+        seed: int = 0,
+        memo: Memo = no_memo,
+        use_pool: bool = True,
+        groups: IntArray | None = None,
     ) -> None:
         self.features = features
         self.seed = seed
         self.use_pool = use_pool
-        self.groups = near_duplicates(features, seed, memo) if use_pool else None
+        self.groups = np.arange(features.n_samples) if groups is None else groups
+        self.near_duplicates = near_duplicates(features, seed, memo) if use_pool else None
         self.standardisers = Standardisers(seed, use_pool)
 
     def fit(self, supervision: Supervision) -> "AutoMultiLabelFit":
@@ -51,8 +57,8 @@ class AutoMultiLabelFit:
         self.supervision = supervision
         self.method = method
         answered, answers = supervision.answered, supervision.answers
-        groups = answered if method.groups is None else method.groups[answered]
-        self.repeats = groups * len(answered) + numbered(np.hstack([answers == 1, answers == 0]))
+        alike = answered if method.near_duplicates is None else method.near_duplicates[answered]
+        self.repeats = alike * len(answered) + numbered(np.hstack([answers == 1, answers == 0]))
         """Equal for near-duplicates that agree. One teaches, so that none vouches for another."""
         kept = one_of_each(np.arange(len(answered)), self.repeats)
         reference = np.arange(method.features.n_samples) if method.use_pool else answered
@@ -61,6 +67,7 @@ class AutoMultiLabelFit:
             supervision,
             answered[kept],
             answers[kept],
+            method.groups[answered[kept]],
             method.standardisers(supervision),
             at_most(reference, REFERENCE_ROWS, method.seed),
             method.seed,

@@ -39,6 +39,8 @@ class Evidence:
     rows: IntArray
     """The answered samples, without near-duplicates that only repeat another's answers."""
     answers: AnswerArray
+    groups: IntArray
+    """Equal for related samples among `rows`, which do not vouch for one another."""
     priors: Mapping[int, Standardiser]
     reference: IntArray
     """The samples that thresholds are set on."""
@@ -98,9 +100,8 @@ class Posterior:
         for regression, block in zip(self.regressions, evidence.blocks, strict=True):
             cells = np.ix_(*block)
             duals[cells] = regression.solve(residuals[cells])
-            self.left_out[cells] = (
-                evidence.answers[cells] - duals[cells] / regression.diagonal[:, None]
-            )
+            errors = regression.left_out_errors(duals[cells], evidence.groups[block[0]])
+            self.left_out[cells] = evidence.answers[cells] - errors
         most = CALIBRATION_ANSWERS // max(residuals.shape[1], 1)
         some = at_most(np.arange(len(residuals)), most, evidence.seed)
         self.calibration = Calibration.fit(self.left_out[some], evidence.answers[some], rate)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -114,9 +113,25 @@ class Regression:
         vectors = self._vectors
         return (targets - vectors @ (self._inverse @ (vectors.T @ targets))) / NOISE
 
-    @cached_property
-    def diagonal(self) -> FloatArray:
-        """Of the inverse. A target less alpha over this is its leave-one-out score (Eq. 5.12)."""
+    def left_out_errors(self, duals: FloatArray, groups: IntArray) -> FloatArray:
+        """Each target less its score by a fit without its group: Eq. 5.12, block by block."""
+        errors = duals / self._diagonal()[:, None]
+        related = np.flatnonzero(np.bincount(groups)[groups] > 1)
+        related = related[np.argsort(groups[related], kind="stable")]
+        for group in np.split(related, np.flatnonzero(np.diff(groups[related])) + 1):
+            # A very large group is left out a part at a time.
+            for start in range(0, len(group), MANY_ROWS):
+                part = group[start : start + MANY_ROWS]
+                errors[part] = np.linalg.solve(self._block(part), duals[part])
+        return errors
+
+    def _block(self, part: IntArray) -> FloatArray:
+        if self._design.gram is not None:
+            return self._inverse[np.ix_(part, part)]
+        vectors = self._design.vectors[self.places[part]]
+        return (np.eye(len(part)) - vectors @ self._inverse @ vectors.T) / NOISE
+
+    def _diagonal(self) -> FloatArray:
         if self._design.gram is not None:
             return self._inverse.diagonal()
         vectors = self._vectors
