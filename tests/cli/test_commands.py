@@ -276,6 +276,6 @@ def test_a_rare_class_is_found_by_words_and_counted_at_random(anyshot, tmp_path)
         return anyshot("suggest s.anyshot --find theft")[1]
 
     assert 'Found 4 of "theft" in 6 labels.' in answer("--words stolen -n 6")
-    assert "about 0 more (95% interval 0 to" in answer("--random -n 12")
+    assert "likeliest 0 (95% interval, 12 at random)" in answer("--random -n 12")
     assert "5 questions to go" in anyshot("suggest s.anyshot --find theft --random -n 5")[1]
     assert "to go" not in anyshot("suggest s.anyshot --find theft --no-random")[1]

@@ -60,6 +60,5 @@ def test_a_rare_class_is_found_by_keyboard_across_a_restart(tmp_path, serve, vis
     progress = project.find.progress("theft")
     assert (progress.waiting, progress.remaining.sampled) == (0, len(drawn) + 1)
     finds = page.get_by_role("region", name="Finds")
-    expect(finds).to_contain_text("About 0 more")
-    expect(finds).to_contain_text(f"0 to {progress.remaining.high}")
+    expect(finds).to_contain_text(f"0 to {progress.remaining.high} more")
     assert project.classes == ["theft"]

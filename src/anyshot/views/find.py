@@ -53,8 +53,8 @@ class FindProgress:
             sentences.append(f"They have {counted(self.near_duplicates, 'near-duplicate')}.")
         if left := self.remaining:
             sentences.append(
-                f"Of {self.unanswered:,} unanswered, about {left.estimate:,} more ({LEVEL:.0%} "
-                f"interval {left.low:,} to {left.high:,}, from {left.sampled:,} at random)."
+                f"Among {self.unanswered:,} unanswered are {left.low:,} to {left.high:,} more, "
+                f"likeliest {left.estimate:,} ({LEVEL:.0%} interval, {left.sampled:,} at random)."
             )
         if self.waiting:
             sentences.append(f"The random sample has {counted(self.waiting, 'question')} to go.")

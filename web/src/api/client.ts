@@ -17,6 +17,10 @@ export class ApiError extends Error {
 /** The order of samples that this page's row numbers refer to. The server refuses any other. */
 export const numbering = { samples: "" };
 
+/** The id of the class that a multi-label project is seen as, with the rest as a second class. */
+export const viewing: { id?: number } = {};
+export const CLASS_HEADER = "X-Anyshot-Class";
+
 /** The typed API. A call that fails throws an `ApiError`. */
 export const api = createClient<paths>({
   baseUrl: base,
@@ -28,6 +32,10 @@ api.use({
     const name = "X-Anyshot-Samples";
     if (numbering.samples && !request.headers.has(name))
       request.headers.set(name, numbering.samples);
+    // A request's own header stands, and an empty one asks for the whole project.
+    const id = request.headers.get(CLASS_HEADER) ?? String(viewing.id ?? "");
+    if (id) request.headers.set(CLASS_HEADER, id);
+    else request.headers.delete(CLASS_HEADER);
   },
   async onResponse({ response }) {
     // The client reads an empty body as no answer, but an array with nothing in it is one.

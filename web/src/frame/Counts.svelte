@@ -7,7 +7,7 @@
 
   const LISTED = 200;
   const { samples, shots, junk, classes, accuracy, mean_confidence, skipped, notes, source } =
-    $derived(project.overview);
+    $derived(project.whole);
 </script>
 
 <ul class="muted number" aria-label="Counts">
@@ -18,13 +18,19 @@
   <li data-tip="Samples with a label from a person. The model learns from these.">
     {plural(shots, "shot")}
   </li>
-  {#if accuracy !== null}
+  {#if accuracy !== null && project.whole.multilabel}
+    <li
+      data-tip="Precision and recall in one figure, over all classes, against the ground truth. The model never sees that truth."
+    >
+      {percent(accuracy, 1)} micro-F1
+    </li>
+  {:else if accuracy !== null}
     <li
       data-tip="The share of unlabelled samples whose prediction matches the ground truth. The model never sees that truth."
     >
       {percent(accuracy, 1)} right
     </li>
-  {:else if mean_confidence !== null && project.discerning}
+  {:else if mean_confidence !== null && project.discerning && !project.whole.multilabel}
     <li
       data-tip="The mean gap between a sample’s two likeliest classes, from 0 to 1. It is not an accuracy: the Trust tab measures that."
     >

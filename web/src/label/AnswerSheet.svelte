@@ -87,7 +87,7 @@
         <strong class={{ muted: !ticked.includes(sample.row) }}>
           {ticked.includes(sample.row) ? "Yes" : "No"}
         </strong>
-        <span class="muted truncate grow">{sample.id}</span>
+        <span class="muted number truncate grow">{sample.id}</span>
         <Button
           small
           icon={CircleHelp}
@@ -126,6 +126,10 @@
   }
   [aria-busy="true"] :global(.card) {
     opacity: 0.5;
+  }
+  /* These are still to be read, so an unticked one is not dimmed. */
+  .sheet :global(.card.unchecked .content > :first-child) {
+    opacity: 1 !important;
   }
   .caption {
     height: 22px;

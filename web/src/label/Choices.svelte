@@ -6,7 +6,7 @@
   import { querySamples } from "../state/query.svelte";
   import { useShortcuts } from "../state/shortcuts.svelte";
   import ClassChip from "../ui/ClassChip.svelte";
-  import { useClassKeys, withKeys } from "../ui/classKeys.svelte";
+  import { useClassKeys, withKeys, type Keyed } from "../ui/classKeys.svelte";
   import { percent } from "../ui/format";
   import Meter from "../ui/Meter.svelte";
   import { ranked, type Queue } from "./queue.svelte";
@@ -16,25 +16,30 @@
   const EXAMPLES = 3;
   const votes = $derived(queue.updated(sample).likeliest);
 
-  /** A key that is pressed between two samples means what it will for the next. */
-  function choose(pick: (names: string[]) => string | undefined) {
-    queue.decide((sample) => {
-      const label = pick(ranked(sample));
-      return label === undefined ? undefined : { label };
-    });
-  }
+  const { multilabel } = $derived(project.overview);
+  const ticked = $derived(multilabel ? queue.ticked(sample) : []);
 
   // The order is that of when the sample appeared: a key never changes meaning under a finger.
+  // One that is pressed between two samples means what it will for the next.
   const keyed = useClassKeys(
     () => ranked(sample),
-    (_, pressed) => choose((names) => withKeys(names).find(({ key }) => key === pressed)?.name),
+    (_, pressed) =>
+      queue.pick((sample) => withKeys(ranked(sample)).find(({ key }) => key === pressed)?.name),
   );
+  /** Ticked classes that have no key come first, where they cannot be out of sight. */
+  const listed: Keyed[] = $derived([
+    ...ticked
+      .filter((name) => !keyed().some((other) => other.name === name))
+      .map((name) => ({ name })),
+    ...keyed(),
+  ]);
 
   const examples = $derived.by(() => {
     const { flags, classes } = project.predictions;
     const rows = project.classes.map((): number[] => []);
     flags.forEach((flag, row) => {
-      if (flag & SHOT && rows[classes[row]].length < EXAMPLES) rows[classes[row]].push(row);
+      const own = rows[classes[row]];
+      if (flag & SHOT && own && own.length < EXAMPLES) own.push(row);
     });
     return rows;
   });
@@ -48,24 +53,37 @@
 
   /** What the class means: its description, or else the text of one of its shots. */
   function reminder(name: string): string | undefined {
-    const text = quoted.current?.find(({ label }) => label === name)?.text;
+    const text = quoted.current?.find(({ predicted }) => predicted[0] === name)?.text;
     return (
-      project.classes[project.classNumber(name)].description ||
+      project.classes[project.classNumber(name)]?.description ||
       (text ? `“${text.slice(0, 200)}”` : undefined)
     );
   }
 
   useShortcuts("Choosing a class", [
-    { keys: ["Enter"], label: "Give the first class", run: () => choose((names) => names[0]) },
+    {
+      keys: ["Enter"],
+      label: "Give the first class, or the ticked ones",
+      run: () => queue.confirm(),
+    },
   ]);
 </script>
 
 <ol class="scroll" aria-label="Likeliest classes">
-  {#each keyed() as { name, key } (name)}
+  {#each listed as { name, key } (name)}
     {const probability = $derived(votes.find(({ label }) => label === name)?.probability ?? 0)}
     <li>
-      <button class="row" aria-keyshortcuts={key} onclick={() => queue.decide({ label: name })}>
+      <button
+        class={["row", { ticked: ticked.includes(name) }]}
+        role={multilabel ? "checkbox" : undefined}
+        aria-checked={multilabel ? ticked.includes(name) : undefined}
+        aria-keyshortcuts={key}
+        onclick={() => queue.pick(() => name)}
+      >
         <kbd aria-hidden="true" style:visibility={key ? undefined : "hidden"}>{key}</kbd>
+        {#if multilabel}<span class="tick small" aria-hidden="true">
+            {ticked.includes(name) ? "✓" : ""}
+          </span>{/if}
         <span class="words grow">
           <span class="name row"><ClassChip {name} /></span><span
             class="reminder truncate small muted"
@@ -74,7 +92,7 @@
           </span>
         </span>
         <span class="examples row" data-tip="Shots of this class">
-          {#each has_images ? examples[project.classNumber(name)] : [] as row (row)}<img
+          {#each (has_images && examples[project.classNumber(name)]) || [] as row (row)}<img
               src={imageUrl(row)}
               alt=""
             />{/each}
@@ -99,8 +117,23 @@
   button:hover {
     background: var(--hover);
   }
-  li:first-child .name {
+  li:first-child button:not([role]) .name,
+  .ticked .name {
     font-weight: 600;
+  }
+  .tick {
+    flex: none;
+    width: 17px;
+    height: 17px;
+    border: 1px solid var(--muted);
+    border-radius: 4px;
+    line-height: 15px;
+    text-align: center;
+  }
+  .ticked .tick {
+    border-color: var(--text);
+    background: var(--text);
+    color: var(--panel);
   }
   .words {
     display: grid;

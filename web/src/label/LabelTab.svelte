@@ -18,18 +18,22 @@
   import EmptyState from "../ui/EmptyState.svelte";
   import { count, plural } from "../ui/format";
   import Segmented from "../ui/Segmented.svelte";
+  import AnswerMany from "./AnswerMany.svelte";
   import FindMore from "./find/FindMore.svelte";
   import Finds from "./find/Finds.svelte";
   import ImportDialog from "./ImportDialog.svelte";
   import ManyAtOnce from "./ManyAtOnce.svelte";
   import OneByOne from "./OneByOne.svelte";
+  import SeveralLabels from "./SeveralLabels.svelte";
 
   const MODES = [
     { value: "one", label: "One by one", tip: "The samples that would teach the model most" },
     { value: "many", label: "Many at once", tip: "Confirm a screenful of one class’s predictions" },
     { value: "find", label: "Find more", tip: "Track down the members of a rare class" },
   ] as const;
-  const { passed_over, unsure, unsure_below, mean_confidence } = $derived(project.overview);
+  const { passed_over, unsure, unsure_below, mean_confidence, multilabel } = $derived(
+    project.overview,
+  );
   let importing = $state(false);
   let queue = $state<OneByOne>();
   const place = $derived(Math.max(0, project.classNumber(project.presentName(picked) ?? "")));
@@ -79,7 +83,9 @@
       {#if mean_confidence !== null && project.discerning}
         <span
           class="aside muted"
-          data-tip="Unlabelled samples whose two likeliest classes differ in probability by less than {unsure_below}"
+          data-tip={multilabel
+            ? "Unlabelled samples with a class that is near its threshold"
+            : `Unlabelled samples whose two likeliest classes differ in probability by less than ${unsure_below}`}
         >
           Unsure of {plural(unsure, "sample")}
         </span>
@@ -89,6 +95,8 @@
       <OneByOne bind:this={queue} />
     {:else if mode === "find"}
       <FindMore {name} {progress} onpick={(name) => (picked = name)} />
+    {:else if name !== undefined && multilabel}
+      {#key id}<AnswerMany {name} />{/key}
     {:else if name !== undefined}
       {#key id}<ManyAtOnce {name} onturn={turn} />{/key}
     {:else}
@@ -106,8 +114,9 @@
       <div class="toolbar">
         <h2 class="grow">Classes</h2>
         <span class="aside small muted">
-          Click one to {{ one: "give", many: "review", find: "find" }[mode]} it
+          Click one to {{ one: multilabel ? "tick" : "give", many: "review", find: "find" }[mode]} it
         </span>
+        {#if !multilabel}<SeveralLabels />{/if}
       </div>
       <ClassList
         active={mode === "one" ? undefined : name}

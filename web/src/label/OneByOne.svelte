@@ -18,7 +18,8 @@
   /** Stays on screen, dimmed, until the next one is known. */
   const sample: Sample | undefined = $derived(queue.current ?? queue.decisions.at(0)?.sample);
 
-  export const give = (label: string) => queue.decide({ label });
+  export const give = (name: string) => queue.pick(() => name);
+  const { multilabel } = $derived(project.overview);
   const skip = () => queue.decide({ instead: "Skipped" });
   const junk = () => queue.decide({ instead: "Junk" });
   const explain = () => (navigation.sample = queue.current?.row);
@@ -71,11 +72,28 @@
           ? "Type a class’s name, or a new one"
           : "Name the class of this sample"}
         first={sample && ranked(sample)}
-        onpick={give}
+        onpick={(name) => queue.pick(() => name, true)}
       />
+      {#if multilabel}
+        {const n = $derived(sample ? queue.ticked(sample).length : 0)}
+        <Button
+          kind="primary"
+          shortcut="Enter"
+          tip="The ticked classes are yes, and every other is no"
+          disabled={!queue.current}
+          onclick={queue.confirm}
+        >
+          {n ? `Confirm ${n}` : "None"}
+        </Button>
+      {/if}
     </div>
     {#if sample && (queue.current || !queue.finished)}<Choices {sample} {queue} />{/if}
-    {#if project.classes.length < 2}
+    {#if multilabel && !project.classes.length}
+      <p class="muted">
+        Type a name for each of this sample’s classes, with <kbd>Enter</kbd> after each. One more
+        <kbd>Enter</kbd> confirms them.
+      </p>
+    {:else if !multilabel && project.classes.length < 2}
       <p class="muted">
         The queue begins with samples that are typical of your data. Type a name for this one’s
         class and press <kbd>Enter</kbd>. Each class gets a number key.
@@ -88,7 +106,9 @@
       </Button>
       <Button
         shortcut="Delete"
-        tip="It belongs to no class: it teaches nothing and gets no label"
+        tip="{multilabel
+          ? 'It is unusable'
+          : 'It belongs to no class'}: it teaches nothing and gets no label"
         onclick={junk}
       >
         Junk

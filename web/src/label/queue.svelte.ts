@@ -1,16 +1,18 @@
 import { untrack } from "svelte";
+import { SvelteMap } from "svelte/reactivity";
 import { api } from "../api/client";
 import type { Outcome, Sample } from "../api/schema";
-import { label, setAside, skip, undo } from "../state/edits";
+import { label, labelSet, setAside, skip, undo } from "../state/edits";
 import { project, whenRenumbered } from "../state/project.svelte";
 import { query, querySamples } from "../state/query.svelte";
 import { moveSamples } from "../state/rows";
+import { labelOf, toggled } from "../ui/labelSets";
 
 const LENGTH = 12;
 /** How long the user waits for suggestions that know of the last label, before older ones serve. */
 const PATIENCE_MS = 500;
 
-/** The class given, else what is done instead. */
+/** The class or classes given, else what is done instead. */
 export type Verdict = { label: string } | { instead: "Skipped" | "Junk" };
 
 /** What a key press makes of a sample. */
@@ -24,7 +26,9 @@ export interface Decision {
 }
 
 function save(row: number, verdict: Verdict): Promise<Outcome | undefined> {
-  if ("label" in verdict) return label([row], verdict.label);
+  if ("label" in verdict) {
+    return project.overview.multilabel ? labelSet(row, verdict.label) : label([row], verdict.label);
+  }
   return verdict.instead === "Junk" ? setAside([row]) : skip([row]);
 }
 
@@ -38,6 +42,8 @@ export class Queue {
   /** Keys pressed between two samples, each of which goes to the next sample to appear. */
   #early: Choice[] = [];
   #undoing = 0;
+  /** By sample id, where the user has changed them. Undo brings a sample back with its ticks. */
+  #ticks = new SvelteMap<string, string[]>();
   #suggestions = query(() => api.POST("/api/queue", { body: { n: LENGTH } }));
   /** What the model says now of the batch, which may have been chosen several labels ago. */
   #latest = querySamples(() =>
@@ -87,6 +93,30 @@ export class Queue {
     if (!this.current && !this.#undoing && (this.finished || this.error)) return;
     this.#early.push(typeof choice === "function" ? choice : () => choice);
     this.#advance();
+  }
+
+  /** Give the class that `choose` names. With several labels, tick it or, unless `typed`, untick. */
+  pick(choose: (sample: Sample) => string | undefined, typed = false) {
+    this.decide((sample) => {
+      const name = choose(sample);
+      if (name === undefined) return;
+      if (!project.overview.multilabel) return { label: name };
+      const ticked = this.ticked(sample);
+      if (!typed || !ticked.includes(name)) this.#ticks.set(sample.id, toggled(ticked, name));
+    });
+  }
+
+  /** Give the likeliest class, or with several labels, the ticked ones. */
+  confirm = () => {
+    if (!project.overview.multilabel) return this.pick((sample) => ranked(sample)[0]);
+    this.decide((sample) => ({ label: labelOf(this.ticked(sample)) }));
+  };
+
+  /** A sample's ticked classes, at first the likely ones. One that was typed may not exist yet. */
+  ticked({ id, predicted }: Sample): string[] {
+    return (this.#ticks.get(id) ?? predicted).flatMap(
+      (name) => project.presentName(name) ?? (predicted.includes(name) ? [] : name),
+    );
   }
 
   /** Take back the last decision. Keys that follow wait until its sample is in view again. */

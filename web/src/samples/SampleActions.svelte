@@ -5,15 +5,19 @@
   import Trash from "@lucide/svelte/icons/trash-2";
   import Undo from "@lucide/svelte/icons/undo-2";
   import type { Sample } from "../api/schema";
-  import { label, setAside } from "../state/edits";
+  import { answer, label, labelSet, setAside } from "../state/edits";
+  import { project } from "../state/project.svelte";
   import Button from "../ui/Button.svelte";
   import ClassMenu from "../ui/ClassMenu.svelte";
+  import { labelOf } from "../ui/labelSets";
 
   /** With `worded`, the buttons show their names. */
   let { sample, worded }: { sample: Sample; worded?: boolean } = $props();
 
   const rows = $derived([sample.row]);
   const likeliest = $derived(sample.likeliest.map((vote) => vote.label));
+  const { multilabel } = $derived(project.overview);
+  const picking = $derived(multilabel ? "Add or remove a class…" : "Label as…");
   const main = $derived.by(() => {
     if (sample.junk)
       return {
@@ -28,6 +32,13 @@
         name: "Remove shot",
         tip: "Remove its label",
         run: () => label(rows, null),
+      };
+    if (multilabel)
+      return {
+        icon: Check,
+        name: "Confirm",
+        tip: `Make it a shot of ${sample.predicted.join(", ") || "no class"}`,
+        run: () => labelSet(sample.row, labelOf(sample.predicted)),
       };
     if (likeliest.length)
       return {
@@ -54,10 +65,11 @@
 {/if}
 <ClassMenu
   small={!worded}
-  label={worded ? "Label as…" : undefined}
-  tip={worded ? undefined : "Label as…"}
+  label={worded ? picking : undefined}
+  tip={worded ? undefined : picking}
   first={likeliest}
-  onpick={(name) => label(rows, name)}
+  onpick={(name) =>
+    multilabel ? answer(rows, { [name]: !sample.predicted.includes(name) }) : label(rows, name)}
 />
 {#if !sample.junk}
   <Button

@@ -1,6 +1,7 @@
 import { api, ApiError, body, type Answer } from "../api/client";
 import type { Outcome } from "../api/schema";
 import { plural } from "../ui/format";
+import { classesIn } from "../ui/labelSets";
 import { bulk } from "./bulk.svelte";
 import { noteEdit } from "./clicks";
 import { project } from "./project.svelte";
@@ -109,6 +110,18 @@ export function label(rows: number[], labels: string | null | (string | null)[])
   return bulk.guard(rows, labels === null ? "unlabel" : { label: labels }, save);
 }
 
+/** Give a sample of a multi-label project the classes of a label such as "a|b", and no other. */
+export function labelSet(row: number, text: string) {
+  const labels = [classesIn(text)];
+  return editRows([row], (rows) => api.POST("/api/labels", { body: { rows, labels } }));
+}
+
+/** Say whether rows of a multi-label project are of some classes. A new name makes a class. */
+export function answer(rows: number[], answers: Record<string, boolean>) {
+  const labels = JSON.stringify(answers);
+  return editRows(rows, (rows) => api.POST("/api/labels", { body: { rows, labels } }));
+}
+
 export function setAside(rows: number[], junk = true) {
   const save = (some: number[]) =>
     editRows(some, (rows) => api.POST("/api/junk", { body: { rows, junk } }));
@@ -118,6 +131,9 @@ export function setAside(rows: number[], junk = true) {
 export function skip(rows: number[]) {
   return editRows(rows, (rows) => api.POST("/api/skip", { body: { rows } }), { teaches: false });
 }
+
+/** The edits that wait were made in the view before, so they are sent first. */
+export const viewClass = (id: number | undefined) => enqueue(() => project.view(id));
 
 export const undo = () => editRowless(() => api.POST("/api/undo"));
 export const redo = () => editRowless(() => api.POST("/api/redo"));

@@ -24,6 +24,8 @@ class Navigation {
   asked = $state<Action>();
   /** The row of the sample that is open at full size. */
   sample = $state<number>();
+  /** The id of the class that the Samples tab shows, in a multi-label project. */
+  shownClass = $state<number>();
 
   go(tab: Tab) {
     this.tab = tab;

@@ -1,5 +1,5 @@
 import { group } from "d3-array";
-import { api, ApiError, body, numbering, RAW } from "../api/client";
+import { api, ApiError, body, CLASS_HEADER, numbering, RAW, viewing } from "../api/client";
 import type { ClassSummary, Overview, Status } from "../api/schema";
 import { moveBetween, type Move, type SourceRows } from "./rows";
 import { selection } from "./selection.svelte";
@@ -19,6 +19,10 @@ export interface Predictions {
 interface Loaded {
   samples: string;
   sourceRows: SourceRows;
+  whole: Overview;
+  /** The ids of the class that was asked for, and of the one that the rest is about. */
+  asked?: number;
+  viewed?: number;
   overview: Overview;
   predictions: Predictions;
 }
@@ -40,12 +44,17 @@ class Project {
   /** The latest revision that is known of. Queries ask for it while the rest is still loading. */
   newest = $state(0);
   #syncing = Promise.resolve();
+  #asked?: number;
 
   /** Views are mounted only while this holds, so they can rely on everything below. */
   ready = $derived(this.#loaded !== undefined);
   /** Changes when the rows are numbered anew, as they are when more samples have been encoded. */
   samples = $derived(this.#loaded?.samples);
   sourceRows = $derived(this.#loaded?.sourceRows as SourceRows);
+  /** The id of the class in view, while a multi-label project is seen as that class and the rest. */
+  viewed = $derived(this.#loaded?.viewed);
+  /** The project itself. `overview` and all that follows are of the two classes, if one is viewed. */
+  whole = $derived(this.#loaded?.whole as Overview);
   overview = $derived(this.#loaded?.overview as Overview);
   predictions = $derived(this.#loaded?.predictions as Predictions);
   revision = $derived(this.overview?.revision);
@@ -53,7 +62,10 @@ class Project {
   #numbers = $derived(new Map(this.classes.map(({ name }, number) => [name, number])));
   #namesakes = $derived(group(this.classes, ({ spoken }) => spoken));
   /** With fewer than two classes taught, every prediction is certain and none means anything. */
-  discerning = $derived(this.classes.filter(({ taught_by }) => taught_by.length).length > 1);
+  discerning = $derived(
+    this.classes.filter(({ taught_by }) => taught_by.length).length >
+      (this.overview?.multilabel ? 0 : 1),
+  );
 
   /** A class's name as plain words, unless those would fit another class too. */
   spoken = (name: string): string => {
@@ -89,10 +101,15 @@ class Project {
   sync(): Promise<void> {
     return this.#inTurn(async () => {
       const { samples, revision } = (this.status = await body(api.GET("/api/status")));
-      if (samples && (samples !== this.samples || revision > this.revision)) {
-        await this.#load(samples);
-      }
+      const moved = samples !== this.samples || this.#asked !== this.#loaded?.asked;
+      if (samples && (moved || revision > this.revision)) await this.#load(samples);
     });
+  }
+
+  /** See a multi-label project as the class with this id and the rest; or else whole. */
+  view(id: number | undefined): Promise<void> {
+    this.#asked = id;
+    return this.sync();
   }
 
   /** Catch up with the revision that an edit made. */
@@ -118,25 +135,32 @@ class Project {
   }
 
   async #load(samples: string): Promise<void> {
-    const before = this.#loaded;
-    const headers = { "X-Anyshot-Samples": samples };
+    const [before, asked] = [this.#loaded, this.#asked];
+    const headers = { "X-Anyshot-Samples": samples, [CLASS_HEADER]: "" };
+    const project =
+      asked === undefined ? undefined : await body(api.GET("/api/overview", { headers }));
+    const viewed = project?.multilabel
+      ? project.classes.find(({ id }) => id === asked)?.id
+      : undefined;
+    headers[CLASS_HEADER] = String(viewed ?? "");
     const [overview, { data, response }, sourceRows] = await Promise.all([
       body(api.GET("/api/overview", { headers })),
       api.GET("/api/predictions", { headers, ...RAW }),
       before?.samples === samples ? before.sourceRows : fetchSourceRows(headers),
     ]);
-    if (Number(response.headers.get("X-Anyshot-Revision")) !== overview.revision) {
-      return this.#load(samples);
-    }
+    const whole = project ?? overview;
+    const revisions = [whole.revision, Number(response.headers.get("X-Anyshot-Revision"))];
+    if (revisions.some((other) => other !== overview.revision)) return this.#load(samples);
     const n = overview.encoded;
     const predictions = {
       classes: new Int32Array(data!, 0, n),
       confidence: new Float32Array(data!, 4 * n, n),
       flags: new Uint8Array(data!, 8 * n, n),
     };
-    noteSuccessors(this.classes, overview.classes);
+    noteSuccessors(before?.whole.classes ?? [], whole.classes);
+    viewing.id = viewed;
     numbering.samples = samples;
-    this.#loaded = { samples, sourceRows, overview, predictions };
+    this.#loaded = { samples, sourceRows, whole, asked, viewed, overview, predictions };
     this.newest = Math.max(this.newest, overview.revision);
     if (before && before.samples !== samples) {
       const move = moveBetween(before.sourceRows, sourceRows);

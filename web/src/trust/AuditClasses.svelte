@@ -19,8 +19,8 @@
       <span class="figure number">{percent(right / of)}</span>
       <svg class="grow" height="12" aria-hidden="true">
         <line x2="100%" y1="6" y2="6" stroke="var(--border)" />
-        <line class="range" x1={percent(low)} x2={percent(high)} y1="6" y2="6" stroke={colour} />
-        <circle cx={percent(right / of)} cy="6" r="3.5" fill={colour} />
+        <line class="range" x1="{100 * low}%" x2="{100 * high}%" y1="6" y2="6" stroke={colour} />
+        <circle cx="{(100 * right) / of}%" cy="6" r="3.5" fill={colour} />
       </svg>
       <span class="figure number small muted">{right}/{of}</span>
     </span>

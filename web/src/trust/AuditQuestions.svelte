@@ -13,46 +13,75 @@
   import ClassPicker from "../ui/ClassPicker.svelte";
   import EmptyState from "../ui/EmptyState.svelte";
   import { count } from "../ui/format";
+  import { classesIn, labelOf, NO_CLASS, toggled } from "../ui/labelSets";
   import Meter from "../ui/Meter.svelte";
   import SampleContent from "../ui/SampleContent.svelte";
 
   let { questions, revision }: { questions: Question[]; revision: number } = $props();
 
-  const NONE = "none of these";
   const MOST_BUTTONS = 300;
   /** Answers on their way, so that a quick second key goes to the next sample. */
   const sent = new Wishes<number, string>(() => revision);
 
   const answered = $derived(questions.filter(({ answer }) => answer !== null).length);
   const current = $derived(questions.find(({ row, answer }) => answer === null && !sent.get(row)));
+  const { multilabel } = $derived(project.overview);
+  const row = $derived(current?.row);
+  /** With several labels, the classes that are ticked for the sample in view. */
+  let ticked: string[] = $derived((void row, []));
   /** A class that an answer names may exist nowhere else, until the audit is scored. */
   const names = $derived([
     ...new Set([
       ...project.classes.map(({ name }) => name),
-      ...questions.flatMap(({ answer, new_class }) => (new_class ? [answer!] : [])),
+      ...questions.flatMap(({ answer, new_class }) =>
+        new_class ? (multilabel ? classesIn(answer!) : [answer!]) : [],
+      ),
+      ...ticked,
     ]),
   ]);
-  const keyed = useClassKeys(() => names, answer);
+  const keyed = useClassKeys(() => names, pick);
   const unkeyed = $derived(
     sort(names.slice(keyed().length), (name) => project.spoken(name).toLowerCase()),
   );
 
-  function answer(label: string) {
+  function pick(name: string) {
+    if (multilabel) ticked = toggled(ticked, name);
+    else answer(name);
+  }
+
+  function answer(text: string) {
     if (!current) return;
+    const label = multilabel ? classesIn(text) : text;
     const saved = editRows(
       [current.row],
       ([row]) => api.POST("/api/audits/answer", { body: { row, label } }),
       { teaches: false },
     );
-    void sent.make(current.row, label, saved);
+    void sent.make(current.row, text, saved);
   }
   const finish = () => edit(() => api.POST("/api/audits/finish"));
 
   useShortcuts("Auditing", [
-    { keys: ["Delete", "J"], label: "None of these", run: () => answer(NONE) },
+    { keys: ["Delete", "J"], label: "None of these", run: () => answer(NO_CLASS) },
+    {
+      keys: ["Enter"],
+      label: "Confirm the ticked classes, with several labels",
+      applies: () => multilabel,
+      run: () => answer(labelOf(ticked)),
+    },
     { keys: ["Backspace", "U"], label: "Undo", run: undo },
   ]);
 </script>
+
+{#snippet choice(name: string, key?: string)}
+  <Button
+    shortcut={key}
+    pressed={multilabel ? ticked.includes(name) : undefined}
+    onclick={() => pick(name)}
+  >
+    {#if ticked.includes(name)}<span aria-hidden="true">✓</span>{/if}<ClassChip {name} />
+  </Button>
+{/snippet}
 
 <div class="toolbar">
   <h2>Audit</h2>
@@ -79,16 +108,38 @@
   </figure>
   <div class="answers stack" data-repeats="slow">
     <div class="row">
-      <ClassPicker everywhere first={names} onpick={answer} />
+      <ClassPicker
+        everywhere
+        first={names}
+        onpick={(name) => ticked.includes(name) || pick(name)}
+      />
       <span class="grow"></span>
-      <Button
-        shortcut="Delete"
-        tip="It counts as an error, and becomes junk"
-        onclick={() => answer(NONE)}
-      >
-        None of these
-      </Button>
+      {#if multilabel}
+        <Button
+          kind="primary"
+          shortcut="Enter"
+          tip="The ticked classes are yes, and every other is no"
+          onclick={() => answer(labelOf(ticked))}
+        >
+          {ticked.length ? `Confirm ${ticked.length}` : "None of these"}
+        </Button>
+      {:else}
+        <Button
+          shortcut="Delete"
+          tip="It counts as an error, and becomes junk"
+          onclick={() => answer(NO_CLASS)}
+        >
+          None of these
+        </Button>
+      {/if}
     </div>
+    {#if multilabel}
+      <p class="row">
+        {#if ticked.length}<ClassChip name={labelOf(ticked)} brief />{:else}<span class="muted">
+            Tick every class that applies.
+          </span>{/if}
+      </p>
+    {/if}
     {#if unkeyed.length}
       <p class="small muted">
         There are {count(names.length)} classes. Type a name, or scroll for the rest, from A to Z.
@@ -96,10 +147,10 @@
     {/if}
     <div class="classes row scroll" role="group" aria-label="Classes to choose from">
       {#each keyed() as { name, key } (name)}
-        <Button shortcut={key} onclick={() => answer(name)}><ClassChip {name} /></Button>
+        {@render choice(name, key)}
       {/each}
       {#each unkeyed.slice(0, MOST_BUTTONS) as name (name)}
-        <Button onclick={() => answer(name)}><ClassChip {name} /></Button>
+        {@render choice(name)}
       {/each}
       {#if unkeyed.length > MOST_BUTTONS}
         <span class="small muted">

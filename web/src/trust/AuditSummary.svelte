@@ -3,6 +3,7 @@
   import TriangleAlert from "@lucide/svelte/icons/triangle-alert";
   import type { Audit } from "../api/schema";
   import { count, percent, plural } from "../ui/format";
+  import { headline } from "./headline";
 
   /** `pool` is the number of unlabelled samples now. */
   let { audit, pool }: { audit: Audit | undefined; pool: number } = $props();
@@ -10,20 +11,28 @@
 
 <div class="stack">
   {#if audit}
-    {const { right, of, low, high } = $derived(audit.accuracy)}
-    {const { moved } = $derived(audit)}
+    {const { right, of } = $derived(audit.accuracy)}
+    {const { value, low, high } = $derived(headline(audit))}
+    {const { moved, f1 } = $derived(audit)}
     <p>
       <strong class={{ muted: moved !== 0 }}>
-        {percent(right / of)}
-        {moved === 0 ? "right" : "were right"}
+        {percent(value)}
+        {f1 ? "micro-F1" : moved === 0 ? "right" : "were right"}
       </strong>
-      <span data-tip="A 95% interval: 19 audits in 20, or more, give one that holds the truth">
+      <span
+        data-tip="A 95% interval: {f1
+          ? 'about 19 audits in 20'
+          : '19 audits in 20, or more,'} give one that holds the truth"
+      >
         and very likely between {percent(low)} and {percent(high)}
       </span>
     </p>
     <p class="muted">
       {count(right)} of {plural(of, "prediction")}, drawn at random from {count(audit.pool)}, when
-      the project had {plural(audit.shots, "shot")}.
+      the project had {plural(audit.shots, "shot")}{f1 ? ", had every class right" : ""}.
+      {#if f1}Micro-F1 joins precision and recall over all classes. Class by class, F1 averages {percent(
+          f1.macro,
+        )}.{/if}
       {#if moved === 0}
         No prediction has changed since. If {percent(low)} is enough for your purpose, you can stop.
       {/if}
@@ -37,8 +46,9 @@
             The project has changed since this audit began, and how far the predictions have moved
             cannot be told.
           {:else}
-            {count(moved)} of {plural(pool, "prediction")} changed after this audit began, which can move
-            the accuracy by up to {plural(Math.ceil((100 * moved) / pool), "point")}.
+            {count(moved)} of {plural(pool, "prediction")} changed after this audit began{f1
+              ? ""
+              : `, which can move the accuracy by up to ${plural(Math.ceil((100 * moved) / pool), "point")}`}.
           {/if}
           Audit again to measure them as they are.
         </span>

@@ -3,12 +3,14 @@
   import MapIcon from "@lucide/svelte/icons/map";
   import type { Snippet } from "svelte";
   import { SvelteMap } from "svelte/reactivity";
-  import { label, setAside } from "../state/edits";
+  import { answer, label, setAside } from "../state/edits";
   import { navigation } from "../state/navigation.svelte";
+  import { project } from "../state/project.svelte";
   import { selection } from "../state/selection.svelte";
   import Button from "../ui/Button.svelte";
   import ClassMenu from "../ui/ClassMenu.svelte";
   import { count } from "../ui/format";
+  import { classesIn } from "../ui/labelSets";
   import SampleCard from "../ui/SampleCard.svelte";
   import SampleGrid from "../ui/SampleGrid.svelte";
 
@@ -50,9 +52,10 @@
     <ClassMenu
       small
       label={action}
-      {first}
+      first={project.overview.multilabel ? first?.flatMap(classesIn) : first}
       disabled={!ticked.length}
-      onpick={(name) => label(ticked, name)}
+      onpick={(name) =>
+        project.overview.multilabel ? answer(ticked, { [name]: true }) : label(ticked, name)}
     />
     <Button
       small

@@ -5,9 +5,11 @@
   import { line } from "d3-shape";
   import { api } from "../api/client";
   import type { Audit, Effect } from "../api/schema";
+  import { project } from "../state/project.svelte";
   import { query, rowless } from "../state/query.svelte";
   import { count, percent, plural } from "../ui/format";
   import Legend from "../ui/Legend.svelte";
+  import { headline } from "./headline";
 
   let { audits }: { audits: Audit[] } = $props();
 
@@ -36,7 +38,10 @@
     );
   });
   const y = $derived.by(() => {
-    const lows = [...scored.map(({ accuracy }) => accuracy!), ...audits.map((a) => a.accuracy.low)];
+    const lows = [
+      ...scored.map(({ accuracy }) => accuracy!),
+      ...audits.map((a) => headline(a).low),
+    ];
     const floor = lows.reduce((a, b) => Math.min(a, b), lows.length ? 0.8 : 0);
     return scaleLinear([floor, 1], [ACCURACY, 8]).nice(4);
   });
@@ -68,7 +73,9 @@
 
 <figure bind:clientWidth={width}>
   <figcaption class="row">
-    <h3 class="grow">Accuracy against labels spent</h3>
+    <h3 class="grow">
+      {project.overview.multilabel ? "Micro-F1" : "Accuracy"} against labels spent
+    </h3>
     <Legend
       items={[
         { label: "Audit, with its 95% interval", mark: auditMark },
@@ -94,10 +101,15 @@
         data-tip="{percent(now.accuracy!, 1)} on the ground truth, with {plural(now.shots, 'shot')}"
       />
     {/if}
-    {#each audits as { shots, accuracy: { right, of, low, high } }, i (i)}
+    {#each audits as audit, i (i)}
+      {const {
+        shots,
+        accuracy: { right, of },
+      } = $derived(audit)}
+      {const { value, low, high } = $derived(headline(audit))}
       <g class="audit" data-tip="{right} of {of} right, with {plural(shots, 'shot')}">
         <path d="M{x(shots)} {y(low)}V{y(high)}" />
-        <circle cx={x(shots)} cy={y(right / of)} r="4" />
+        <circle cx={x(shots)} cy={y(value)} r="4" />
       </g>
     {/each}
 

@@ -64,7 +64,11 @@
       >
         Delete
       </Button>
-      <Menu label="Merge into…" placement="bottom-start" disabled={project.classes.length < 2}>
+      <Menu
+        label="Merge into…"
+        placement="bottom-start"
+        disabled={project.classes.length < 2 || project.viewed !== undefined}
+      >
         {#snippet children(close)}
           <ClassPicker
             inline

@@ -46,10 +46,17 @@
     <span class="pool number" data-tip="Unlabelled samples that are predicted to be of it">
       Pool
     </span>
-    <Button icon={Plus} data-unsaved small tip="Add a class" onclick={() => (editing = "")} />
+    <Button
+      icon={Plus}
+      data-unsaved
+      small
+      tip="Add a class"
+      disabled={project.viewed !== undefined}
+      onclick={() => (editing = "")}
+    />
   </div>
   <ul class="scroll" data-repeats="slow" onpointerleave={() => onhover?.()}>
-    {#each listed as { name, shots, predicted, taught_by, description } (name)}
+    {#each listed as { id, name, shots, predicted, taught_by, description } (name)}
       <li
         class={["row", { active: name === active }]}
         onpointerenter={() => onhover?.(name)}
@@ -76,6 +83,7 @@
           icon={Pencil}
           small
           aria-label="Edit {name}"
+          disabled={id < 0}
           tip="Rename, describe, merge or delete"
           onclick={() => (editing = name)}
         />

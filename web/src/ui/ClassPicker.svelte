@@ -22,7 +22,7 @@
   }
   let {
     onpick,
-    create = true,
+    create = project.viewed === undefined,
     first = [],
     except = [],
     inline,

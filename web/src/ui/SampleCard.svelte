@@ -8,6 +8,7 @@
   import ClassChip from "./ClassChip.svelte";
   import Distribution from "./Distribution.svelte";
   import { percent } from "./format";
+  import { labelOf } from "./labelSets";
   import SampleContent from "./SampleContent.svelte";
 
   interface Props {
@@ -25,6 +26,7 @@
   let { sample, onclick, checked, lines, caption, children }: Props = $props();
 
   const best = $derived(sample.likeliest.at(0));
+  const { multilabel } = $derived(project.overview);
 </script>
 
 <div class={["card", { checked, unchecked: checked === false }]} data-row={sample.row}>
@@ -55,13 +57,15 @@
           >
             <Star size={11} fill="currentColor" aria-hidden="true" />
           </span>
-        {:else if best && !sample.junk && project.discerning}
+        {:else if best && !sample.junk && project.discerning && !multilabel}
           <span class="number muted" data-tip="How likely the model finds this class">
             {percent(best.probability)}
           </span>
         {/if}
       </div>
-      {#if best && !sample.junk}
+      {#if multilabel && !sample.junk && (best || sample.label)}
+        <ClassChip name={labelOf(sample.predicted)} brief />
+      {:else if best && !sample.junk}
         <ClassChip name={best.label} brief />
       {:else}
         <span class="muted">{sample.junk ? "Junk" : "No prediction"}</span>

@@ -48,10 +48,8 @@
           remaining.sampled,
         )} answers at random. It holds however often you look."
       >
-        <strong>About {count(remaining.estimate)} more</strong>
-        among {count(unanswered)} unanswered, and very likely {count(remaining.low)} to {count(
-          remaining.high,
-        )}.
+        <strong>{count(remaining.low)} to {count(remaining.high)} more</strong> are very likely
+        among the {count(unanswered)} unanswered. The best guess is {count(remaining.estimate)}.
       </p>
     {:else}
       <p class="muted">
