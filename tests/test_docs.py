@@ -15,7 +15,7 @@ import typer
 import anyshot
 from anyshot.cli import app, main
 from anyshot.encoders import pinning
-from anyshot.sources import match_classes, read_attributes
+from tests.field_guide import birds
 
 DOCS = Path(__file__).parents[1] / "docs"
 SMALL_TEXT_ENCODERS = ("sentence-transformers/all-MiniLM-L6-v2", "google/flan-t5-small", "tfidf")
@@ -52,22 +52,6 @@ def exported_tickets(data):
     tickets(data)
     # ONNX graphs take long to make, and have tests of their own.
     anyshot.create("tickets.csv", encoder="tfidf")
-
-
-def birds(data):
-    with ZipFile(data / "cub-images.zip") as images:
-        folders = sorted({name.split("/")[0] for name in images.namelist()})[:6]
-
-    def place(name, number):
-        return f"birds/{name}{'/' if number and name != folders[-1] else '-'}{number}.jpg"
-
-    unpack(data / "cub-images.zip", folders, 3, place)
-    table = read_attributes(data / "cub-attributes")
-    rows = [table.classes.index(name) for name in match_classes(folders, table.classes).values()]
-    traits = pl.DataFrame(table.values[rows], list(table.names), orient="row")
-    traits.insert_column(0, pl.Series("class", folders)).write_csv("traits.csv")
-    truth = {"id": [f"{name}-0.jpg" for name in folders], "label": folders}
-    pl.DataFrame(truth).write_csv("truth.csv")
 
 
 def project_of(name):

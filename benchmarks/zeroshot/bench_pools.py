@@ -6,6 +6,7 @@ import numpy as np
 
 from anyshot.numerics.arrays import FloatArray
 from benchmarks.report import publish
+from benchmarks.zeroshot import tasks
 from benchmarks.zeroshot.eszsl import eszsl
 from benchmarks.zeroshot.tasks import SETS, Task
 
@@ -55,7 +56,24 @@ def measure(task: Task) -> list[float]:
     return [*map(task.among_unseen, scores)]
 
 
+def weak_pools(draws: int = 6) -> list[list[object]]:
+    """Small tasks on AwA, whose features hardly tell the classes apart."""
+    awa, rows = Task.load("awa"), []
+    for number, (title, case) in enumerate(tasks.CASES.items()):
+        drawn = (awa.drawn(np.random.default_rng([k, number, 1]), case) for k in range(draws))
+        runs = np.array(
+            [[t.among_all(t.scores(t.fit(use_pool=p))) for p in (False, True)] for t in drawn]
+        )
+        alone, pooled = (" / ".join(f"{v:.1f}" for v in means) for means in runs.mean(axis=0))
+        rows.append(
+            [title, alone, pooled, f"{np.sum(runs[:, 1, 0] < runs[:, 0, 0] / 2)} of {draws}"]
+        )
+    return rows
+
+
 def main() -> None:
+    header = ["Case", "No pool", "With the pool", "Draws in which the pool halved seen accuracy"]
+    publish("zeroshot-weak-pools", header, weak_pools())
     rows = []
     for name in SETS:
         task = Task.load(name)

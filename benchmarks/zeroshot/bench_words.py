@@ -53,13 +53,14 @@ class Birds:
         project = anyshot.create(
             pl.DataFrame(
                 {
+                    "id": [f"photo {row}" for row in range(len(paths))],
                     "image": [*map(str, paths)],
                     "label": [None] * len(tested) + [code for _, code in shots],
                 },
                 schema_overrides={"label": pl.String},
             ),
             tempfile.mkdtemp(dir=self.folder) + "/project",
-            truth={str(row): code for row, (_, code) in enumerate(tested)},
+            truth={f"photo {row}": code for row, (_, code) in enumerate(tested)},
             attributes=table.insert_column(0, pl.Series("class", list(codes.values()))),
             encoder=IMAGE_ENCODER,
             pool=pool,

@@ -74,7 +74,7 @@ def test_moments_less_a_fold_are_those_of_the_rest(rng):
     np.testing.assert_allclose(rest.within, deviations.T @ deviations / (len(deviations) - 3))
 
 
-SETTINGS = Hyperparameters(strength=1.5, ridge=0.5, anchor=5, logit_scale=0.5, unseen_offset=3)
+SETTINGS = Hyperparameters(ridge=0.5, anchor=5, logit_scale=0.5, unseen_offset=3)
 
 
 @pytest.fixture
@@ -82,16 +82,16 @@ def prototypes(world, rng):
     supervision, x = world.supervision(), world.raw[0] - world.raw[0].mean(axis=0)
     moments = Moments.of(x[supervision.shots], world.labels[supervision.shots], 20)
     slopes = rng.normal(size=(10, 16)).astype(np.float32)
-    start = Start(class_vectors(supervision), slopes, np.cov(x.T).astype(np.float32))
+    start = Start(class_vectors(supervision), slopes, np.cov(x.T).astype(np.float32), 0.3)
     return Prototypes.fit(moments, start, seen_weights(supervision), SETTINGS)
 
 
 def test_each_prototype_is_its_words_corrected_by_the_other_seen_classes(prototypes):
     vectors = prototypes.start.vectors
-    words = 1.5 * vectors @ prototypes.start.slopes
+    words = vectors @ prototypes.start.slopes
     for label in (0, 7):
         others = prototypes.seen & (np.arange(20) != label)
-        across = kernel(vectors, vectors[others]).astype(float)
+        across = kernel(prototypes.start, others).astype(float)
         missed = (prototypes.moments.means - words)[others]
         duals = np.linalg.solve(across[others] + 0.5 * np.eye(others.sum()), missed)
         expected = words[label] + across[label] @ duals

@@ -48,12 +48,12 @@ def test_words_need_no_seen_class_and_the_account_stays_exact(world, n_seen):
     assert fit.diagnosis.counts.sum() == 5 * n_seen
 
 
-def test_seen_classes_correct_words_that_mislead(world):
+def test_seen_classes_overrule_words_that_mislead(world):
     model, words = world.model(), misread(world, range(10))
     none, many = (model.fit(with_seen(world, n, words=words)) for n in (0, 16))
     without = model.fit(with_seen(world, 16, words={}))
     assert world.unseen_accuracy(none) < 0.1
-    assert world.unseen_accuracy(many) > world.unseen_accuracy(without) - 0.05
+    np.testing.assert_array_equal(many.log_probabilities(), without.log_probabilities())
 
 
 def test_attributes_without_words_give_the_model_without_words(world):

@@ -25,12 +25,16 @@ WORD_STRENGTH = 2.0
 """beta_0: before any shot, a class lies this many standard deviations along its words."""
 STRENGTH_CLASSES = 1.0
 """How many seen classes that guess is worth."""
+LEAST_STRENGTH = 0.5
+"""Words that the seen classes show to be no stronger than this are left out."""
 POOL_CLASSES = 5.0
 """With this many seen classes, the shots' covariance counts as much as the pool's."""
 
 # 3. Prototypes
 RBF_WEIGHT = 0.5
 """The kernel's Gaussian part, by which a class takes after the seen classes most like it."""
+CONSTANT_VARIANCE = 10.0
+"""The kernel's constant part: large, so that what all classes share is hardly penalised."""
 RIDGES = tuple(2.0**power for power in range(-5, 4))
 """The values of lambda that are averaged by their leave-one-class-out likelihood."""
 RIDGE_SHARPNESS = 4.0

@@ -23,40 +23,25 @@ def well_seen(weights: FloatArray) -> BoolArray:
 
 
 def tune(moments: Moments, start: Start, weights: FloatArray) -> Hyperparameters:
-    """Strength, ridge and anchor, from how well each class's mean is predicted from the others."""
+    """The ridge and the anchor, from how well each class's mean is predicted from the others."""
     seen = well_seen(weights)
-    settings = Hyperparameters(
-        constants.WORD_STRENGTH, float(np.median(constants.RIDGES)), constants.ANCHOR_RANGE[0]
-    )
-    if not seen.any():
+    settings = Hyperparameters(float(np.median(constants.RIDGES)), constants.ANCHOR_RANGE[0])
+    if seen.sum() < 2:
         return settings
     first = Prototypes.fit(moments, start, weights * seen, settings)
     metric = Metric(moments.within, mean_variance(first.covariance))
-    means, guesses = moments.means[seen], word_means(start, len(moments.squares))[seen]
-    strength = word_strength(means, guesses, first.metric()) if guesses.any() else settings.strength
-    if seen.sum() < 2:
-        return replace(settings, strength=strength)
-    missed = means - np.float32(strength) * guesses
-    errors = _left_out_errors(start.vectors[seen], missed @ metric.directions(missed))
+    missed = (moments.means - word_means(start, len(moments.squares)))[seen]
+    errors = _left_out_errors(kernel(start, seen)[seen], missed @ metric.directions(missed))
     # Unlike the grid's best value, its mean by likelihood never jumps after a small steer.
-    likelihoods = softmax(-constants.RIDGE_SHARPNESS * len(means) * np.log(errors))
+    likelihoods = softmax(-constants.RIDGE_SHARPNESS * len(missed) * np.log(errors))
     ridge = np.exp(likelihoods @ np.log(constants.RIDGES))
     anchor = np.trace(metric.directions(moments.within)) / errors.min()
-    anchor = np.clip(anchor, *constants.ANCHOR_RANGE)
-    return Hyperparameters(strength, float(ridge), float(anchor))
+    return Hyperparameters(float(ridge), float(np.clip(anchor, *constants.ANCHOR_RANGE)))
 
 
-def word_strength(means: FloatArray, guesses: FloatArray, metric: Metric) -> float:
-    """The least-squares factor from the words' `guesses` to the class `means`, with a prior."""
-    directions = metric.directions(guesses).T
-    slope = np.vdot(directions, means) / np.vdot(directions, guesses)
-    share = constants.STRENGTH_CLASSES / (constants.STRENGTH_CLASSES + len(means))
-    return max(0.0, float(slope + share * (constants.WORD_STRENGTH - slope)))
-
-
-def _left_out_errors(vectors: FloatArray, products: FloatArray) -> FloatArray:
+def _left_out_errors(gram: FloatArray, products: FloatArray) -> FloatArray:
     """For each ridge, the mean squared leave-one-out residual of targets with these `products`."""
-    values, axes = np.linalg.eigh(kernel(vectors, vectors).astype(float))
+    values, axes = np.linalg.eigh(gram.astype(float))
     products, errors = axes.T @ products @ axes, []
     for ridge in constants.RIDGES:
         scaled = axes / (values + ridge)

@@ -1,5 +1,6 @@
 """The default method's stages, in order. docs/methods/zeroshot.md has each one's equation."""
 
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -50,7 +51,7 @@ class Pipeline:
         weights = seen * supervision.described
 
         # 1 and 2. Class vectors, and the class means that the attributes' words predict.
-        start = self._start(supervision)
+        start = self._start(supervision, weights)
 
         # 3. Regression of the seen classes' means on their vectors, which corrects the words.
         settings = hyperparameters.tune(self._moments, start, weights)
@@ -59,7 +60,7 @@ class Pipeline:
             moments = self._moments
             if left_out is not None:
                 moments -= Moments.of(shots[left_out], labels[left_out], len(weights))
-            own = start if steered is supervision else self._start(steered)
+            own = start if steered is supervision else self._start(steered, weights)
             return Prototypes.fit(moments, own, weights, settings)
 
         # 4 and 5. Gaussian scores, calibrated on held-out classes.
@@ -98,12 +99,17 @@ class Pipeline:
         answered = words.answered(directions, self._x, supervision.answers, self._covariance)
         return words.Detectors(answered, unit(embeddings))
 
-    def _start(self, supervision: AttributeSupervision) -> words.Start:
+    def _start(self, supervision: AttributeSupervision, weights: FloatArray) -> words.Start:
         classes = vectors.class_vectors(supervision)
         if supervision.needs_shots:
             return words.Start(classes)
         detectors = self.detectors(supervision)
-        return words.start_from(detectors, classes, supervision.diagonal, self._covariance)
+        seen, means = hyperparameters.well_seen(weights), self._moments.means
+        start = words.start_from(
+            detectors, classes, supervision.diagonal, self._covariance, seen, means
+        )
+        has_pool = len(self._pool_rows) > len(self._shots)
+        return replace(start, centred=has_pool and start.slopes is not None)
 
     @cached_property
     def _covariance(self) -> FloatArray:

@@ -53,7 +53,7 @@ class Clusters:
 
 def cluster_metric(model: Prototypes) -> Metric:
     """The fewer the shots for each dimension, the less their covariance's shape is believed."""
-    within = model.start.mixed(model.moments.within, len(model.duals))
+    within = model.start.mixed(model.moments.within)
     shrinkage = constants.POOL_SHRINKAGE * len(within) / max(model.moments.freedom, 1)
     shrinkage = min(constants.MAX_POOL_SHRINKAGE, shrinkage)
     return Metric(within, shrinkage * mean_variance(model.covariance))
@@ -94,8 +94,7 @@ def cluster(
         clusters.sums[classes] = memberships[classes] @ pool
 
     def assign(scores: FloatArray, memberships: FloatArray) -> FloatArray:
-        log_priors = np.log(sizes.group_sizes(memberships, groups))
-        return softmax(scores + log_priors[:, None], axis=0, floor=FLOOR)
+        return softmax(scores + sizes.log_priors(memberships, groups), axis=0, floor=FLOOR)
 
     def one_round(memberships: FloatArray, classes: IntArray | slice) -> FloatArray:
         gather(memberships, classes)

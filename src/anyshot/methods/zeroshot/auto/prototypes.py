@@ -16,8 +16,6 @@ from anyshot.numerics.features import unit
 
 @dataclass(frozen=True)
 class Hyperparameters:
-    strength: float
-    """beta, the factor on the class means that the words predict."""
     ridge: float
     """lambda."""
     anchor: float
@@ -40,13 +38,16 @@ def seen_weights(supervision: AttributeSupervision) -> FloatArray:
     return np.minimum(counts / min(usual / 2, constants.MATURE_SHOTS), 1, dtype=np.float32)
 
 
-def kernel(vectors: FloatArray, others: FloatArray) -> FloatArray:
-    gaussian = np.exp(2 * (unit(vectors) @ unit(others).T - 1))
-    return vectors @ others.T + constants.RBF_WEIGHT * gaussian
+def kernel(start: Start, seen: BoolArray) -> FloatArray:
+    """(n_classes, n_seen) between every class's vector and the `seen` ones'."""
+    vectors, directions = start.vectors, unit(start.vectors)
+    gaussian = np.exp(2 * (directions @ directions[seen].T - 1))
+    constant = 0 if start.centred else constants.CONSTANT_VARIANCE
+    return vectors @ vectors[seen].T + constants.RBF_WEIGHT * gaussian + constant
 
 
 def word_means(start: Start, width: int) -> FloatArray:
-    """(n_classes, width) the class means that the words predict, at a strength of 1."""
+    """(n_classes, width) the class means that the words predict."""
     if start.slopes is None:
         return np.zeros((len(start.vectors), width), np.float32)
     return start.vectors @ start.slopes
@@ -71,17 +72,17 @@ class Prototypes:
     ) -> Self:
         """`weights` says how much each class's mean counts: 0 if it has no attributes."""
         seen = (weights > 0) & (moments.counts > 0)
-        across = kernel(start.vectors, start.vectors[seen])
+        across = kernel(start, seen)
         noise = np.diag(settings.ridge / weights[seen].astype(float))
         inverse = np.linalg.inv(across[seen] + noise).astype(np.float32)
-        predicted = word_means(start, len(moments.squares)) * np.float32(settings.strength)
+        predicted = word_means(start, len(moments.squares))
         duals = inverse @ (moments.means - predicted)[seen]
         predicted += across @ duals
         # Leave-one-out residuals in closed form: Rasmussen and Williams (2006), Eq. 5.12.
         residuals = duals / np.diag(inverse)[:, None]
         predicted[seen] = moments.means[seen] - residuals
         residuals *= np.sqrt(weights[seen] / weights[seen].sum())[:, None]
-        covariance = start.mixed(moments.within + residuals.T @ residuals, len(duals))
+        covariance = start.mixed(moments.within + residuals.T @ residuals)
         return cls(moments, start, seen, duals, predicted, covariance)
 
     def metric(self) -> Metric:
@@ -102,7 +103,7 @@ class Prototypes:
         gaussians = metric.gaussians(self.blended(settings.anchor))
         slopes = metric.directions(self.duals) @ vectors[self.seen]
         if self.start.slopes is not None:
-            slopes += metric.directions(self.start.slopes) * np.float32(settings.strength)
+            slopes += metric.directions(self.start.slopes)
         rest = Affine(gaussians.matrix - slopes @ vectors.T, np.zeros_like(gaussians.bias))
         scorer = Compatibility(
             vectors,

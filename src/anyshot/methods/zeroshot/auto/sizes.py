@@ -25,6 +25,11 @@ def group_sizes(memberships: FloatArray, groups: list[BoolArray]) -> FloatArray:
     return means
 
 
+def log_priors(memberships: FloatArray, groups: list[BoolArray]) -> FloatArray:
+    """(n_classes, 1) by the group's size, since a cluster's own size would feed on itself."""
+    return np.log(group_sizes(memberships, groups))[:, None]
+
+
 def measure_evenness(memberships: FloatArray, groups: list[BoolArray]) -> FloatArray:
     """(n_classes,) the part of the variance of its group's log sizes that noise explains."""
     evenness = np.zeros(len(memberships), np.float32)

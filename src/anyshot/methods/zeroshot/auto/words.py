@@ -6,7 +6,7 @@ import numpy as np
 
 from anyshot.methods.zeroshot.auto import constants
 from anyshot.methods.zeroshot.auto.gaussians import Metric
-from anyshot.numerics.arrays import FloatArray, IntArray
+from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.numerics.linalg import inverse
 
 
@@ -30,13 +30,15 @@ class Start:
     """(n_attributes, width) how each attribute moves a class's mean; None without detectors."""
     covariance: FloatArray | None = None
     """Of the pool."""
+    pool_share: float = 0.0
+    """How far that stands in for the shots' covariance."""
+    centred: bool = False
+    """Whether these means lie about the pool's, which places them better than a few shots can."""
 
-    def mixed(self, covariance: FloatArray, n_seen: int) -> FloatArray:
-        """A covariance of the shots, with the pool's standing in for it while classes are few."""
+    def mixed(self, covariance: FloatArray) -> FloatArray:
         if self.covariance is None:
             return covariance
-        share = constants.POOL_CLASSES / (constants.POOL_CLASSES + n_seen)
-        return covariance + np.float32(share) * (self.covariance - covariance)
+        return covariance + np.float32(self.pool_share) * (self.covariance - covariance)
 
 
 def pool_covariance(x: FloatArray) -> FloatArray:
@@ -69,9 +71,14 @@ def answered(
 
 
 def start_from(
-    detectors: Detectors, vectors: FloatArray, weights: FloatArray, covariance: FloatArray
+    detectors: Detectors,
+    vectors: FloatArray,
+    weights: FloatArray,
+    covariance: FloatArray,
+    seen: BoolArray,
+    means: FloatArray,
 ) -> Start:
-    """Class means whose readings are the classes' vectors, one standard deviation from the mean."""
+    """Class means that follow the classes' vectors, as strongly as the `seen` ones' `means` do."""
     roots = np.sqrt(weights, dtype=np.float32)[:, None]
     directions = separated(roots * detectors.directions, roots * detectors.embeddings)
     # The pool shows which other features vary together with each reading.
@@ -82,8 +89,21 @@ def start_from(
         return Start(vectors)
     # A class whose words happen to vary much over the samples would otherwise gather them.
     usual = np.median(spreads[spreads > 0])
-    scales = usual / spreads.clip(usual / 2, usual * 2)
-    return Start(vectors * scales[:, None], slopes / usual, covariance)
+    scaled, slopes = vectors * (usual / spreads.clip(usual / 2, usual * 2))[:, None], slopes / usual
+    strength = fit_strength(means[seen], scaled[seen] @ slopes, metric)
+    trust = min(1, strength - constants.LEAST_STRENGTH)
+    if trust <= 0:
+        return Start(vectors)
+    share = trust * constants.POOL_CLASSES / (constants.POOL_CLASSES + seen.sum())
+    return Start(scaled, slopes * np.float32(strength), covariance, float(share))
+
+
+def fit_strength(means: FloatArray, guesses: FloatArray, metric: Metric) -> float:
+    """The least-squares factor from the words' `guesses` to the class `means`, with a prior."""
+    directions = metric.directions(guesses).T
+    slope = max(0, np.vdot(directions, means) / max(np.vdot(directions, guesses), 1e-12))
+    share = constants.STRENGTH_CLASSES / (constants.STRENGTH_CLASSES + len(means))
+    return float(slope + share * (constants.WORD_STRENGTH - slope))
 
 
 def separated(directions: FloatArray, embeddings: FloatArray) -> FloatArray:
