@@ -51,11 +51,12 @@ def calibrate(
     ) ** constants.MARGIN_POWER
     weights *= learners.between(constants.TEST_WEIGHT)
     wrong = weights @ (np.where(known, left_out, -np.inf).argmax(axis=1) != labels)
-    error = wrong / (weights.sum() + 2)
-    # One standard error higher, so that a few lucky tests do not make noise look sure.
-    error += np.sqrt(error * (1 - error) / (weights.sum() + 2))
-    by_chance = 1 - 1 / known.sum()
-    uniform = min(0.95, float(untested + constants.ERROR_SHARE * error**2 / by_chance))
+    n_tests = weights.sum() + constants.RIGHT_TESTS
+    error = wrong / n_tests
+    # Half a standard error higher, so that a few lucky tests do not make noise look sure.
+    error += np.sqrt(error * (1 - error) / n_tests) / 2
+    guessing = 1 - 1 / known.sum()
+    uniform = min(0.95, float(untested + constants.ERROR_SHARE * error**2 / guessing**3))
     expected = [
         weights @ (1 - link(usual + s, uniform)(left_out, known).max(axis=1)) for s in STEPS
     ]

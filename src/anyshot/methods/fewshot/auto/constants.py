@@ -61,17 +61,19 @@ BLUR = 0.15
 TOP_SCORE_SLOPE = 0.3
 USUAL_LOG_SCALE = (-0.27, 0.2, 0.7)
 """The log of the logits' scale without tests: a constant, and slopes on log(classes) and purity."""
-MARGIN_POWER = 1.5
+MARGIN_POWER = 3.0
 MOST_MARGIN = 1.5
 """A test counts by this power of its margin over the pool's mean, up to this ratio."""
-TEST_WEIGHT = (1.0, 0.15)
+TEST_WEIGHT = (1.0, 0.05)
 """Where classes are clusters, suggested shots are their exceptions and speak for few others."""
-SCALE_STRENGTH = 9.0
+SCALE_STRENGTH = 15.0
 UNTESTED_SHARE = 0.4
-HALF_TESTED = 11.0
+HALF_TESTED = 10.0
 """The uniform share starts at `UNTESTED_SHARE`, and has halved at this many shots."""
 ERROR_SHARE = 0.55
-"""It grows by this times the square of the tests' error rate, over the error rate of guessing."""
+"""It grows by this times the tests' error rate squared, over that of guessing cubed."""
+RIGHT_TESTS = 8.0
+"""The error rate starts from this many right answers, so that a few hard tests cannot decide it."""
 
 # 7. Suggest
 RARE_CLASS_POWER = 0.6
