@@ -1,4 +1,5 @@
 import numpy as np
+import polars as pl
 from playwright.sync_api import expect
 
 import anyshot
@@ -56,6 +57,45 @@ def test_every_class_can_be_clicked_or_typed_in_an_audit(blobs, show):
     page.get_by_role("button", name="Score so far").click()
     expect(page.get_by_text("of 5 predictions")).to_be_visible()
     assert {"jungle", "unusual"} & {*blobs.classes} == {"unusual"}
+
+
+def test_a_test_set_leads_to_a_promise_counts_and_a_comparison(tmp_path, show, violations):
+    truth, rng = np.arange(600) % 3, np.random.default_rng(0)
+    vectors = 2.4 * np.eye(3, 20)[truth] + rng.normal(size=(600, 20))
+    table = pl.DataFrame({"vector": vectors, "site": rng.choice(["north", "south"], 600)})
+    names = np.array(["fox", "owl", "hare"])[truth]
+    project = anyshot.create(table, tmp_path / "p", labels=dict(enumerate(names[:9])))
+    page = show(project, "trust")
+    page.get_by_role("button", name="Automate").click()
+    page.get_by_role("button", name="Begin a test set of 300").click()
+    expect(page.get_by_role("heading", name="Test set")).to_be_visible()
+    project.audits.answer_table({q.id: names[q.row] for q in project.audits.questions()})
+    page.get_by_role("button", name="Score the audit").click()
+    expect(page.get_by_role("button", name="Release the test set")).to_be_visible()
+    project.label({sample: names[int(sample)] for sample in project.suggest(30)["id"]})
+
+    page.get_by_label("at least").fill("85")
+    share = project.audits.thresholds(0.85).share
+    expect(
+        page.get_by_text(f"{int(100 * share + 0.5)}% are labelled automatically")
+    ).to_be_visible()
+    expect(page.get_by_role("img", name="Trade-off plot")).to_be_visible()
+    assert violations(page) == []
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Export predictions").click()
+    labels = pl.read_csv(download.value.path())["label"]
+    assert labels.equals(project.predictions(precision=0.85)["label"])
+    page.get_by_role("button", name="Recall").click()
+    expect(page.get_by_text("are labelled fox")).to_be_visible()
+
+    page.get_by_role("button", name="Counts").click()
+    page.get_by_label("Count by").select_option(label="By site")
+    _, _, _, low, high = project.counts("site").row(-1)
+    expect(page.get_by_role("row").last).to_contain_text(f"{low} to {high}")
+    assert violations(page) == []
+    page.keyboard.press("h")
+    gain = project.audits.steps()[0].to_now.change
+    expect(page.get_by_role("dialog")).to_contain_text(f"to {100 * gain.high:+.1f})")
 
 
 def test_doubts_are_shown_and_settled(tmp_path, show, violations):

@@ -1,6 +1,8 @@
 import re
 from html.parser import HTMLParser
 
+import numpy as np
+import polars as pl
 import pytest
 
 import anyshot
@@ -8,10 +10,10 @@ from tests.generated import blobs, creatures, photos
 
 
 class Report(HTMLParser):
-    def __init__(self, project, folder):
+    def __init__(self, project, folder, by_column=None):
         super().__init__()
         self.tags, self.text = [], ""
-        project.report(folder / "report.html")
+        project.report(folder / "report.html", by_column)
         self.html = (folder / "report.html").read_text(encoding="utf-8")
         self.feed(self.html.partition("</style>")[2])
         self.text = " ".join(self.text.split())
@@ -38,6 +40,23 @@ def test_without_an_audit_it_claims_no_accuracy_and_shows_names_as_text(tmp_path
     assert all(link.startswith("data:image/jpeg") for link in links)
     assert not re.search(r"<script|url\(|@import|https?:", report.html)
     assert str(tmp_path) not in report.html
+
+
+def test_it_gives_the_test_set_its_promises_and_the_counts(tmp_path):
+    table = pl.DataFrame(
+        {"vector": np.eye(2)[np.arange(200) % 2] + np.linspace(0, 0.3, 200)[:, None]}
+    )
+    table = table.with_columns(site=pl.Series(["<north>", "south"] * 100))
+    project = anyshot.create(table, tmp_path / "p", labels={0: "a", 1: "b"})
+    project.audits.start(100, keep=True)
+    project.audits.answer_table({q.id: "ab"[q.row % 2] for q in project.audits.questions()})
+    project.audits.finish()
+    text = Report(project, tmp_path).text
+    assert "100 of 100 predictions for the test set were right" in text
+    assert "90% 100% 95% 100% 99% none" in text
+    assert "{}{:,} {:,} to {:,}".format(*project.counts().row(0)) in text
+    assert "north" not in text
+    assert "<north> a" in Report(project, tmp_path, "site").text
 
 
 def test_it_gives_the_audit_and_says_when_it_is_out_of_date(tmp_path):

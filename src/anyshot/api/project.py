@@ -183,13 +183,13 @@ class Project:
         else:
             export_classifier(self.workspace, Path(folder), promise, onnx=format == "onnx")
 
-    def report(self, path: str | PathLike[str]) -> None:
-        """Write one self-contained HTML file that shows the project to a colleague."""
+    def report(self, path: str | PathLike[str], by_column: str | None = None) -> None:
+        """Write one self-contained HTML file for a colleague. It can also count `by_column`."""
         from anyshot.exchange.report import render
 
         if Path(path).suffix.lower() not in (".html", ".htm"):
             raise AnyshotError(f"A report is an HTML file. Give {path} the ending .html.")
-        content = render(self.workspace, self.map)
+        content = render(self.workspace, self.map, by_column)
         with atomic_write(Path(path)) as stream:
             stream.write(content)
 

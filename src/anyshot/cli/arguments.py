@@ -125,6 +125,10 @@ Recall = Annotated[
     str | None,
     Option("--recall", metavar="CLASS=P", help="Label enough to find this share of one class."),
 ]
+ByColumn = Annotated[
+    str | None,
+    Option("--by-column", metavar="NAME", help="Count each value of a column; dates by month."),
+]
 NoPool = Annotated[bool, Option("--no-pool", help="Keep unlabelled samples out of the fit.")]
 Device = Annotated[
     str, Option("--device", metavar="NAME", help="Where encoders run: auto, cpu, cuda or mps.")

@@ -57,8 +57,9 @@ def export(
 def report(
     project: arg.ProjectFolder,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="An .html file.")],
+    by_column: arg.ByColumn = None,
 ) -> None:
     """Write a report for a colleague, as one HTML file."""
     with opened(project, output) as found:
-        found.report(output)
+        found.report(output, by_column)
     say(f"Wrote {output}.")

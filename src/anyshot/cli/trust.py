@@ -137,10 +137,7 @@ def compare(
 @app.command(epilog=arg.examples("count photos.anyshot", "count photos.anyshot --by-column site"))
 def count(
     project: arg.ProjectFolder,
-    by_column: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="Count each value of a column apart; dates by month."),
-    ] = None,
+    by_column: arg.ByColumn = None,
     output: arg.Output = None,
     json: arg.JsonLines = False,
 ) -> None:

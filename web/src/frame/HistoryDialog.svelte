@@ -1,6 +1,6 @@
 <script lang="ts">
   import { api } from "../api/client";
-  import type { Edit } from "../api/schema";
+  import type { Difference, Edit } from "../api/schema";
   import { editRowless } from "../state/edits";
   import { query, rowless } from "../state/query.svelte";
   import Button from "../ui/Button.svelte";
@@ -14,6 +14,8 @@
   const steps = $derived(folded(history.current ?? []).reverse());
   const present = $derived(steps.find((step) => !step.undone));
   const scored = $derived(steps.some((step) => step.effect?.accuracy != null));
+  const tests = query(() => api.GET("/api/audits/steps"), { renumber: rowless });
+  const tested = $derived(new Map(tests.current?.map(({ step, to_now }) => [step, to_now])));
   let listed = $state(PAGE);
 
   /** An audit's questions are answered one by one, and the last of a run stands for them all. */
@@ -37,9 +39,11 @@
   });
   const figure = (value: number | null | undefined, write: (value: number) => string) =>
     value == null ? "–" : write(value);
+  const points = (share: number) => `${share > 0 ? "+" : ""}${(100 * share).toFixed(1)}`;
+  const isClear = ({ low, high }: Difference) => low > 0 || high < 0;
 </script>
 
-<Dialog title="History" width={860} {onclose}>
+<Dialog title="History" width={tested.size ? 1080 : 860} {onclose}>
   <table>
     <thead>
       <tr>
@@ -64,6 +68,17 @@
             Accuracy
           </th>
         {/if}
+        {#if tested.size}
+          <th class="number" data-tip="The share of the test set predicted right after the edit">
+            Test set
+          </th>
+          <th
+            class="number"
+            data-tip="The points gained on the test set from then to now, with a paired 95% interval. Bold where the difference is clear"
+          >
+            Gain since
+          </th>
+        {/if}
         <th><span class="unseen">Restore</span></th>
       </tr>
     </thead>
@@ -80,6 +95,19 @@
           {#if scored}<td class="number">
               {figure(effect?.accuracy, (share) => percent(share, 1))}
             </td>{/if}
+          {#if tested.size}
+            {const toNow = $derived(tested.get(id))}
+            <td class="number">
+              {figure(toNow && toNow.before.right / toNow.before.of, (share) => percent(share, 1))}
+            </td>
+            <td class="number">
+              {#if toNow && step !== present}
+                {const { estimate, low, high } = $derived(toNow.change)}
+                <span class={{ clear: isClear(toNow.change) }}>{points(estimate)}</span>
+                <span class="small muted">({points(low)} to {points(high)})</span>
+              {/if}
+            </td>
+          {/if}
           <td class="number">
             {#if step === present}
               <strong class="small">Now</strong>
@@ -109,6 +137,9 @@
   .summary {
     width: 100%;
     overflow-wrap: anywhere;
+  }
+  .clear {
+    font-weight: 600;
   }
   .time {
     white-space: nowrap;

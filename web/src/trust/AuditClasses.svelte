@@ -22,7 +22,7 @@
         <line class="range" x1="{100 * low}%" x2="{100 * high}%" y1="6" y2="6" stroke={colour} />
         <circle cx="{(100 * right) / of}%" cy="6" r="3.5" fill={colour} />
       </svg>
-      <span class="figure number small muted">{right}/{of}</span>
+      <span class="tally number small muted">{right}/{of}</span>
     </span>
   {:else}
     <span class="small muted">none in the audit</span>
@@ -66,6 +66,10 @@
   .figure {
     flex: none;
     width: 36px;
+  }
+  .tally {
+    flex: none;
+    min-width: 48px;
   }
   svg {
     flex: 1;

@@ -84,7 +84,7 @@
 {/snippet}
 
 <div class="toolbar">
-  <h2>Audit</h2>
+  <h2>{questions[0].keep ? "Test set" : "Audit"}</h2>
   <span class="progress row grow">
     <Meter value={answered / questions.length} />
     <span class="number muted">{answered} of {questions.length}</span>
@@ -126,7 +126,7 @@
       {:else}
         <Button
           shortcut="Delete"
-          tip="It counts as an error, and becomes junk"
+          tip="It counts as an error{questions[0].keep ? '' : ', and becomes junk'}"
           onclick={() => answer(NO_CLASS)}
         >
           None of these
@@ -161,8 +161,8 @@
   </div>
 {:else}
   <EmptyState title="Every sample is answered">
-    Scoring compares your answers with the predictions from before the audit, and then makes shots
-    of them.
+    Scoring compares your answers with the predictions from before the audit, and then
+    {questions[0].keep ? "keeps them in the test set" : "makes shots of them"}.
     {#snippet actions()}<Button kind="primary" onclick={finish}>Score the audit</Button>{/snippet}
   </EmptyState>
 {/if}

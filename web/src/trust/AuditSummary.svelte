@@ -1,4 +1,4 @@
-<!-- @component The last audit's accuracy, and whether it still describes the model. -->
+<!-- @component The test set's or last audit's accuracy, and whether it describes the model. -->
 <script lang="ts">
   import TriangleAlert from "@lucide/svelte/icons/triangle-alert";
   import type { Audit } from "../api/schema";
@@ -13,7 +13,7 @@
   {#if audit}
     {const { right, of } = $derived(audit.accuracy)}
     {const { value, low, high } = $derived(headline(audit))}
-    {const { moved, f1 } = $derived(audit)}
+    {const { moved, f1, test_set, new_groups, left_out } = $derived(audit)}
     <p>
       <strong class={{ muted: moved !== 0 }}>
         {percent(value)}
@@ -28,15 +28,35 @@
       </span>
     </p>
     <p class="muted">
-      {count(right)} of {plural(of, "prediction")}, drawn at random from {count(audit.pool)}, when
-      the project had {plural(audit.shots, "shot")}{f1 ? ", had every class right" : ""}.
+      {count(right)} of {plural(of, "prediction")}{test_set
+        ? " for the test set, as they are now"
+        : `, drawn at random from ${count(audit.pool)}, when the project had ${plural(audit.shots, "shot")}`}{f1
+        ? ", had every class right"
+        : ""}.
       {#if f1}Micro-F1 joins precision and recall over all classes. Class by class, F1 averages {percent(
           f1.macro,
         )}.{/if}
-      {#if moved === 0}
+      {#if test_set}
+        It never teaches, and the history compares every later edit on it.
+        {#if left_out}{plural(left_out, "near-duplicate")} of shots in it did not count.{/if}
+        {#if audit.other_samples}
+          The samples have changed since it was drawn, and it says nothing of new kinds.
+        {/if}
+      {:else if moved === 0 && !new_groups}
         No prediction has changed since. If {percent(low)} is enough for your purpose, you can stop.
       {/if}
     </p>
+    {#if new_groups?.of}
+      <p data-tip="Samples that share a group with a shot are easier than those of a new group">
+        <b>In new groups, expect {percent(new_groups.right / new_groups.of)} right</b>, and very
+        likely between {percent(new_groups.low)} and {percent(new_groups.high)}.
+        <span class="muted">
+          That is of the {plural(new_groups.of, "sample")} in groups without a shot.
+        </span>
+      </p>
+    {:else if new_groups}
+      <p>Each of them shares a group with a shot, so new groups may do far worse.</p>
+    {/if}
     {#if moved !== 0}
       <p class="stale" role="note">
         <TriangleAlert size={15} color="var(--warning)" aria-hidden="true" />
@@ -59,7 +79,8 @@
     <p class="muted">
       Confidence is the model’s own opinion, and suggested samples are harder than most, so neither
       tells its accuracy. An audit does: you label a random sample without seeing the predictions.
-      No label is wasted, as each becomes a shot once it has been scored.
+      No label is wasted, as each becomes a shot once it has been scored. Or keep the answers as a
+      test set, which scores every later edit.
     </p>
   {/if}
 </div>

@@ -28,6 +28,10 @@
     });
   });
   const scored = $derived(steps.filter(({ accuracy }) => accuracy !== null));
+  // With several labels the plot shows micro-F1, which the history has only for ground truth.
+  const tested = $derived(
+    steps.filter(({ test_accuracy }) => test_accuracy != null && !project.overview.multilabel),
+  );
   const labelled = $derived(steps.filter(({ each }) => each !== undefined));
 
   const x = $derived.by(() => {
@@ -40,6 +44,7 @@
   const y = $derived.by(() => {
     const lows = [
       ...scored.map(({ accuracy }) => accuracy!),
+      ...tested.map(({ test_accuracy }) => test_accuracy!),
       ...audits.map((a) => headline(a).low),
     ];
     const floor = lows.reduce((a, b) => Math.min(a, b), lows.length ? 0.8 : 0);
@@ -49,12 +54,11 @@
   const bar = $derived(
     scaleLinear([0, max(labelled, ({ each }) => each) || 1], [base, base - CHANGES]).nice(1),
   );
-  const truth = $derived(
+  const curve = (effects: Effect[], key: "accuracy" | "test_accuracy") =>
     line<Effect>(
       ({ shots }) => x(shots),
-      ({ accuracy }) => y(accuracy!),
-    )(scored),
-  );
+      (effect) => y(effect[key]!),
+    )(effects);
 </script>
 
 {#snippet auditMark()}
@@ -64,6 +68,10 @@
 {/snippet}
 {#snippet truthMark()}
   <svg width="16" height="10"><path d="M0 5h16" class="truth" /></svg>
+{/snippet}
+
+{#snippet testedMark()}
+  <svg width="16" height="10"><path d="M0 5h16" class="truth tested" /></svg>
 {/snippet}
 
 {#snippet level(at: number, label: string)}
@@ -79,6 +87,7 @@
     <Legend
       items={[
         { label: "Audit, with its 95% interval", mark: auditMark },
+        ...(tested.length > 1 ? [{ label: "On the test set", mark: testedMark }] : []),
         ...(scored.length ? [{ label: "On the ground truth", mark: truthMark }] : []),
       ]}
     />
@@ -90,7 +99,8 @@
         Each audit puts a point here.
       </text>
     {/if}
-    <path class="truth" d={truth} />
+    <path class="truth" d={curve(scored, "accuracy")} />
+    <path class="truth tested" d={curve(tested, "test_accuracy")} />
     {#if scored.length}
       {const now = $derived(scored.at(-1)!)}
       <circle
@@ -147,5 +157,9 @@
     fill: none;
     stroke: var(--muted);
     stroke-width: 1.5;
+  }
+  .tested {
+    stroke: var(--focus);
+    stroke-dasharray: 4 2;
   }
 </style>

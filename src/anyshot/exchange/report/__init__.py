@@ -8,7 +8,7 @@ from pathlib import PurePath
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from anyshot.errors import AnyshotError
-from anyshot.exchange.report import examples, findings, plots
+from anyshot.exchange.report import decisions, examples, findings, plots
 from anyshot.exchange.report.paths import without_folders
 from anyshot.messages import counted, in_words
 from anyshot.methods.fewshot.diagnostics.intervals import LEVEL
@@ -17,20 +17,24 @@ from anyshot.project.workspace import Workspace
 from anyshot.views.attributes import AttributesView
 from anyshot.views.evaluation import Evaluation, evaluate
 from anyshot.views.map import MapView
+from anyshot.views.new_groups import in_new_groups
 from anyshot.views.overview import UNSURE
 from anyshot.views.overview import overview as overview_of
 from anyshot.views.set_evaluation import MultiLabelEvaluation
 from anyshot.views.trust import AuditsView
 
 
-def render(workspace: Workspace, maps: MapView) -> bytes:
+def render(workspace: Workspace, maps: MapView, by_column: str | None = None) -> bytes:
     """`maps` is the page's own, so that the report shows the map that the user knows."""
     with workspace.pinned() as snapshot:
-        return _render(workspace, maps, snapshot)
+        return _render(workspace, maps, snapshot, by_column)
 
 
-def _render(workspace: Workspace, maps: MapView, snapshot: Snapshot) -> bytes:
+def _render(
+    workspace: Workspace, maps: MapView, snapshot: Snapshot, by_column: str | None
+) -> bytes:
     points, audits = maps.sketch(), AuditsView(workspace).results()
+    tested = AuditsView(workspace).test_score()
     private = without_folders(snapshot.decisions.class_names)
     overview = overview_of(workspace)
     overview = replace(
@@ -56,6 +60,7 @@ def _render(workspace: Workspace, maps: MapView, snapshot: Snapshot) -> bytes:
         "count": "{:,}".format,
         "counted": counted,
         "percent": _percent,
+        "in_new_groups": in_new_groups,
     }
     page = templates.get_template("report.html").render(
         overview=overview,
@@ -65,6 +70,9 @@ def _render(workspace: Workspace, maps: MapView, snapshot: Snapshot) -> bytes:
         unsure=UNSURE,
         colours={summary.name: summary.colour for summary in overview.classes},
         audits=audits,
+        tested=tested,
+        plans=decisions.plans(workspace, snapshot),
+        counts=decisions.count_tables(workspace, snapshot, by_column),
         evaluation=evaluation,
         true_shares=_true_shares(evaluation),
         mistakes=evaluation.mistakes(8) if isinstance(evaluation, Evaluation) else [],
