@@ -78,7 +78,7 @@ def test_a_classifier_is_scored_on_folders_or_a_table_of_truth(tmp_path, run):
     out, _ = run("evaluate", classifier, new, "--truth", tmp_path / "truth.csv", "--json")
     assert (json.loads(out)["samples"], json.loads(out)["accuracy"]) == (2, 0.5)
 
-    assert "Name a SOURCE" in run("evaluate", classifier, status=1)[1]
+    assert "Name a labelled SOURCE" in run("evaluate", classifier, status=1)[1]
     assert "no true labels" in run("evaluate", classifier, new / "violet", status=1)[1]
     assert "No sample is left" in run("evaluate", classifier, tmp_path / "photos", status=1)[1]
     assert "export" in run("evaluate", tmp_path / "p", new, status=1)[1]

@@ -110,12 +110,18 @@ def test_an_error_is_a_line_or_two_and_changes_nothing(anyshot, tmp_path, line, 
     (tmp_path / "empty").mkdir()
     (tmp_path / "t.csv").write_text("id,text,label\nq,some words here,a\n")
     anyshot("create s.npz")
-    before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+
+    def files():
+        paths = (path.relative_to(tmp_path) for path in tmp_path.rglob("*") if path.is_file())
+        # What a command computed before it failed may stay in the project's cache.
+        return {path: path.read_bytes() for path in paths if "cache" not in path.parts}
+
+    before = files()
     out, err = anyshot(line, status=1)
     assert out == ""
     assert cause in err
     assert len(err.splitlines()) <= 2
-    assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before
+    assert files() == before
 
 
 def test_a_class_name_cannot_steer_the_terminal(anyshot, tmp_path):

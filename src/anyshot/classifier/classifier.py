@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from anyshot.classifier.candidates import candidate_classes, limited, read_among
@@ -21,6 +22,7 @@ from anyshot.encoders.runtime import Runtime
 from anyshot.errors import AnyshotError, AnyshotWarning
 from anyshot.messages import counted, listed, option, quoted, unknown
 from anyshot.methods.contracts import Predictor
+from anyshot.methods.familiarity import Drift, Familiarity
 from anyshot.methods.statistics.thresholds import Evidence
 from anyshot.numerics.arrays import Arrays, BoolArray, FloatArray
 from anyshot.sources import class_key, read_parts
@@ -63,6 +65,8 @@ class Classifier:
     """How it did on its project's test set."""
     promise: Promise = field(default_factory=Promise)
     """What its labels keep to, unless another precision or recall is asked for."""
+    familiarity: Familiarity | None = None
+    """What the project's samples were like. None if it had too few, and in format 1."""
 
     @property
     def multilabel(self) -> bool:
@@ -95,8 +99,19 @@ class Classifier:
         )
         labeller = self.labeller(**{name: choices.pop(name) for name in own if name in choices})
         parts, runtime = self._read(source, SourceOptions.of(**choices)), self.runtime
+        tally = np.zeros(3)
         with closing(labeller.run(parts, runtime.cluster, runtime.progress)) as results:
-            yield from _alike(results)
+            for table in _alike(results):
+                tally += _tally(table) if self.familiarity else 0
+                yield table
+        if self.familiarity and (drift := self.familiarity.drift(*tally)).drifted:
+            warnings.warn(
+                f"{drift} Their labels may be less accurate.", AnyshotWarning, stacklevel=1
+            )
+
+    def drift(self, predictions: pl.DataFrame) -> Drift | None:
+        """Whether some rows of `predict`'s table, as a batch, are unlike the project's samples."""
+        return self.familiarity and self.familiarity.drift(*_tally(predictions))
 
     def wanted(self, **promise: Any) -> Promise:
         """The `Promise` with these fields, or with none given its own. `precision=0` is none."""
@@ -131,14 +146,15 @@ class Classifier:
             options = replace(options, assurance=(assurance := self.assurance(**promise)))
             assurance.warn_if_empty()
         # The runtime holds what cannot go to a worker: a connection, and the user's callback.
-        distributions = partial(replace(self, runtime=Runtime())._distributions, candidates)
+        sent = replace(self, runtime=Runtime())
         return Labeller(
             self.encoders,
             self.runtime.device,
-            distributions,
+            partial(sent._distributions, candidates),
             self.classes,
             options,
             self.thresholds,
+            sent._marks if self.familiarity else None,
         )
 
     def candidates_among(self, among: Any) -> BoolArray:
@@ -211,6 +227,12 @@ class Classifier:
         # A class that nothing has taught has the threshold 1. A row of zeros would mean "unread".
         return distributions.clip(1e-9) * (candidates & (self.thresholds < 1))
 
+    def _marks(self, part: Source, encoded: Sequence[Encoded]) -> pl.DataFrame:
+        assert self.familiarity is not None
+        found = self.familiarity(self._features(part, encoded))
+        marks = {"familiarity": found.round(4), "unfamiliar": found <= self.familiarity.level}
+        return pl.DataFrame(marks)
+
     def _features(self, part: Source, encoded: Sequence[Encoded]) -> dict[int, FloatArray]:
         raw = {}
         for learner, needed in self.inputs.items():
@@ -225,6 +247,16 @@ class Classifier:
                     f"they have {listed(list(outputs)) or 'none'}."
                 )
         return raw
+
+
+def _tally(table: pl.DataFrame) -> FloatArray:
+    """How many samples were read, how many of them are unfamiliar, and their total familiarity."""
+    if not {"familiarity", "unfamiliar"} <= set(table.columns):
+        raise AnyshotError('It takes the columns "familiarity" and "unfamiliar" to tell drift.')
+    familiarity = table["familiarity"]
+    return np.array(
+        [familiarity.count(), table["unfamiliar"].sum(), familiarity.sum()], dtype=float
+    )
 
 
 def _warn_of_other_texts(part: Source, usual: Sequence[str]) -> None:

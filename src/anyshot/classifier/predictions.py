@@ -121,11 +121,13 @@ def prediction_table(
     imports: pl.Series | None = None,
     thresholds: FloatArray | None = None,
     answers: Mapping[int, str | list[str] | None] | None = None,
+    marks: pl.DataFrame | None = None,
 ) -> pl.DataFrame:
     """A row for each sample, then the source's own columns; `supervision` marks shots and junk.
 
     `imports` is for `row_keys`. With `thresholds`, a label is a list of the classes above theirs.
     `answers` has the labels that people gave to rows which do not teach.
+    `marks` are further columns.
     """
     parts = []
     for part in chunks(len(source), len(classes)):
@@ -144,7 +146,7 @@ def prediction_table(
         table = table.with_row_index("row").update(labels, "row", include_nulls=True).drop("row")
     by_person = table["labelled_by"] == "person"
     keys = row_keys(source.samples["fingerprint"], table["label"], by_person, imports)
-    table, own = table.with_columns(keys), source.columns
+    table, own = table.with_columns(*([] if marks is None else marks), keys), source.columns
     if "id" in own.columns and own["id"].cast(pl.String).equals(table["id"]):
         own = own.drop("id")
     return beside(table, own)

@@ -126,6 +126,16 @@ TFIDF: Schema = {
     "words_idf": "float[words]",
     "words_axes": "float[words, word_axes]",
 }
+FAMILIARITY: Schema = {
+    **TRANSFORM,
+    "learners": "int[inputs]",
+    "centre{k}": "float[width{k}]",
+    "components{k}": "float[width{k}, kept{k}]",
+    "variances{k}": "float[kept_and_one{k}]",
+    "medians": "float[inputs]",
+    "deviations": "float[inputs]",
+    "strangeness": "float[references]",
+}
 PATCH_BANK: Schema = {"unusual{k}": "float[bank_images, patch_values]"}
 TEST_SET: Schema = {
     "answers": "int[answers]",

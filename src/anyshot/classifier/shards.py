@@ -17,6 +17,7 @@ from anyshot.progress import Progress, silent
 from anyshot.sources.samples import Skipped, Source
 
 _STAGE = "Predicting"
+MARKS = {"familiarity": pl.Float64, "unfamiliar": pl.Boolean}
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,8 @@ class Labeller:
     classes: Sequence[str]
     options: TableOptions
     thresholds: FloatArray | None = None
+    marks: Callable[[Source, Sequence[Encoded]], pl.DataFrame] | None = None
+    """The columns of `MARKS`, from the same."""
 
     def run(
         self, parts: Iterable[tuple[Source, int]], cluster: DaskCluster | None, progress: Progress
@@ -81,15 +84,24 @@ class Labeller:
         skipped = [Skipped(usable.samples["id"][row], reason) for row, reason in failed.items()]
         # A sample that cannot be read keeps its row, with no class and so no label.
         distributions = np.zeros((len(samples), len(self.classes)), dtype=np.float32)
+        marks = pl.DataFrame(schema=MARKS).clear(len(samples)) if self.marks else None
         if len(failed) < len(rows):
             distributions[rows] = self.distributions(usable, encoded)
             distributions[rows[list(failed)]] = 0
+            if self.marks:
+                # Each sample's place among the usable ones, or null.
+                places = pl.repeat(None, len(samples), dtype=pl.Int64, eager=True)
+                read = np.delete(np.arange(len(rows)), list(failed))
+                marks = self.marks(usable, encoded).select(
+                    pl.all().gather(places.scatter(rows[read], read))
+                )
         table = prediction_table(
             samples,
             self.classes,
             distributions.__getitem__,
             self.options,
             thresholds=self.thresholds,
+            marks=marks,
         )
         records = {k: c.added for k, c in enumerate(shard.caches) if isinstance(c, Excerpt)}
         yield LabelledShard(table, [*samples.skipped, *skipped], end, shard.total, records)

@@ -18,6 +18,7 @@ from anyshot.encoders.spec import EncoderSpec
 from anyshot.errors import AnyshotError
 from anyshot.messages import listed, quoted
 from anyshot.methods.contracts import MethodName, Predictor
+from anyshot.methods.familiarity import Familiarity
 from anyshot.methods.fewshot.auto.predictor import AutoPredictor
 from anyshot.methods.fewshot.multilabel.paper import PaperMultiLabelPredictor
 from anyshot.methods.fewshot.multilabel.predictor import AutoMultiLabelPredictor
@@ -79,6 +80,7 @@ def to_stored(classifier: Classifier) -> tuple[Manifest, dict[str, Arrays]]:
     )
     return manifest, {
         **({"test_set": _evidence_arrays(classifier.evidence)} if classifier.evidence else {}),
+        **({"familiarity": usual.to_arrays()} if (usual := classifier.familiarity) else {}),
         "predictor": classifier.predictor.to_arrays(),
         **{f"scorer{k}": scorer.to_arrays() for k, scorer in classifier.scorers.items()},
         **{f"encoder{k}": state or {} for k, (_, state) in enumerate(classifier.encoders)},
@@ -127,6 +129,7 @@ def from_stored(
         runtime=runtime,
         provenance=manifest.provenance,
         shot_hashes=manifest.shot_hashes,
+        familiarity=read("familiarity", _familiarity) if "familiarity" in files else None,
         thresholds=np.array(thresholds, dtype=np.float32) if manifest.multilabel else None,
         evidence=read("test_set", _evidence) if manifest.promise or "test_set" in files else None,
         promise=manifest.promise or Promise(),
@@ -200,6 +203,16 @@ def _scorer(arrays: Arrays, n_classes: int, kind: str) -> PriorScorer:
     return scorer
 
 
+def _familiarity(arrays: Arrays, n_classes: int) -> Familiarity:
+    sizes = check_arrays(arrays, schema.FAMILIARITY, n_classes)
+    familiarity = Familiarity.from_arrays(arrays)
+    _check_all_read(arrays, familiarity)
+    familiarity({k: np.ones((1, sizes.get(f"raw{k}", 1))) for k in familiarity.learners})
+    if not sizes["references"]:
+        raise ValueError("it is of no samples")
+    return familiarity
+
+
 def _encoder_state(arrays: Arrays, n_classes: int, spec: EncoderSpec) -> Arrays | None:
     if not spec.fitted:
         check_arrays(arrays, {}, n_classes)
@@ -210,7 +223,7 @@ def _encoder_state(arrays: Arrays, n_classes: int, spec: EncoderSpec) -> Arrays 
     }
 
 
-def _check_all_read(arrays: Arrays, part: Predictor | PriorScorer) -> None:
+def _check_all_read(arrays: Arrays, part: Predictor | PriorScorer | Familiarity) -> None:
     """An array that is left over belongs with an optional one that is missing."""
     if unread := arrays.keys() - part.to_arrays().keys():
         raise AnyshotError(f"nothing uses {listed(sorted(unread))}")
@@ -226,6 +239,8 @@ def _check_references(classifier: Classifier) -> None:
     needed.update(k for scorer in scorers.values() for k in scorer.learners)
     if needed != inputs.keys() or needed & scorers.keys():
         raise AnyshotError(f"the arrays need the inputs {sorted(needed)}, not {sorted(inputs)}")
+    if classifier.familiarity and set(classifier.familiarity.learners) - needed:
+        raise AnyshotError("familiarity.npz needs an input that is not listed")
     if any(
         given.encoder not in (None, *range(len(classifier.encoders))) for given in inputs.values()
     ):

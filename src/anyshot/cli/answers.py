@@ -20,7 +20,7 @@ ProjectOrClassifier = Annotated[
 
 @app.command(epilog=arg.examples("info photos.anyshot --json", "info classifier/"))
 def info(project: ProjectOrClassifier, json: arg.Json = False) -> None:
-    """Describe a project, or how a classifier was made and how accurate it is."""
+    """Describe a project, or a classifier and how it was made."""
     from anyshot.classifier.folder import is_classifier, load_classifier
     from anyshot.views.overview import Unfinished
 

@@ -14,6 +14,7 @@ from anyshot.encoders.builtin import tfidf
 from anyshot.encoders.encoding import fit_texts
 from anyshot.errors import AnyshotError
 from anyshot.methods.fewshot.diagnostics.intervals import share
+from anyshot.project.fitting.familiarity import familiarity_of
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.storage.origin import Origin
 from anyshot.project.workspace import Workspace
@@ -49,6 +50,7 @@ def classifier_of(workspace: Workspace, snapshot: Snapshot) -> Classifier:
         columns=replace(Origin.of(snapshot.decisions).columns, usual=loader.source.chosen),
         runtime=loader.runtime,
         thresholds=model.thresholds,
+        familiarity=familiarity_of(snapshot, sorted(needed)),
         shot_hashes=hashes.unique().sort().to_list(),
         evidence=testset.evidence(workspace, snapshot, new=True),
     )

@@ -22,7 +22,7 @@ from anyshot.encoders.pretrained.model_files import (
     unusable_error,
 )
 from anyshot.encoders.pretrained.reader import ReaderTower
-from anyshot.encoders.pretrained.shortcuts import take_shortcuts
+from anyshot.encoders.pretrained.shortcuts import fuse_gelu, take_shortcuts
 from anyshot.encoders.pretrained.texts import TextTower
 from anyshot.encoders.runners import Runner
 from anyshot.encoders.spec import EncoderSpec
@@ -106,6 +106,7 @@ def _load_model(folder: Path, spec: EncoderSpec, numbers: torch.dtype) -> Any:
         take_shortcuts(model)
         # A reader's decoder sees one token a text, so it takes little of the time.
         quantise(model.encoder if spec.reads else model)
+    fuse_gelu(model)
     return model.eval()
 
 

@@ -28,6 +28,13 @@ class ProbeAttention(nn.Module):
         return (self.whole.out_proj(values.flatten(1))[:, None],)
 
 
+def fuse_gelu(model: nn.Module) -> None:
+    """T5 spells this formula out in eight passes over its widest layer. PyTorch takes one."""
+    for name, module in list(model.named_modules()):
+        if type(module).__name__ == "NewGELUActivation":
+            model.set_submodule(name, nn.GELU(approximate="tanh"))
+
+
 def take_shortcuts(model: Any) -> None:
     """For the default image models. The features change by rounding alone."""
     if model.config.model_type == "siglip" and hasattr(model.vision_model, "head"):

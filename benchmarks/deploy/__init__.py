@@ -1,0 +1,1 @@
+"""The exported classifier: as ONNX, served, and on batches that have drifted."""

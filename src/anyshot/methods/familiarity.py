@@ -1,0 +1,213 @@
+"""How like a project's samples new ones are, one by one and as a batch. Labels play no part.
+
+Each learner's unit vectors are modelled by probabilistic PCA (Tipping and Bishop 1999), and a
+sample's strangeness comes from its Mahalanobis distances. Its familiarity is a cross-conformal
+p-value (Vovk 2015): the share of the project's samples that were at least as strange to a model
+that was fitted without them.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from anyshot.methods.fewshot.diagnostics.intervals import share
+from anyshot.methods.fewshot.duplicates import first_of_group
+from anyshot.numerics.arrays import Arrays, FloatArray, IntArray
+from anyshot.numerics.features import Transform, chunks, principal_axes
+from anyshot.numerics.measurements import Angles, are_measurements
+
+MAX_SAMPLES = 1000
+MIN_SAMPLES = 20
+"""With fewer unrelated samples, more than 5% of usual ones would be stranger than them all."""
+LEVEL = 0.01
+"""The share of usual samples that are marked as unfamiliar."""
+SHIFT = 0.1
+"""A batch has drifted if its mean familiarity is surely this far below the usual one half."""
+_AXES = 64
+_FOLDS = 4
+_FLOOR = 1e-4
+"""Of a unit vector's variance, what is always left for the directions in which nothing varied."""
+
+
+@dataclass(frozen=True)
+class _Gaussian:
+    centre: FloatArray
+    axes: FloatArray
+    variances: FloatArray
+    """Along each axis, and last along any other direction."""
+
+    @classmethod
+    def fit(cls, vectors: FloatArray, seed: int) -> Self:
+        centre, width = vectors.mean(axis=0), vectors.shape[1]
+        centred = vectors - centre
+        axes = principal_axes(centred, max(min(_AXES, len(vectors) // 4, width // 2), 1), seed)
+        along = np.square(centred @ axes).mean(axis=0)
+        left = max(np.square(centred).sum(axis=1).mean() - along.sum(), _FLOOR)
+        rest = left / max(width - len(along), 1)
+        return cls(centre, axes, np.append(along.clip(rest), rest))
+
+    def log_distances(self, vectors: FloatArray) -> FloatArray:
+        # In single precision, a sample's result would vary with the size of its batch.
+        centred = vectors.astype(np.float64) - self.centre
+        along = np.square(centred @ self.axes)
+        across = (np.vecdot(centred, centred) - along.sum(axis=1)).clip(0)
+        return np.log1p(np.column_stack([along, across]) @ (1 / self.variances))
+
+
+@dataclass(frozen=True)
+class Drift:
+    """What a batch's familiarities say of it as a whole."""
+
+    samples: int
+    unfamiliar: int
+    mean_familiarity: float
+    """About 0.5 for samples like the project's."""
+    drifted: bool
+
+    def __repr__(self) -> str:
+        verdict = "have drifted from" if self.drifted else "show no drift from"
+        return (
+            f"The new samples {verdict} the project's: {self.unfamiliar:,} of {self.samples:,} are "
+            f"unfamiliar, and their mean familiarity is {self.mean_familiarity:.2f}, where 0.50 is "
+            "usual."
+        )
+
+
+@dataclass(frozen=True)
+class Familiarity:
+    learners: Sequence[int]
+    transforms: Mapping[int, Transform]
+    models: Mapping[int, _Gaussian]
+    """Empty, as the transforms are, if the learners go by their vectors' lengths."""
+    usual: FloatArray
+    """(2, n_learners) the median and the spread of each learner's distances."""
+    strangeness: FloatArray
+    """Of the project's own samples, in rising order."""
+
+    @classmethod
+    def fit(
+        cls,
+        raw: Mapping[int, FloatArray],
+        groups: IntArray | None = None,
+        given: Collection[int] = (),
+        seed: int = 0,
+    ) -> Self | None:
+        """From the raw features of a random sample, by learner; None if there are too few.
+
+        A group's samples, or else near-duplicates, are left out together, since a new sample has no
+        such relative in the project. The `given` learners may be measurements.
+        """
+        raw = dict(sorted(raw.items()))
+        rows = np.arange(min(map(len, raw.values()), default=0))
+        if len(rows) < MIN_SAMPLES:
+            return None
+        transforms = {k: _transform(raw[k], k in given) for k in raw}
+        vectors = {k: transforms[k](raw[k]) for k in raw}
+        if groups is None or len(np.unique(groups)) < MIN_SAMPLES:
+            width = sum(each.shape[1] for each in raw.values())
+            groups = first_of_group(np.hstack([*vectors.values()]), seed, width)
+        distinct, numbers = np.unique(groups, return_inverse=True)
+        if len(distinct) < MIN_SAMPLES:
+            return None
+        folds = np.random.default_rng(seed).permutation(len(distinct))[numbers] % _FOLDS
+        distances = np.empty((len(rows), len(raw)))
+        # One fold's model is kept. One of all the samples would find new ones too familiar.
+        models = {}
+        for column, (k, x) in enumerate(vectors.items()):
+            for out in (folds == fold for fold in range(_FOLDS)):
+                models[k] = _Gaussian.fit(x[~out], seed)
+                distances[out, column] = models[k].log_distances(x[out])
+        return cls([*raw], transforms, models, *_calibrated(distances))
+
+    @classmethod
+    def of_lengths(cls, held_out: Mapping[int, Sequence[FloatArray]]) -> Self:
+        """For features that are a projection, such as TF-IDF's: what it misses is strange.
+
+        `held_out` has, for each of a few like projections, the features of samples new to it.
+        """
+        columns = [np.concatenate([*map(_shortness, parts)]) for parts in held_out.values()]
+        distances = np.column_stack(columns)
+        return cls([*held_out], {}, {}, *_calibrated(distances))
+
+    @property
+    def level(self) -> float:
+        """A familiarity up to this is unfamiliar. In a small project, only the least possible."""
+        return max(LEVEL, 1 / (len(self.strangeness) + 1))
+
+    def __call__(self, raw: Mapping[int, FloatArray]) -> FloatArray:
+        """(n_new,) from 0 to 1, and spread evenly over that range for usual samples."""
+        n_rows, own = len(raw[self.learners[0]]), self.strangeness
+        distances = np.empty((n_rows, len(self.learners)))
+        for column, k in enumerate(self.learners):
+            for chunk in chunks(n_rows, 4 * raw[k].shape[1]):
+                distances[chunk, column] = (
+                    self.models[k].log_distances(self.transforms[k](raw[k][chunk]))
+                    if self.models
+                    else _shortness(raw[k][chunk])
+                )
+        as_strange = len(own) - np.searchsorted(own, _combined(distances, self.usual))
+        return (1 + as_strange) / (1 + len(own))
+
+    def drift(self, n_samples: float, n_unfamiliar: float, total_familiarity: float) -> Drift:
+        """A batch has drifted if a part of it is very strange, or all of it somewhat.
+
+        Each test allows for chance in both the batch and the project, and then for a margin, so
+        that a large batch is not reported for a difference that is sure but slight.
+        """
+        own, samples, unfamiliar = len(self.strangeness), int(n_samples), int(n_unfamiliar)
+        mean = float(total_familiarity / samples) if samples else 0.5
+        usual_share = share(round(self.level * own), own).high
+        many = share(unfamiliar, samples).low > 2 * usual_share
+        # The mean is Mann and Whitney's U, scaled to run from 0 to 1.
+        error = np.sqrt((own + samples + 1) / (12 * own * max(samples, 1)))
+        return Drift(samples, unfamiliar, mean, bool(many or mean < 0.5 - SHIFT - 2.33 * error))
+
+    def to_arrays(self) -> Arrays:
+        arrays: dict[str, Any] = {
+            "learners": np.array(self.learners),
+            "medians": self.usual[0],
+            "deviations": self.usual[1],
+            "strangeness": self.strangeness,
+        }
+        for k, model in self.models.items():
+            arrays |= self.transforms[k].to_arrays(k)
+            arrays[f"centre{k}"], arrays[f"components{k}"] = model.centre, model.axes
+            arrays[f"variances{k}"] = model.variances
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        learners = arrays["learners"].tolist()
+        parts = ("centre", "components", "variances")
+        modelled = learners if any(key.startswith(parts) for key in arrays) else []
+        return cls(
+            learners,
+            {k: Transform.from_arrays(arrays, k) for k in modelled},
+            {k: _Gaussian(*(arrays[f"{part}{k}"] for part in parts)) for k in modelled},
+            np.array([arrays["medians"], arrays["deviations"]]),
+            np.sort(arrays["strangeness"]),
+        )
+
+
+def _transform(raw: FloatArray, given: bool) -> Transform:
+    """It keeps every direction, since what is new lies where the project's samples do not vary."""
+    mean = raw.mean(axis=0, dtype=np.float64).astype(np.promote_types(raw.dtype, np.float32))
+    return Transform(mean, angles=Angles.fit(raw) if given and are_measurements(raw) else None)
+
+
+def _shortness(raw: FloatArray) -> FloatArray:
+    return -np.linalg.norm(raw.astype(np.float64), axis=1)
+
+
+def _calibrated(distances: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """`Familiarity.usual` and `strangeness`, from the distances of held-out samples."""
+    usual = np.array([np.median(distances, axis=0), distances.std(axis=0).clip(_FLOOR)])
+    return usual, np.sort(_combined(distances, usual))
+
+
+def _combined(distances: FloatArray, usual: FloatArray) -> FloatArray:
+    """A new class shows a little in most learners, and a small defect much in one."""
+    standard = (distances - usual[0]) / usual[1]
+    return standard.mean(axis=1) + standard.max(axis=1)
