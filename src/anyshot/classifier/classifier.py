@@ -178,6 +178,7 @@ class Classifier:
             needs=next(filter(None, (spec.extra for spec in specs)), None),
             provenance=self.provenance,
             assurance=self.assurance() if self.promise else None,
+            multilabel=self.multilabel,
         )
 
     def _class_number(self, name: str) -> int:

@@ -84,12 +84,14 @@ class ClassifierInfo:
     """None for a classifier of format 1, and for one that has not been exported."""
     assurance: Assurance | None = None
     """The precision or recall that it was exported with."""
+    multilabel: bool = False
 
     def __repr__(self) -> str:
         width = max(len(name) for name in ("Class", *(c.name for c in self.classes)))
         return "\n".join(
             [
-                f"A classifier of {self.reads} into {counted(len(self.classes), 'class')}.",
+                f"A classifier of {self.reads} into {counted(len(self.classes), 'class')}"
+                + (", any number a sample." if self.multilabel else "."),
                 f"Encoders: {listed(self.encoders, len(self.encoders)) or 'none'}."
                 + (f" They need the extra [{self.needs}]." if self.needs else ""),
                 str(self.provenance or "It does not record when or from what it was made."),

@@ -94,6 +94,8 @@ MULTILABEL_PAPER: Schema = {
     "shots{k}": "float[shots, width{k}]",
     "yes": "bool[shots, classes]",
     "no": "bool[shots, classes]",
+    "prior_ceiling": "float[]",
+    "prior_intercept": "float[]",
     "temperature": "float[]",
     "weights": "float[learners]",
 }

@@ -56,6 +56,7 @@ def test_the_loop_on_the_command_line(tickets, run):
     assert "card|loan|refund" in pl.read_csv(io.StringIO(run("predict t.anyshot").out))["label"]
     run("suspects t.anyshot --all")
     run("export t.anyshot -o classifier")
+    assert "any number a sample" in run("info classifier").out
     assert "card|loan" in run("predict classifier t.csv").out
 
 

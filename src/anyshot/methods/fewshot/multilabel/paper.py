@@ -16,7 +16,12 @@ from anyshot.methods.fewshot.multilabel.contracts import (
     two_classes,
 )
 from anyshot.methods.fewshot.multilabel.predictor import by_learner
-from anyshot.methods.fewshot.multilabel.priors import Standardiser, Standardisers, class_priors
+from anyshot.methods.fewshot.multilabel.priors import (
+    Standardiser,
+    Standardisers,
+    class_priors,
+    first_line,
+)
 from anyshot.methods.fewshot.paper.ensemble import combine
 from anyshot.methods.fewshot.paper.learners import TEMPERATURE
 from anyshot.methods.fewshot.paper.method import PaperFit, PaperMethod
@@ -37,6 +42,7 @@ class PaperMultiLabelPredictor:
     transforms: Mapping[int, Transform]
     shots: Mapping[int, FloatArray]
     priors: Mapping[int, Standardiser]
+    prior_line: tuple[float, float]
     temperature: float = TEMPERATURE
 
     @property
@@ -61,7 +67,9 @@ class PaperMultiLabelPredictor:
             for chunk in chunks(n, len(shots)):
                 sums = np.exp(samples[chunk] @ shots.T * (2 / self.temperature)) @ sides
                 votes[:, chunk] += self.weights[k] * sums / sums.sum(axis=0).clip(1e-30)
-        chances = {k: prior.probabilities(scores(k)) for k, prior in self.priors.items()}
+        chances = {
+            k: prior.probabilities(scores(k), *self.prior_line) for k, prior in self.priors.items()
+        }
         combined = np.empty_like(votes[0])
         for c, has_shots in enumerate(sides.sum(axis=1).T > 0):
             priors = [
@@ -76,6 +84,8 @@ class PaperMultiLabelPredictor:
         arrays = {
             "yes": self.answers == 1,
             "no": self.answers == 0,
+            "prior_ceiling": np.array(self.prior_line[0]),
+            "prior_intercept": np.array(self.prior_line[1]),
             "temperature": np.array(self.temperature),
             "weights": self.weights.astype(float),
         }
@@ -94,6 +104,7 @@ class PaperMultiLabelPredictor:
             {k: Transform.from_arrays(arrays, k) for k in shots},
             shots,
             {k: Standardiser.from_arrays(arrays, k) for k in by_learner(arrays, "prior_classes")},
+            (float(arrays["prior_ceiling"]), float(arrays["prior_intercept"])),
             float(arrays["temperature"]),
         )
 
@@ -179,6 +190,7 @@ class PaperMultiLabelFit:
             {k: features.transforms[k] for k in voters},
             {k: features.of(k, supervision.answered) for k in voters},
             {k: prior for k, prior in self.priors.items() if weights[k]},
+            first_line(supervision.n_classes),
         )
 
     def of_class(self, number: int) -> PaperFit:

@@ -45,9 +45,9 @@ class Standardiser:
         centred -= centred.sum(axis=1, keepdims=True) * (self.centring / max(self.known.sum(), 1))
         return centred * (self.known * np.float32(self.scale))
 
-    def probabilities(self, scores: FloatArray) -> FloatArray:
-        """What the prior says before any answer, which is never much. NaN where it abstains."""
-        chances = FIRST_CEILING * sigmoid(self(scores) + logit(usual_rate(len(self.known))))
+    def probabilities(self, scores: FloatArray, ceiling: float, intercept: float) -> FloatArray:
+        """What the prior says on its own, along a `first_line`. NaN where it abstains."""
+        chances = ceiling * sigmoid(self(scores) + intercept)
         return np.where(self.known, chances, np.nan).astype(np.float32)
 
     def to_arrays(self, learner: int) -> Arrays:
@@ -86,10 +86,16 @@ class Standardisers:
         return {k: of(prior) for k, prior in enumerate(supervision.priors, first)}
 
 
+def first_line(n_classes: int) -> tuple[float, float]:
+    """The ceiling and intercept of a prior's probabilities, before any answer has tested it."""
+    return FIRST_CEILING, logit(usual_rate(n_classes))
+
+
 def class_priors(
     supervision: MultiLabelSupervision, standardisers: dict[int, Standardiser], number: int
 ) -> list[Prior]:
     """The priors of one class's two-class problem."""
     pairs = zip(supervision.priors, standardisers.values(), strict=True)
-    chances = (each.probabilities(prior.scores)[:, number] for prior, each in pairs)
+    line = first_line(supervision.n_classes)
+    chances = (each.probabilities(prior.scores, *line)[:, number] for prior, each in pairs)
     return [Prior(np.log(two_classes(own)), calibrated=True) for own in chances]
