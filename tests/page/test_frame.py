@@ -87,6 +87,7 @@ def test_classes_history_and_exports_across_two_tabs(blobs, show, visit, violati
         members.extractall(tmp_path)
     assert list(anyshot.load_classifier(tmp_path / "classifier").classes) == blobs.classes
     for choice, member in [
+        ("ONNX", "onnx/classifier.json"),
         ("Class folders", "folders/ant/0.png"),
         ("FiftyOne", "fiftyone/labels.json"),
     ]:

@@ -102,10 +102,10 @@
   {#if project.overview.has_images || project.overview.has_texts}
     <MenuItem
       icon={Server}
-      note="Runs without PyTorch. With its models, it can take gigabytes"
+      note="The same with its models, to run without PyTorch. Up to gigabytes"
       onclick={() => saveFolder("onnx")}
     >
-      ONNX classifier
+      ONNX
     </MenuItem>
   {/if}
   <MenuItem
