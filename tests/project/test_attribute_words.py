@@ -65,6 +65,7 @@ def test_from_a_table_and_no_label_to_a_judged_rewording_and_an_export(tickets, 
     assert view.errors().shots == 0
     assert {reading.reliability for reading in view.readings()} == {None}
     project.report(tmp_path / "report.html")
+    assert "no shot to learn from" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
     assert view.reword(FEE, "the payment is still pending").effect.changed > 5
     verdict = view.verdict()
@@ -130,6 +131,15 @@ def test_answers_alone_make_a_model_and_follow_their_attribute(unlabelled, tmp_p
     assert (view.readings()[-1].description, view.readings()[-1].answers) == ("", 0)
     unlabelled.undo(), unlabelled.undo()
     assert view.readings()[0] == reading
+
+
+def test_an_attribute_can_be_looked_at_before_any_class_exists(tmp_path):
+    features = np.random.default_rng(0).normal(size=(9, 4))
+    view = anyshot.create(features, tmp_path / "p").attributes
+    assert view.readings() == []
+    view.add("striped")
+    view.answer("striped", "3", True)
+    assert (view.readings()[0].agreement, view.examples("striped").most[0].answer) == (None, True)
 
 
 def test_mistakes_are_named_and_the_papers_method_ignores_answers(tmp_path):

@@ -8,8 +8,9 @@
   let { open = false }: { open?: boolean } = $props();
 
   const sheet = getSheet();
-  const { obstacle, notes } = $derived(sheet.summary);
-  const all = $derived(obstacle ? [obstacle, ...notes] : notes);
+  const { obstacle, notes, takes_answers } = $derived(sheet.summary);
+  const remedy = $derived(takes_answers ? " Or teach an attribute under Words." : "");
+  const all = $derived(obstacle ? [obstacle + remedy, ...notes] : notes);
 </script>
 
 {#if all.length}

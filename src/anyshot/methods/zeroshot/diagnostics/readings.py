@@ -50,14 +50,16 @@ class Readings:
         With too few classes, it is the readings' correlation over the shots, with no interval.
         """
         supervision = self.supervision
+        nothing = np.full(len(self.directions), np.nan)
+        if len(supervision.shots) < LEAST_CLASSES:
+            return Agreement(nothing, nothing, nothing)
         classes, means = self._class_means(np.ones(len(supervision.shots), bool))
         readable, known = supervision.readable, ~np.isnan(supervision.table)
         if len(classes) < LEAST_CLASSES:
             labels = supervision.labels[supervision.shots]
             read = self.x[supervision.shots] @ self.directions.T
             found = correlations(read, self._values[labels], known[labels])
-            nothing = np.full(len(found), np.nan)
-            return Agreement(found if len(labels) >= LEAST_CLASSES else nothing, nothing, nothing)
+            return Agreement(found, nothing, nothing)
         wanted, known = self._values[classes], known[classes]
         read = correlations(means @ self.directions.T, wanted, known)
         found = np.where(readable, read, np.sqrt(left_out_r2(means, wanted).clip(0)))
