@@ -101,7 +101,8 @@ def start_from(
 def fit_strength(means: FloatArray, guesses: FloatArray, metric: Metric) -> float:
     """The least-squares factor from the words' `guesses` to the class `means`, with a prior."""
     directions = metric.directions(guesses).T
-    slope = max(0, np.vdot(directions, means) / max(np.vdot(directions, guesses), 1e-12))
+    along, lengths = (float(np.vdot(directions, each)) for each in (means, guesses))
+    slope = max(0.0, along / max(lengths, 1e-12))
     share = constants.STRENGTH_CLASSES / (constants.STRENGTH_CLASSES + len(means))
     return float(slope + share * (constants.WORD_STRENGTH - slope))
 

@@ -50,15 +50,15 @@ class Readings:
         With too few classes, it is the readings' correlation over the shots, with no interval.
         """
         supervision = self.supervision
-        nothing = np.full(len(self.directions), np.nan)
+        nothing: FloatArray = np.full(len(self.directions), np.nan)
         if len(supervision.shots) < LEAST_CLASSES:
             return Agreement(nothing, nothing, nothing)
         classes, means = self._class_means(np.ones(len(supervision.shots), bool))
         readable, known = supervision.readable, ~np.isnan(supervision.table)
         if len(classes) < LEAST_CLASSES:
             labels = supervision.labels[supervision.shots]
-            read = self.x[supervision.shots] @ self.directions.T
-            found = correlations(read, self._values[labels], known[labels])
+            by_shot = self.x[supervision.shots] @ self.directions.T
+            found = correlations(by_shot, self._values[labels], known[labels])
             return Agreement(found, nothing, nothing)
         wanted, known = self._values[classes], known[classes]
         read = correlations(means @ self.directions.T, wanted, known)
