@@ -1,12 +1,10 @@
 """The protocol's rounds on harder mixes of learners and classes."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from benchmarks.data import Dataset, load
+from benchmarks.data import load
 from benchmarks.fewshot.peer import purest_learners
-from benchmarks.fewshot.protocol import Draw, score
+from benchmarks.fewshot.protocol import Draw, lopsided, score
 from benchmarks.report import publish
 
 DRAWS = 5
@@ -26,20 +24,6 @@ def learner_cases(draw: Draw) -> dict[str, Draw]:
         "Beside the five weakest": draw.with_learners([best, *others[-5:]]),
         "Beside nine of noise": draw.with_learners([best, *noise, *decoys]),
     }
-
-
-def lopsided(data: Dataset, seed: int) -> Draw:
-    """One class of 80%, as empty frames are, one of 1%, and two that share the rest.
-
-    No real class is large enough, so the large one is all the others together.
-    """
-    order = np.random.default_rng(seed).permutation(len(data.classes))
-    truth = np.argsort(order)[data.truth].clip(max=3)
-    rng = np.random.default_rng(seed)
-    sizes = (10, 95, 95, 800)
-    rows = [rng.permutation(np.flatnonzero(truth == c))[:size] for c, size in enumerate(sizes)]
-    merged = replace(data, truth=truth, classes=["rare", "one", "other", "large"])
-    return Draw(merged, rng.permutation(np.concatenate(rows)), seed)
 
 
 def summed(draw: Draw, method: str) -> list[float]:

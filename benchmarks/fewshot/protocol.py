@@ -134,3 +134,17 @@ def calibration_error(distributions: FloatArray, truth: IntArray) -> float:
     chance = distributions.max(axis=1)
     gaps = (distributions.argmax(axis=1) == truth) - chance
     return float(np.abs(np.bincount((10 * chance).astype(int).clip(0, 9), gaps)).sum() / len(truth))
+
+
+def lopsided(data: Dataset, seed: int) -> Draw:
+    """One class of 80%, as empty frames are, one of 1%, and two that share the rest.
+
+    No real class is large enough, so the large one is all the others together.
+    """
+    order = np.random.default_rng(seed).permutation(len(data.classes))
+    truth = np.argsort(order)[data.truth].clip(max=3)
+    rng = np.random.default_rng(seed)
+    sizes = (10, 95, 95, 800)
+    rows = [rng.permutation(np.flatnonzero(truth == c))[:size] for c, size in enumerate(sizes)]
+    merged = replace(data, truth=truth, classes=["rare", "one", "other", "large"])
+    return Draw(merged, rng.permutation(np.concatenate(rows)), seed)

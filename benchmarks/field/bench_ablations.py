@@ -16,20 +16,23 @@ from anyshot.methods.contracts import UNLABELLED, Prior, Supervision
 from anyshot.methods.fewshot.auto import AutoMethod, constants
 from anyshot.numerics.arrays import FloatArray, IntArray
 from benchmarks.data import FEW_SHOT_SETS, load
-from benchmarks.fewshot.protocol import POOLS, Draw, geometric_mean, score
+from benchmarks.fewshot.bench_cases import SETS, summed
+from benchmarks.fewshot.protocol import POOLS, Draw, geometric_mean, lopsided
 from benchmarks.field.protocol import BUDGETS, Scores, batch_size
 from benchmarks.field.tasks import TASKS, opened
 from benchmarks.report import publish
 
-DRAWS = 2
+DRAWS = 1
 SWITCHES: dict[str, dict[str, Any]] = {
     "Nothing": {},
     "Denoised features in the kernel": {"PLAIN_SHARE": (1, 1)},
     "Plain features in the kernel": {"PLAIN_SHARE": (0, 0)},
     "Weights by purity": {"OWN_PURITY_POWER": 0, "SHARED_PURITY_POWER": 0},
+    "Fitness and breadth in those": {"FITNESS_POWER": 0, "BREADTH_POWER": 0},
+    "Purity without cohesion": {"PURITY": (2, 3)},
     "Weights by marginal likelihood": {"EQUAL_WEIGHTS_STRENGTH": 1e9},
     "Weighing the names": {"PRIOR_STRENGTH": 1e9},
-    "Noticing clusters (never)": {"COHESION": (2, 3)},
+    "Noticing clusters (never)": {"COHESION": (2, 3), "PURITY": (2, 3)},
     "Noticing clusters (always)": {"COHESION": (-2, -1), "MANY_SHOTS": (1e8, 1e9)},
     "Self-training": {"ROUNDS": 0},
     "Smoothing the names": {"NAMES_CLUSTER_SHARE": 0},
@@ -88,14 +91,15 @@ def main() -> None:
     pools = [Pool.of(name) for name in TASKS]
     sets = map(load, FEW_SHOT_SETS)
     draws = [Draw.of(data, pool, 0) for data, pool in product(sets, POOLS)]
-    field, first = [], []
+    uneven = [lopsided(load(name), seed) for name, seed in product(SETS, range(2))]
+    field, first, catch_all = [], [], []
     for values in SWITCHES.values():
         with switched(values):
             field.append([pool.figures() for pool in pools])
-            wrong = [[draw.left_wrong(fit) for fit in draw.rounds("auto")] for draw in draws]
-            first.append(score(np.array(wrong)) + 0.5)
+            first.append([summed(draw, "auto")[0] + 0.5 for draw in draws])
+            catch_all.append([summed(draw, "auto")[0] + 0.5 for draw in uneven])
     errors, losses = np.moveaxis(np.array(field) / field[0], 2, 0)
-    columns = (errors, losses, np.array(first) / first[0])
+    columns = (errors, losses, np.array(first) / first[0], np.array(catch_all) / catch_all[0])
     rows = [
         [name, *(f"{geometric_mean(column[place]):.2f}" for column in columns)]
         for place, name in enumerate(SWITCHES)
@@ -104,6 +108,6 @@ def main() -> None:
     others = np.log(errors).sum(axis=1, keepdims=True) - np.log(errors)
     chosen = others.argmin(axis=0), np.arange(len(pools))
     left_out = (f"{geometric_mean(column[chosen]):.2f}" for column in (errors, losses))
-    rows.append(["Whatever the other ten tasks prefer", *left_out, ""])
-    header = ["Switched off", "Field errors", "Field log loss", "Errors on the first sets"]
+    rows.append(["Whatever the other ten tasks prefer", *left_out, "", ""])
+    header = ["Switched off", "Field errors", "Field log loss", "Few-shot sets", "With a catch-all"]
     publish("fewshot-ablations", header, rows)

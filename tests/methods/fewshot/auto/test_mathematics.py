@@ -11,6 +11,7 @@ from anyshot.methods.fewshot.auto import calibration, constants, gaussian_proces
 from anyshot.methods.fewshot.auto.acquisition import most_informative, redundant, shortlist
 from anyshot.methods.fewshot.auto.denoising import slow_axes
 from anyshot.methods.fewshot.auto.gaussian_process import GaussianProcess
+from anyshot.methods.fewshot.auto.learner_weights import Head
 from anyshot.methods.fewshot.auto.priors import least_squares_weights
 from anyshot.methods.fewshot.auto.training_set import class_by_class, one_hot
 from anyshot.numerics.features import unit
@@ -40,7 +41,23 @@ def test_a_head_is_a_ridge_regression_with_an_intercept(n):
     penalty = constants.HEAD_PENALTY
     design = np.c_[vectors, np.full(n, penalty**0.5)]
     expected = Ridge(penalty, fit_intercept=False).fit(design, targets - 1 / 3).coef_.T[:-1]
-    np.testing.assert_allclose(learner_weights.fit_head(vectors, targets), expected, atol=1e-4)
+    np.testing.assert_allclose(Head.fit(vectors, targets).coefficients, expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("n", [5, 20])
+def test_fitness_is_the_marginal_likelihood_at_the_best_scale(n):
+    targets = one_hot(np.arange(n) % 3, 3)
+
+    def likelihood(shots):
+        covariance = shots @ shots.T + constants.HEAD_PENALTY * (1 + np.eye(n))
+        return max(
+            multivariate_normal(cov=scale * covariance).logpdf(targets.T - 1 / 3).sum() / (3 * n)
+            for scale in np.geomspace(0.1, 1.5, 120)
+        )
+
+    one, other = points(n), points(n, 9, seed=1)
+    gap = np.subtract(*(Head.fit(shots, targets).fitness for shots in (one, other)))
+    assert gap == pytest.approx(likelihood(one) - likelihood(other), abs=1e-3)
 
 
 def test_learner_weights_reach_the_marginal_likelihoods_maximum(monkeypatch):

@@ -9,7 +9,7 @@ from anyshot.methods.fewshot.auto import AutoMethod
 from anyshot.methods.fewshot.diagnostics import suspect_shots
 from anyshot.numerics.features import Features, unit
 from benchmarks.data import load
-from benchmarks.fewshot.protocol import Draw
+from benchmarks.fewshot.protocol import Draw, lopsided
 
 N = 600
 
@@ -30,6 +30,11 @@ def fit(array, truth, n_shots, priors=(), groups=None):
 def test_real_pools_are_nearly_right_after_four_labels_a_class(data, name, most_wrong):
     draw = Draw.of(load(name, data), "even", 0)
     assert draw.left_wrong(list(draw.rounds("auto"))[3]) < most_wrong
+
+
+def test_a_smooth_learner_does_not_take_over_beside_a_catch_all_class(data):
+    draw = lopsided(load("mnist", data), 0)
+    assert draw.left_wrong(list(draw.rounds("auto"))[-1]) < 8
 
 
 def test_classes_that_cut_across_the_clusters_are_learned_as_well_as_by_a_probe():

@@ -21,6 +21,9 @@ NAME_SPREAD = 2.0
 PRIOR_STRENGTH = 0.8
 """The precision with which the priors keep their starting weights against the shots."""
 HEAD_PENALTY = 0.3
+FITNESS_POWER = 3.5
+"""Times the square root of the number of shots."""
+BREADTH_POWER = 1.0
 OWN_PURITY_POWER = 12.0
 SHARED_PURITY_POWER = 8.0
 LINEAR_NOISE = 0.2
@@ -30,8 +33,10 @@ EQUAL_WEIGHTS_STRENGTH = 3.0
 """How many degrees of freedom hold the marginal likelihood's weights to being equal."""
 COHESION = (0.25, 0.45)
 """The cohesions at which `clustering` is 0 and 1."""
+PURITY = (0.58, 0.72)
+"""The purities between which the weights by purity take over, even without cohesion."""
 MANY_SHOTS = (8.0, 32.0)
-"""Between these shots a class, `clustering` falls to 0: the labels say more than the clusters."""
+"""Between these shots a class, both fade out: the labels say more than the clusters."""
 
 # 3. Kernel
 PLAIN_SHARE = (0.85, 0.05)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import reduce
+from typing import Self
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from anyshot.methods.fewshot.auto import constants
 from anyshot.methods.fewshot.auto.space import NEGLIGIBLE
 from anyshot.methods.fewshot.auto.training_set import TrainingSet
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
-from anyshot.numerics.linalg import inverse
+from anyshot.numerics.linalg import inverse, inverse_root
 from anyshot.numerics.nearest import group_sums
 
 STAND_INS = 24
@@ -33,39 +34,52 @@ class LearnerWeights:
         return pair[0] + self.clustering * (pair[1] - pair[0])
 
 
+@dataclass(frozen=True)
+class Head:
+    """One learner alone: a ridge regression from its vectors to the shots' classes."""
+
+    coefficients: FloatArray
+    """(width, n_classes) without the intercept, since suggested shots misstate classes' sizes."""
+    fitness: float
+    """The log marginal likelihood at the best scale, for each shot and class, less a constant."""
+
+    @classmethod
+    def fit(cls, vectors: FloatArray, targets: FloatArray) -> Self:
+        penalty = constants.HEAD_PENALTY
+        design = np.pad(vectors, [(0, 0), (0, 1)], constant_values=penalty**0.5)
+        centred = targets - np.float32(1 / max(1, targets.shape[1]))
+        if len(design) < design.shape[1]:
+            root = inverse_root(design @ design.T, penalty)
+            coefficients = design.T @ (root.T @ (root @ centred))
+        else:
+            root = inverse_root(design.T @ design, penalty)
+            coefficients = root.T @ (root @ (design.T @ centred))
+        misfit = np.vdot(centred, centred) - np.vdot(design.T @ centred, coefficients)
+        log_determinant = -np.log(penalty * root.diagonal() ** 2).sum()
+        fitness = -(np.log(max(misfit, 1e-9)) + log_determinant / max(1, len(design))) / 2
+        return cls(coefficients[:-1], float(fitness))
+
+
 def weigh_learners(
-    training: TrainingSet, heads: list[FloatArray], on: BoolArray, prior_means: FloatArray
+    training: TrainingSet, heads: list[Head], on: BoolArray, prior_means: FloatArray
 ) -> LearnerWeights:
-    """By purity as far as the classes are clusters, and otherwise by the shots alone.
+    """By purity as far as neighbours share their class, and otherwise by the shots alone.
 
     `prior_means` is (n_landmarks, n_classes): what names and attributes add to a head's scores.
     """
-    weights, pure, clustering = np.zeros(len(on)), 0.0, 0.0
+    weights, pure, clustering, by_purity = np.zeros(len(on)), 0.0, 0.0, 0.0
     if training.embeddings.learners:
         weights, pure, cohesive = purity_weights(training, heads, on, prior_means)
-        clustering = float(
-            np.interp(cohesive, constants.COHESION, (0, 1))
-            * np.interp(training.median_count, constants.MANY_SHOTS, (1, 0))
-        )
-    weights = clustering * weights
-    if clustering < 1:
+        few_shots = float(np.interp(training.median_count, constants.MANY_SHOTS, (1, 0)))
+        clustering = few_shots * float(np.interp(cohesive, constants.COHESION, (0, 1)))
+        # A class such as "other" is many clusters, and neighbours still share it.
+        by_purity = max(clustering, few_shots * float(np.interp(pure, constants.PURITY, (0, 1))))
+    weights = by_purity * weights
+    if by_purity < 1:
         targets = training.targets[training.judges]
-        weights[on] += (1 - clustering) * likelihood_weights(training.grams[on], targets)
+        weights[on] += (1 - by_purity) * likelihood_weights(training.grams[on], targets)
     weights = weights.clip(FLOOR * weights.max()) * on
     return LearnerWeights(weights / weights.sum(), pure, clustering)
-
-
-def fit_head(vectors: FloatArray, targets: FloatArray) -> FloatArray:
-    """(width, n_classes) one learner's ridge regression on the shots.
-
-    Its intercept is dropped, since suggested shots misstate how common each class is.
-    """
-    penalty = constants.HEAD_PENALTY
-    design = np.pad(vectors, [(0, 0), (0, 1)], constant_values=penalty**0.5)
-    centred = targets - np.float32(1 / max(1, targets.shape[1]))
-    if len(design) < design.shape[1]:
-        return (design.T @ (inverse(design @ design.T, penalty) @ centred))[:-1]
-    return (inverse(design.T @ design, penalty) @ (design.T @ centred))[:-1]
 
 
 def purity(neighbours: IntArray, classes: IntArray) -> float:
@@ -73,6 +87,12 @@ def purity(neighbours: IntArray, classes: IntArray) -> float:
     chance = np.square(np.bincount(classes) / len(classes)).sum()
     agreement = np.count_nonzero(classes[neighbours] == classes[:, None]) / neighbours.size
     return max(1e-3, (agreement - chance) / (1 - chance + 1e-6))
+
+
+def breadth(variances: FloatArray) -> float:
+    """How many directions a learner really uses. The fewer, the more of its purity is chance."""
+    variances = variances + 1e-9
+    return float(variances.sum() ** 2 / np.square(variances).sum())
 
 
 def cohesion(vectors: FloatArray, classes: IntArray) -> float:
@@ -83,7 +103,7 @@ def cohesion(vectors: FloatArray, classes: IntArray) -> float:
 
 
 def purity_weights(
-    training: TrainingSet, heads: list[FloatArray], on: BoolArray, prior_means: FloatArray
+    training: TrainingSet, heads: list[Head], on: BoolArray, prior_means: FloatArray
 ) -> tuple[FloatArray, float, float]:
     """The weights, the weighted purity, and the heaviest learner's cohesion."""
     learners, labels = training.embeddings.learners, training.landmark_labels
@@ -92,7 +112,7 @@ def purity_weights(
 
     def scores(k: int) -> FloatArray:
         vectors = learners[k].at_landmarks
-        return vectors @ (heads[k] if has_classes else vectors[stand_ins].T)
+        return vectors @ (heads[k].coefficients if has_classes else vectors[stand_ins].T)
 
     def predicted(scores: FloatArray) -> IntArray:
         if not has_classes:
@@ -100,8 +120,15 @@ def purity_weights(
         return np.where(labels < 0, (scores + prior_means).argmax(axis=1), labels)
 
     own = np.array([purity(e.neighbours, predicted(scores(k))) for k, e in enumerate(learners)])
-    weights = on * (own / own[on].max()) ** constants.OWN_PURITY_POWER
-    # Only once: a smooth learner that came to lead the ensemble would go on vouching for itself.
+    # Purity alone favours a smooth learner, such as colour, that has little to do with the classes.
+    fitness = np.array([head.fitness for head in heads]) * len(training.independent) ** 0.5
+    logs = (
+        constants.OWN_PURITY_POWER * np.log(own)
+        + constants.FITNESS_POWER * fitness
+        + constants.BREADTH_POWER * np.log([breadth(learner.variances) for learner in learners])
+    )
+    weights = on * np.exp((logs - logs[on].max()).clip(max=0))
+    # Only once: a learner that came to lead the ensemble would go on vouching for itself.
     voters = np.flatnonzero(weights > NEGLIGIBLE).tolist()
     classes = predicted(reduce(np.add, (float(weights[k]) * scores(k) for k in voters)))
     shared = np.array([purity(learner.neighbours, classes) for learner in learners])

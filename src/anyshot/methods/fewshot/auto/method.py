@@ -103,7 +103,8 @@ class AutoFit:
             prior = self.supervision.priors[learner - training.features.n_learners]
             return self.pipeline.priors[learner](prior.scores[which])
         # Classes come first, so that every pass runs along the long axis.
-        logits = HEAD_SCALE * self.pipeline.heads[learner].T @ training.denoised(learner, which).T
+        head = self.pipeline.heads[learner]
+        logits = HEAD_SCALE * head.coefficients.T @ training.denoised(learner, which).T
         return softmax(logits.T, training.counts > 0) if len(training.shots) else logits.T
 
     def recommend_shots(

@@ -15,7 +15,7 @@ from anyshot.methods.contracts import Prior
 from anyshot.methods.fewshot.auto import calibration, constants
 from anyshot.methods.fewshot.auto.decision_function import DecisionFunction, Inputs, Mean
 from anyshot.methods.fewshot.auto.gaussian_process import GaussianProcess
-from anyshot.methods.fewshot.auto.learner_weights import LearnerWeights, fit_head, weigh_learners
+from anyshot.methods.fewshot.auto.learner_weights import Head, LearnerWeights, weigh_learners
 from anyshot.methods.fewshot.auto.priors import CentredPrior, PriorMixture, weigh_priors
 from anyshot.methods.fewshot.auto.self_training import class_boosts, self_train
 from anyshot.methods.fewshot.auto.space import JointSpace
@@ -96,7 +96,8 @@ class Pipeline:
 
         # 4. Condition a Gaussian process on the shots, with the priors as its mean.
         process = self._process(space, shots, learners)
-        plain = self._from_priors(priors, process, float(weights.sum()) * uses_features)
+        feature_weight = float(weights.sum()) * uses_features
+        plain = self._from_priors(priors, process, feature_weight, learners.clustering)
         plain = plain.conditioned(process, shots, training.targets)
 
         # 5. Self-train on the pool, and keep classes with few shots from being crowded out.
@@ -119,10 +120,10 @@ class Pipeline:
         return Posterior(automatic, learners, inputs, process, function)
 
     @cached_property
-    def heads(self) -> list[FloatArray]:
+    def heads(self) -> list[Head]:
         training = self.training
         return [
-            fit_head(training.denoised(k, training.shots), training.targets)
+            Head.fit(training.denoised(k, training.shots), training.targets)
             for k in range(training.features.n_learners)
         ]
 
@@ -170,14 +171,20 @@ class Pipeline:
         )
 
     def _from_priors(
-        self, priors: PriorMixture, process: GaussianProcess, feature_weight: float
+        self,
+        priors: PriorMixture,
+        process: GaussianProcess,
+        feature_weight: float,
+        clustering: float,
     ) -> DecisionFunction:
         """The decision function before any shot has corrected it."""
         training = self.training
         known = priors.classes | ((training.counts > 0) & (feature_weight > 0))
         factors = priors.factors
         zeros, nothing = np.zeros_like(factors), np.zeros((0, len(known)), dtype=np.float32)
-        base_rates = (1 - factors) * known / np.float32(max(1, known.sum()))
+        # Unless classes are clusters, a sample far from every shot is likeliest of the commonest.
+        rates = training.targets.sum(axis=0) / max(1, len(training.shots))
+        base_rates = (1 - factors) * (1 - clustering) * rates
         # A calibrated prior stands in for the shots that a class lacks.
         lacking = (1 - training.counts / training.median_count).clip(0)
         reliance = np.full(len(known), np.nan, dtype=np.float32)
