@@ -207,6 +207,10 @@ def test_from_a_test_set_to_a_promise_and_counts(anyshot, tmp_path):
     assert "for the test set were right" in anyshot("audit s.anyshot --answers audit.csv")[1]
 
     assert "assure with 95% confidence" in anyshot("export s.anyshot --precision 0.9 -o c")[1]
+    for line in ("s.anyshot --precision 0.9", "s.anyshot s.npz --recall a=0.9", "c s.npz"):
+        out, err = anyshot(f"predict {line}")
+        assert (len(table(out)), err.count("assure with 95% confidence")) == (360, 1)
+    assert anyshot("predict s.anyshot --precision 0.999")[1].count("cannot assure") == 1
     assert "no clear difference" in anyshot("compare s.anyshot c")[1]
     assert table(anyshot("compare s.anyshot")[0])["gain_since"].to_list() == ["0.0"]
     counts = table(anyshot("count s.anyshot")[0])

@@ -122,7 +122,7 @@ def test_near_duplicates_of_shots_do_not_count(tmp_path):
     assert project.audits.thresholds(0.8).answers == 240
 
 
-@pytest.mark.parametrize(("method", "wanted"), [("auto", 0.9), ("paper", 0.7)])
+@pytest.mark.parametrize(("method", "wanted"), [("auto", 0.9), ("paper", 0.66)])
 def test_a_precision_is_kept_and_travels_with_the_classifier(project, method, wanted, tmp_path):
     project.set_method(method)
     with pytest.raises(AnyshotError, match="takes a test set"):
@@ -150,6 +150,18 @@ def test_a_precision_is_kept_and_travels_with_the_classifier(project, method, wa
     assert f"at least {wanted:.0%} of the model's labels are right" in told
 
 
+def test_hard_samples_that_became_shots_still_count_for_new_samples(tmp_path):
+    """Without the shots, whose labels are noise, the pool is flawless."""
+    features, labels = vectors() * 0.3 + 3 * np.eye(3, 20)[np.arange(N) % 3], shots(range(30))
+    features[600:, :3] = 0
+    project = anyshot.create(features, tmp_path / "p", labels=labels | shots(range(600, N)))
+    audit(project, 200)
+    assert project.audits.thresholds(0.9).share == 1
+    labelled = project.predict(features, precision=0.9)["label"]
+    assert labelled[:600].is_not_null().mean() > 0.8
+    assert labelled[600:].is_not_null().mean() < 0.5
+
+
 def test_a_recall_labels_more_of_one_class(project):
     audit(project, 400)
     new, members = vectors(1), TRUTH == "b"
@@ -158,7 +170,7 @@ def test_a_recall_labels_more_of_one_class(project):
     assert more.filter(more != usual).unique().to_list() == ["b"]
     plan = project.audits.thresholds(recall={"b": 0.95})
     assert plan.given == pytest.approx((more == "b").mean(), abs=0.06)
-    with pytest.raises(AnyshotError, match=r'needs 3\d\d samples of "b"'):
+    with pytest.raises(AnyshotError, match=r'needs 3\d\d or more samples of "b"'):
         project.predictions(recall={"b": 0.99})
 
 
@@ -214,7 +226,7 @@ def test_groups_with_a_shot_do_not_vouch_for_new_groups(sites, tmp_path):
         assert found.new_groups.low < 1 / 3 < found.new_groups.high
         assert found.new_groups.high - found.new_groups.low > 0.4
         assert "For new groups" in repr(found)
-    assert sites.audits.thresholds(0.7).share > 0 == sites.audits.thresholds(0.7, new=True).share
+    assert sites.audits.thresholds(0.55).share > 0 == sites.audits.thresholds(0.55, new=True).share
 
     sites.export(tmp_path / "c")
     classifier = anyshot.load_classifier(tmp_path / "c")

@@ -127,7 +127,8 @@ class Audits(AuditsView):
     ) -> Plan:
         """What it takes to assure a precision or recall, and how much is then labelled.
 
-        It is for the pool, or for `new` samples. The two differ only with a group column.
+        It is for the pool, or for `new` samples. Those also hold samples as hard as the shots,
+        and are of other groups.
         """
         if not (promise := Promise(precision, per_class, recall)):
             raise AnyshotError(f"Give {option('precision')} or {option('recall')}.")

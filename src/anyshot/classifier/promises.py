@@ -97,7 +97,7 @@ class Assurance:
             thresholds, share = evidence.for_precision(promise.precision, promise.per_class)
         finite = [None if np.isinf(each) else each for each in thresholds.tolist()]
         named = dict(zip(classes, finite, strict=True))
-        return cls(promise, named, share, len(evidence.answers), evidence.states)
+        return cls(promise, named, share, len(evidence.groups), evidence.states)
 
     def __repr__(self) -> str:
         basis = f"The test set's {counted(self.answers, 'answer')}"
@@ -125,10 +125,12 @@ class Assurance:
 
 
 def _too_few(evidence: Evidence, number: int, name: str, recall: float) -> str:
-    groups = evidence.groups[evidence.answers == number]
+    groups = evidence.groups[evidence.answers[evidence.tested] == number]
     apart = "" if len(np.unique(groups)) == len(groups) else ", each of another group"
+    # Members that are missed, among the stand-ins too, raise the number.
+    needed = max(evidence.fewest_members(recall), len(groups) + 1)
     return (
         f"To assure a recall of {100 * recall:g}%, the test set needs "
-        f"{evidence.fewest_members(recall):,} samples of {quoted(name)}{apart}. It has "
-        f"{len(groups):,} among {counted(len(evidence.answers), 'answer')}. Add more, or ask less."
+        f"{needed:,} or more samples of {quoted(name)}{apart}. It has "
+        f"{len(groups):,} among {counted(len(evidence.groups), 'answer')}. Add more, or ask less."
     )

@@ -140,15 +140,16 @@ FAMILIARITY: Schema = {
 }
 PATCH_BANK: Schema = {"unusual{k}": "float[bank_images, patch_values]"}
 TEST_SET: Schema = {
-    "answers": "int[answers]",
-    "predicted": "int<classes[answers]",
-    "probability": "float[answers]",
-    "answer_probability": "float[answers]",
+    "answers": "int[rows]",
+    "predicted": "int<classes[rows]",
+    "probability": "float[rows]",
+    "answer_probability": "float[rows]",
     "groups": "int[answers]",
     "steps": "float[curves, steps]",
     "shares": "float[curves, steps]",
     "unanswered": "int[]",
     "states": "int[]",
+    "stand_in_weight": "float[]",
 }
 FIXED_SIZES = {"one": 1, "steps": STEPS, "hashes": 2**20}
 

@@ -167,10 +167,12 @@ def _evidence_arrays(evidence: Evidence) -> Arrays:
 
 def _evidence(arrays: Arrays, n_classes: int) -> Evidence:
     sizes = check_arrays(arrays, schema.TEST_SET, n_classes)
-    if sizes["curves"] != n_classes + 1 or not (sizes["answers"] and arrays["states"]):
+    if sizes["curves"] != n_classes + 1 or not (
+        0 < sizes["answers"] <= sizes["rows"] and arrays["states"]
+    ):
         raise ValueError("it needs answers, a state, and thresholds for each class and for all")
     given: dict[str, Any] = {key: arrays[key] for key in schema.TEST_SET}
-    given |= {key: int(given[key]) for key in ("unanswered", "states")}
+    given |= {key: array.item() for key, array in given.items() if not array.ndim}
     given["groups"] = np.unique(given["groups"], return_inverse=True)[1]
     return Evidence(**given)
 

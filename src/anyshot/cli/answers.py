@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from anyshot.cli import arguments as arg
-from anyshot.cli.groups import TableChoices, with_groups
+from anyshot.cli.groups import Promised, TableChoices, with_groups
 from anyshot.cli.opening import check_output, opened, running, tell, tell_scores, write
 from anyshot.cli.terminal import plain, print_json, say
 from anyshot.errors import AnyshotError
@@ -148,7 +148,9 @@ def redo(project: arg.ProjectFolder, json: arg.Json = False) -> None:
 
 @app.command(
     epilog=arg.examples(
-        "predict photos.anyshot -o predictions.xlsx", "predict classifier/ new-photos/"
+        "predict photos.anyshot -o predictions.xlsx",
+        "predict classifier/ new-photos/",
+        "predict tickets.anyshot --precision 0.95",
     )
 )
 @with_groups
@@ -167,6 +169,7 @@ def predict(
     ] = False,
     min_probability: arg.MinProbability = 0,
     *,
+    promised: Promised,
     table: TableChoices,
     device: arg.Device = "auto",
     cluster: arg.Cluster = None,
@@ -178,6 +181,7 @@ def predict(
         "among": among,
         "probabilities": probabilities,
         "min_probability": min_probability,
+        **(promise := promised.keywords()),
     }
     check_output(output, project, source, among)
     if classifier_folder.is_classifier(project):
@@ -187,9 +191,15 @@ def predict(
             )
         with running(device, cluster) as runtime:
             classifier = classifier_folder.load(project, runtime)
+            if (
+                classifier.wanted(**promise)
+                and (assured := classifier.assurance(**promise)).share != 0
+            ):
+                say(str(assured))
             write(classifier.stream(source, **choices | vars(table)), output, json)
     else:
         with opened(project, output, no_pool, device, cluster) as found:
+            promised.tell(found, new=bool(source))
             if source:
                 write(found.classifier().stream(source, **choices | vars(table)), output, json)
             else:

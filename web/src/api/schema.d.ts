@@ -1891,8 +1891,6 @@ export interface components {
             /** Results */
             results: components["schemas"]["Audit"][];
             test_score: components["schemas"]["Audit"] | null;
-            /** Has Groups */
-            has_groups: boolean;
         };
         /** BarCount */
         BarCount: {

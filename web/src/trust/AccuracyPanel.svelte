@@ -122,7 +122,7 @@
               A precision or recall can be assured only where a sample has one label.
             </EmptyState>
           {:else if tested}
-            <Automation hasGroups={audits.current.has_groups} />
+            <Automation />
           {:else}
             <EmptyState title="This takes a test set">
               Answer a random sample that never teaches. It shows from which probability the model’s

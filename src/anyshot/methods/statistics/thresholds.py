@@ -20,8 +20,10 @@ from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 
 STEPS = 100
 """The thresholds that are tried: each keeps another hundredth of the pool's predictions."""
-START_WEIGHTS = (0.3, 0.3, 0.3, 0.1)
+START_WEIGHTS = (0.2, 0.3, 0.5)
 """How the risk is shared among the thresholds at which testing starts, the strictest first."""
+LAST_START = 0.8
+"""The share of the pool that the last start keeps."""
 START_SLACK = 1.2
 """A threshold keeps a random number of answers, so the first start expects more than it needs."""
 
@@ -38,6 +40,9 @@ class Curve:
     unanswered: FloatArray
     group_sizes: FloatArray
     """The answers of one group may all share a fate, so this many count as one."""
+    stand_ins: FloatArray
+    stand_in_errors: FloatArray
+    """Both in the units of answers; see `Evidence.with_stand_ins`."""
     expected: FloatArray
     """How many independent answers it should keep, judging by the pool alone."""
 
@@ -48,10 +53,11 @@ class Curve:
         hands its risk on to the next, and after one that fails, testing waits for the next start.
         """
         first = START_SLACK * fewest_answers(precision, START_WEIGHTS[0] * risk)
-        wanted = np.geomspace(first, max(first, self.expected[-1]), len(START_WEIGHTS))
+        wanted = np.geomspace(first, max(first, LAST_START * self.expected[-1]), len(START_WEIGHTS))
         starts = np.searchsorted(self.expected, wanted).clip(max=STEPS - 1)
         fresh = risk * np.bincount(starts, START_WEIGHTS, STEPS)
-        counts = np.array([self.right, self.answers, self.unanswered]) / self.group_sizes
+        right = self.right - _excess(self.stand_in_errors, self.stand_ins, precision)
+        counts = np.array([right, self.answers, self.unanswered]) / self.group_sizes
         chances = p_value(counts[0], counts[1], counts[2], precision)
         laxest, level = None, 0.0
         for step in range(starts[0], STEPS):
@@ -70,6 +76,8 @@ class Curve:
             answers=factor * self.answers,
             right=factor * right,
             unanswered=(self.unanswered - (factor - 1) * self.answers).clip(0),
+            stand_ins=factor * self.stand_ins,
+            stand_in_errors=factor * self.stand_in_errors,
             expected=factor * self.expected,
         )
 
@@ -79,13 +87,14 @@ class Evidence:
     """How a model did on a test set: all that its thresholds depend on. It holds no sample."""
 
     answers: IntArray
-    """(n_answers,) the true classes, `n_classes` for none of them."""
+    """(n_rows,) the true classes, `n_classes` for none: of the test set, then of any stand-ins."""
     predicted: IntArray
     probability: FloatArray
     """Of the predicted class."""
     answer_probability: FloatArray
     """Of the true class."""
     groups: IntArray
+    """(n_answers,) for the test set alone."""
     steps: FloatArray
     """(n_classes + 1, STEPS) the thresholds to try for each class, and then for all together."""
     shares: FloatArray
@@ -95,6 +104,7 @@ class Evidence:
     states: int
     """How many models were scored on these answers. The risk is divided among them, so that the
     one that looked best may be chosen."""
+    stand_in_weight: float = 0.0
 
     @classmethod
     def of(
@@ -108,7 +118,7 @@ class Evidence:
         states: int = 1,
     ) -> Self:
         """`distributions` is (n_answers, n_classes). An answer below 0 is of no class."""
-        n, n_classes = distributions.shape
+        n_classes = distributions.shape[1]
         steps, shares = np.zeros((2, n_classes + 1, STEPS))
         by_class = np.argsort(pool_predicted, kind="stable")
         parts = np.split(by_class, np.searchsorted(pool_predicted[by_class], range(1, n_classes)))
@@ -117,18 +127,30 @@ class Evidence:
                 steps[number, :-1] = scores[np.arange(STEPS - 1, 0, -1) * len(scores) // STEPS]
                 kept = len(scores) - np.searchsorted(scores, steps[number])
                 shares[number] = kept / len(by_class)
-        known = answers >= 0
         return cls(
-            np.where(known, answers, n_classes),
-            distributions.argmax(axis=1),
-            distributions.max(axis=1),
-            distributions[np.arange(n), answers.clip(0)] * known,
+            *_scored(distributions, answers),
             np.unique(groups, return_inverse=True)[1],
             steps,
             shares,
             unanswered,
             states,
         )
+
+    def with_stand_ins(self, distributions: FloatArray, answers: IntArray, weight: float) -> Self:
+        """Allow for samples that the test set could not be drawn from, each as `weight` answers.
+
+        Suggestions take the hardest samples out of the pool, and new samples have their like.
+        Stand-ins can only make a threshold stricter.
+        """
+        own = self.answers, self.predicted, self.probability, self.answer_probability
+        joined = map(np.concatenate, zip(own, _scored(distributions, answers), strict=True))
+        names = "answers", "predicted", "probability", "answer_probability"
+        return replace(self, **dict(zip(names, joined, strict=True)), stand_in_weight=weight)
+
+    @property
+    def tested(self) -> BoolArray:
+        """(n_rows,) which are of the test set."""
+        return np.arange(len(self.answers)) < len(self.groups)
 
     @property
     def risk(self) -> float:
@@ -148,13 +170,16 @@ class Evidence:
         rows = np.flatnonzero((self.predicted == number) | (number is None))
         place = -1 if number is None else number
         kept: BoolArray = self.probability[rows] >= self.steps[place, :, None]
+        right, tested = self.predicted[rows] == self.answers[rows], self.tested[rows]
         return Curve(
             self.steps[place],
             self.shares[place],
-            kept.sum(axis=1),
-            kept[:, self.predicted[rows] == self.answers[rows]].sum(axis=1),
+            kept[:, tested].sum(axis=1),
+            kept[:, tested & right].sum(axis=1),
             self.shares[place] * self.unanswered,
-            np.array([typical_size(self.groups[rows[each]]) for each in kept]),
+            np.array([typical_size(self.groups[rows[each & tested]]) for each in kept]),
+            self.stand_in_weight * kept[:, ~tested].sum(axis=1),
+            self.stand_in_weight * kept[:, ~tested & ~right].sum(axis=1),
             self.shares[place] * len(self.groups) / typical_size(self.groups),
         )
 
@@ -179,9 +204,13 @@ class Evidence:
 
     def for_recall(self, number: int, recall: float) -> float | None:
         """The highest threshold on a class's probability that assures its recall, if any does."""
-        members = self.answers == number
-        scores, size = np.sort(self.answer_probability[members]), typical_size(self.groups[members])
-        found = (len(scores) - np.arange(len(scores))) / size
+        members, weight = self.answers == number, self.stand_in_weight
+        scores, others = (
+            np.sort(self.answer_probability[members & side]) for side in (self.tested, ~self.tested)
+        )
+        size = typical_size(self.groups[members[self.tested]])
+        excess = _excess(weight * np.searchsorted(others, scores), weight * len(others), recall)
+        found = (len(scores) - np.arange(len(scores)) - excess) / size
         passing = scores[self._finds(found, np.full(len(scores), len(scores) / size), recall)]
         return float(passing[-1]) if len(passing) else None
 
@@ -191,8 +220,25 @@ class Evidence:
         return int(counts[self._finds(counts, counts, recall) | (counts == counts[-1])][0])
 
     def _finds(self, found: FloatArray, members: FloatArray, recall: float) -> BoolArray:
-        unanswered = members * self.unanswered / len(self.answers)
+        unanswered = members * self.unanswered / len(self.groups)
         return p_value(found, members, unanswered, recall) <= self.risk
+
+
+def _scored(
+    distributions: FloatArray, answers: IntArray
+) -> tuple[IntArray, IntArray, FloatArray, FloatArray]:
+    known = answers >= 0
+    return (
+        np.where(known, answers, distributions.shape[1]),
+        distributions.argmax(axis=1),
+        distributions.max(axis=1),
+        distributions[np.arange(len(answers)), answers.clip(0)] * known,
+    )
+
+
+def _excess(errors: FloatArray, of: FloatArray | float, rate: float) -> FloatArray:
+    """The whole errors beyond those that a rate allows."""
+    return np.round(errors - (1 - rate) * of).clip(0)
 
 
 def p_value(right: FloatArray, of: FloatArray, unanswered: FloatArray, rate: float) -> FloatArray:

@@ -17,7 +17,7 @@ from anyshot.sources.tables.label_sets import NONE_OF_THESE, LabelSet, classes_i
 
 _OF_THE_AUDIT = ("shots", "pool", "order", "predictions", "chances")
 """What each question records of the project as the audit found it."""
-_OF_AN_ANSWER = ("answer", "existed", "classes", "order")
+_OF_AN_ANSWER = ("answer", "existed", "classes", "order", "anchors")
 """What the test set keeps of a question."""
 
 
@@ -35,6 +35,8 @@ def start(
     """
     if draft.decisions[DecisionKind.QUESTION]:
         raise AnyshotError("An audit is under way. Finish or discard it first.")
+    # Anchors are numbered in turn, so this tells later which samples were decided on before.
+    project["anchors"] = len(draft.decisions[DecisionKind.ANCHOR])
     for name, table in tables.items():
         content = as_blob(table)
         project[name] = blob = f"audit-{digest(content)}"

@@ -51,7 +51,6 @@ class Audits:
     questions: list[Question]
     results: list[Audit]
     test_score: Audit | None
-    has_groups: bool
 
 
 @dataclass(frozen=True)
@@ -115,9 +114,8 @@ def _grouped(table: pl.DataFrame) -> Groups:
 
 @router.get("/audits")
 def audits(project: ProjectDep) -> Audits:
-    audits, source = project.audits, project.workspace.loader.source
-    grouped = source.group_column is not None
-    return Audits(audits.questions(), audits.results(), audits.test_score(), grouped)
+    audits = project.audits
+    return Audits(audits.questions(), audits.results(), audits.test_score())
 
 
 @router.get("/audits/steps")

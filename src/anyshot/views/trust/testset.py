@@ -15,17 +15,21 @@ from anyshot.methods.fewshot.diagnostics.intervals import LEVEL, Share, share
 from anyshot.methods.statistics.groups import Difference, difference
 from anyshot.methods.statistics.thresholds import Evidence
 from anyshot.numerics.arrays import BoolArray, IntArray
-from anyshot.numerics.features import chunks
+from anyshot.numerics.features import at_most, chunks
 from anyshot.project.fitting.snapshot import Snapshot, apart_from
 from anyshot.project.fitting.testset import Marks
 from anyshot.project.samples import truth
 from anyshot.project.workspace import Workspace
 from anyshot.sources.tables.label_sets import as_texts
+from anyshot.views.trust.stand_ins import cross_validated, decided_before_the_draw
 
 PRECISIONS = np.arange(50, 100) / 100
 """Those at which the trade-off is drawn."""
 GROWTHS = (1.5, 2, 3, 5, 10, 20, 50)
 FEW = 100
+MOST_STAND_INS = 400
+LEAST_WORTH = 0.5
+"""Stand-ins that together weigh less than half an answer cannot move a threshold."""
 WORTHWHILE = 0.05
 """The least rise in the share of automatic labels for which more answers are suggested."""
 
@@ -201,7 +205,7 @@ def evidence(workspace: Workspace, snapshot: Snapshot, new: bool) -> Evidence | 
         pool = pool[snapshot.in_new_group(pool)]
     if not counting.any():
         return None
-    return Evidence.of(
+    found = Evidence.of(
         model.distributions(test.rows[counting]),
         truth.numbers(test.answers.filter(counting), snapshot.decisions),
         groups[counting],
@@ -210,6 +214,13 @@ def evidence(workspace: Workspace, snapshot: Snapshot, new: bool) -> Evidence | 
         unanswered,
         _states(workspace, test.marks),
     )
+    absent = decided_before_the_draw(snapshot) if new else pool[:0]
+    worth = len(absent) * counting.sum() / (len(snapshot.dataset) - len(absent))
+    if worth < LEAST_WORTH:
+        return found
+    rows = at_most(absent, MOST_STAND_INS, snapshot.decisions.settings.seed)
+    distributions = cross_validated(workspace, snapshot, rows)
+    return found.with_stand_ins(distributions, snapshot.supervision.labels[rows], worth / len(rows))
 
 
 def needed_evidence(workspace: Workspace, snapshot: Snapshot, new: bool) -> Evidence:

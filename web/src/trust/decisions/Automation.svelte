@@ -20,8 +20,6 @@
   import Segmented from "../../ui/Segmented.svelte";
   import TradeOffPlot from "./TradeOffPlot.svelte";
 
-  let { hasGroups }: { hasGroups: boolean } = $props();
-
   let forNew = $state(false);
   let chosenClass = $state<string>();
 
@@ -67,14 +65,12 @@
   <label class="row">
     at least <input class="number" type="number" min="1" max="99.9" step="any" bind:value={typed} /> %
   </label>
-  {#if hasGroups}
-    <label
-      class="row"
-      data-tip="As the classifier will meet them. Only groups without a shot count"
-    >
-      <input type="checkbox" bind:checked={forNew} /> In new groups
-    </label>
-  {/if}
+  <label
+    class="row"
+    data-tip="What the classifier can promise. New samples are of other groups, and some are as hard as the shots"
+  >
+    <input type="checkbox" bind:checked={forNew} /> For new samples
+  </label>
 </div>
 
 <div class="stack" role="status">

@@ -1,0 +1,60 @@
+"""The samples that a test set could not be drawn from, predicted as if they were new.
+
+Suggestions take the hardest samples out of the pool, so a test set that is drawn after them is
+easier than new samples are.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from anyshot.classifier.candidates import limited
+from anyshot.methods.contracts import UNLABELLED
+from anyshot.numerics.arrays import FloatArray, IntArray
+from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.storage.decisions import DecisionKind
+from anyshot.project.workspace import Workspace
+
+FOLDS = 4
+
+
+def decided_before_the_draw(snapshot: Snapshot) -> IntArray:
+    """The shots and junk that were out of the pool when the test set was last added to."""
+    dataset, decisions = snapshot.dataset, snapshot.decisions
+    earlier = max(answer["anchors"] for answer in decisions[DecisionKind.TEST].values())
+    anchors = dataset.reading.anchors(decisions)
+    rows = dataset.row_of_whole[[row for key, row in anchors.items() if int(key) < earlier]]
+    return np.setdiff1d(rows[rows >= 0], snapshot.supervision.pool)
+
+
+def cross_validated(workspace: Workspace, snapshot: Snapshot, rows: IntArray) -> FloatArray:
+    """(n_rows, n_classes) from fits without each row's label, or those of its group."""
+    model, supervision, dataset = snapshot.model, snapshot.supervision, snapshot.dataset
+    settings = snapshot.decisions.settings
+
+    def compute() -> FloatArray:
+        method = dataset.method(
+            settings.method,
+            model.features,
+            settings.seed,
+            model.pool_used,
+            workspace.runtime.progress,
+        )
+        groups = (
+            snapshot.near_duplicates if dataset.source.groups is None else dataset.source.groups
+        )
+        # A few rows among many shots can all be left out at once.
+        n_folds = min(FOLDS, 1 + FOLDS * len(rows) // max(len(supervision.shots), 1))
+        numbers = np.unique(groups[rows], return_inverse=True)[1]
+        folds = (
+            np.random.default_rng(settings.seed).permutation(numbers.max() + 1)[numbers] % n_folds
+        )
+        distributions = np.zeros((len(rows), supervision.n_classes), dtype=np.float32)
+        for fold in (folds == number for number in np.unique(folds)):
+            labels = np.where(np.isin(groups, groups[rows[fold]]), UNLABELLED, supervision.labels)
+            if supervision.priors or (labels != UNLABELLED).any():
+                fit = method.fit(replace(supervision, labels=labels))
+                distributions[fold] = limited(fit.distributions(rows[fold]), model.candidates)
+        return distributions
+
+    return model.recent(("cross-validated", rows.tobytes()), compute)
