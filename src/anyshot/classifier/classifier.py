@@ -22,7 +22,7 @@ from anyshot.encoders.runtime import Runtime
 from anyshot.errors import AnyshotError, AnyshotWarning
 from anyshot.messages import counted, listed, option, quoted, unknown
 from anyshot.methods.contracts import Predictor
-from anyshot.methods.familiarity import Drift, Familiarity
+from anyshot.methods.statistics.familiarity import Drift, Familiarity
 from anyshot.methods.statistics.thresholds import Evidence
 from anyshot.numerics.arrays import Arrays, BoolArray, FloatArray
 from anyshot.sources import class_key, read_parts

@@ -18,11 +18,11 @@ from anyshot.encoders.spec import EncoderSpec
 from anyshot.errors import AnyshotError
 from anyshot.messages import listed, quoted
 from anyshot.methods.contracts import MethodName, Predictor
-from anyshot.methods.familiarity import Familiarity
 from anyshot.methods.fewshot.auto.predictor import AutoPredictor
 from anyshot.methods.fewshot.multilabel.paper import PaperMultiLabelPredictor
 from anyshot.methods.fewshot.multilabel.predictor import AutoMultiLabelPredictor
 from anyshot.methods.fewshot.paper.ensemble import PaperPredictor
+from anyshot.methods.statistics.familiarity import Familiarity
 from anyshot.methods.statistics.thresholds import Evidence
 from anyshot.numerics.arrays import Arrays
 from anyshot.sources.samples import Columns, SourceOptions

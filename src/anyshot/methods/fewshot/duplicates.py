@@ -43,17 +43,22 @@ def first_of_group(vectors: FloatArray, seed: int, width: int | None = None) -> 
     close = _distances(vectors, left, right) <= limit
     if not close.any():
         return rows
-    from scipy import sparse
-    from scipy.sparse.csgraph import connected_components
-
-    pairs = (np.ones(close.sum(), dtype=bool), (left[close], right[close]))
-    groups = connected_components(sparse.coo_array(pairs, shape=(len(rows),) * 2), False)[1]
-    first = np.unique(groups, return_index=True)[1][groups]
+    first = first_connected(left[close], right[close], len(rows))
     # A chain of small steps can lead anywhere.
     later = np.flatnonzero(first != rows)
     strays = later[_distances(vectors, later, first[later]) > DRIFT * limit]
     first[strays] = strays
     return first
+
+
+def first_connected(left: IntArray, right: IntArray, n_rows: int) -> IntArray:
+    """(n_rows,) the first row that each can reach by the links from `left[i]` to `right[i]`."""
+    from scipy import sparse
+    from scipy.sparse.csgraph import connected_components
+
+    pairs = (np.ones(len(left), dtype=bool), (left, right))
+    groups = connected_components(sparse.coo_array(pairs, shape=(n_rows,) * 2), False)[1]
+    return np.unique(groups, return_index=True)[1][groups]
 
 
 def one_of_each(rows: IntArray, groups: IntArray) -> IntArray:

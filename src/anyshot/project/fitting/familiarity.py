@@ -8,7 +8,7 @@ import numpy as np
 from anyshot.cache.keys import digest
 from anyshot.encoders.builtin import tfidf
 from anyshot.encoders.encoding import fit_texts
-from anyshot.methods.familiarity import MAX_SAMPLES, MIN_SAMPLES, Familiarity
+from anyshot.methods.statistics.familiarity import MAX_SAMPLES, MIN_SAMPLES, Familiarity
 from anyshot.numerics.arrays import Arrays, IntArray
 from anyshot.numerics.features import at_most
 from anyshot.project.fitting.snapshot import Snapshot

@@ -13,10 +13,11 @@ from typing import Any, Self
 import numpy as np
 
 from anyshot.methods.fewshot.diagnostics.intervals import share
-from anyshot.methods.fewshot.duplicates import first_of_group
+from anyshot.methods.fewshot.duplicates import first_connected, first_of_group
 from anyshot.numerics.arrays import Arrays, FloatArray, IntArray
-from anyshot.numerics.features import Transform, chunks, principal_axes
+from anyshot.numerics.features import Transform, chunks, principal_axes, unit
 from anyshot.numerics.measurements import Angles, are_measurements
+from anyshot.numerics.nearest import nearest
 
 MAX_SAMPLES = 1000
 MIN_SAMPLES = 20
@@ -27,6 +28,9 @@ SHIFT = 0.1
 """A batch has drifted if its mean familiarity is surely this far below the usual one half."""
 _AXES = 64
 _FOLDS = 4
+_NEIGHBOURS = 12
+_SERIES = 0.6
+"""Two samples are of a series if they are within this share of the way to their 12th neighbours."""
 _FLOOR = 1e-4
 """Of a unit vector's variance, what is always left for the directions in which nothing varied."""
 
@@ -96,8 +100,8 @@ class Familiarity:
     ) -> Self | None:
         """From the raw features of a random sample, by learner; None if there are too few.
 
-        A group's samples, or else near-duplicates, are left out together, since a new sample has no
-        such relative in the project. The `given` learners may be measurements.
+        Samples of one group or series, and near-duplicates, are left out together, since a new
+        sample has no such relative in the project. The `given` learners may be measurements.
         """
         raw = dict(sorted(raw.items()))
         rows = np.arange(min(map(len, raw.values()), default=0))
@@ -105,10 +109,18 @@ class Familiarity:
             return None
         transforms = {k: _transform(raw[k], k in given) for k in raw}
         vectors = {k: transforms[k](raw[k]) for k in raw}
-        if groups is None or len(np.unique(groups)) < MIN_SAMPLES:
-            width = sum(each.shape[1] for each in raw.values())
-            groups = first_of_group(np.hstack([*vectors.values()]), seed, width)
-        distinct, numbers = np.unique(groups, return_inverse=True)
+        joined = unit(np.hstack([*vectors.values()]))
+        width = sum(each.shape[1] for each in raw.values())
+        relations = [first_of_group(joined, seed, width)]
+        if groups is not None and len(np.unique(groups)) >= MIN_SAMPLES:
+            _, firsts, numbers = np.unique(groups, return_index=True, return_inverse=True)
+            relations.append(firsts[numbers])
+        else:
+            relations.append(_series(joined))
+        related = first_connected(
+            np.tile(rows, len(relations)), np.concatenate(relations), len(rows)
+        )
+        distinct, numbers = np.unique(related, return_inverse=True)
         if len(distinct) < MIN_SAMPLES:
             return None
         folds = np.random.default_rng(seed).permutation(len(distinct))[numbers] % _FOLDS
@@ -189,6 +201,23 @@ class Familiarity:
             np.array([arrays["medians"], arrays["deviations"]]),
             np.sort(arrays["strangeness"]),
         )
+
+
+def _series(vectors: FloatArray) -> IntArray:
+    """Each row's first row among a few that are much nearer to each other than to the rest.
+
+    These are such as the exposures of one object, which differ too much to be near-duplicates.
+    """
+    rows = np.arange(len(vectors))
+    # In a small project, a whole class is only a few samples.
+    k = min(_NEIGHBOURS, len(rows) // MIN_SAMPLES)
+    others, cosines = nearest(vectors, vectors, k, skip=rows)
+    distances = 1 - cosines
+    reach = np.minimum(distances[:, -1:], distances[others, -1])
+    left, place = np.nonzero(distances < _SERIES * reach)
+    firsts = first_connected(left, others[left, place], len(rows))
+    # In few dimensions such links chain through a whole class.
+    return np.where(np.bincount(firsts)[firsts] <= 2 * k, firsts, rows)
 
 
 def _transform(raw: FloatArray, given: bool) -> Transform:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from anyshot.methods.familiarity import Familiarity, _Gaussian
+from anyshot.methods.statistics.familiarity import Familiarity, _Gaussian
 
 RNG = np.random.default_rng(0)
 CENTRES = 3 * RNG.standard_normal((4, 24))
@@ -56,13 +56,20 @@ def test_a_shift_of_every_sample_is_drift_even_if_none_is_unfamiliar(fitted):
     assert fitted.drift(len(found), 0, found.sum()).drifted
 
 
-@pytest.mark.parametrize("by_column", [False, True])
-def test_related_samples_in_the_project_cause_no_alarm(by_column):
-    jitter = 0.3 if by_column else 0.01
+@pytest.mark.parametrize(("jitter", "by_column"), [(0.01, False), (0.4, False), (0.8, True)])
+def test_related_samples_in_the_project_cause_no_alarm(jitter, by_column):
     bursts = {k: np.repeat(x, 5, axis=0) for k, x in samples(40).items()}
     bursts = {k: x + jitter * RNG.standard_normal(x.shape) for k, x in bursts.items()}
     fitted = Familiarity.fit(bursts, np.arange(200) // 5 if by_column else None)
     assert not drift(fitted, samples(500, seed=5)).drifted
+
+
+def test_two_measurements_are_enough():
+    rng = np.random.default_rng(0)
+    sizes = [100, 5] + rng.standard_normal((800, 2)) * [10, 0.1]
+    fitted = Familiarity.fit({0: sizes[:400]}, given=[0])
+    assert not drift(fitted, {0: sizes[400:]}).drifted
+    assert drift(fitted, {0: sizes[400:] + np.array([0, 1])}).drifted
 
 
 def test_too_few_samples_give_no_check():
