@@ -11,17 +11,23 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 import anyshot
-from anyshot.encoders.pinning import default_encoders
 from anyshot.methods.find.remaining import Draw, remaining
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from benchmarks.field.tasks import IMAGE_TASKS, TASKS, Task, opened
 from benchmarks.report import publish
 
+TEXT_ENCODERS = [
+    "sentence-transformers/all-mpnet-base-v2",
+    "sentence-transformers/paraphrase-multilingual-mpnet-base-v2",
+    "tfidf",
+]
+IMAGE_ENCODERS = ["google/siglip-base-patch16-224"]
 SHARE = 0.02
 LABELS_A_MEMBER = 3
 LEARNABLE = 0.85
 BATCH = 8
-DRAWS = 2
+SEEDS = (2, 3)
+"""The constants were chosen on other draws of the same tasks."""
 SAMPLED = 200
 COLUMNS = ("Find", "`suggest`", "Greedy probe", "Margin probe")
 
@@ -30,8 +36,7 @@ Ask = Callable[[IntArray, int], IntArray]
 
 
 def encoders(task: Task) -> list[str]:
-    kind = "images" if task.name in IMAGE_TASKS else "texts"
-    return [name for name in default_encoders(kind) if "flan" not in name and "dino" not in name]
+    return IMAGE_ENCODERS if task.name in IMAGE_TASKS else TEXT_ENCODERS
 
 
 def features_of(project: anyshot.Project) -> FloatArray:
@@ -166,13 +171,15 @@ def main() -> None:
         with opened(name) as task:
             numbers, recalls = list(learnable(task)), []
             for number in numbers:
-                for seed in range(DRAWS):
+                for seed in SEEDS:
                     problem = Problem.of(task, [number], seed)
                     recalls.append(problem.compared())
                     estimates.append(problem.estimated())
             if len(task.classes) > 3:
                 pairs = zip(numbers[::2], numbers[1::2], strict=False)
-                second_kinds += [Problem.of(task, list(pair), 0).compared() for pair in pairs]
+                second_kinds += [
+                    Problem.of(task, list(pair), SEEDS[0]).compared() for pair in pairs
+                ]
             if recalls:
                 means.append(np.mean(recalls, axis=0).tolist())
                 lines.append([name, f"{len(numbers)} of {len(task.classes)}", *percents(recalls)])

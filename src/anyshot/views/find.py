@@ -183,7 +183,8 @@ class ClassSearch:
                 f"Nothing tells yet what {quoted(self.name)} looks like. Label one example of it"
                 + (f", or give {option('words')}." if by_words else ".")
             )
-        features = snapshot.model.features
+        # Even where the model may not learn from the pool, a search of it may.
+        features = snapshot.dataset.features(seed := snapshot.decisions.settings.seed)
         return ranking.rank(
             features,
             snapshot.supervision.weights,
@@ -192,7 +193,7 @@ class ClassSearch:
             yes,
             candidates,
             n,
-            snapshot.decisions.settings.seed,
+            seed,
         )
 
     def _prior(self) -> FloatArray | None:

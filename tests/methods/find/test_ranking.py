@@ -30,7 +30,7 @@ def test_the_order_is_that_of_the_closed_form():
     mean = ranking.PRIOR_SLOPE * prior
     mean += sloped[:, :12] @ np.linalg.solve(sloped[:12, :12] + noise, (truth - mean)[:12])
     explained = kernel[:, :12] @ np.linalg.solve(kernel[:12, :12] + noise, kernel[:12])
-    exploration = np.interp(0.7**8, (0, 1), ranking.EXPLORATION)
+    exploration = np.interp((8 / ranking.RECENT) ** ranking.RECENT, (0, 1), ranking.EXPLORATION)
     bounds = mean + exploration * np.sqrt(1 - explained.diagonal())
     order = ask(features, truth, asked, 48, prior)
     assert bounds[order] == pytest.approx(np.sort(bounds[12:])[::-1], abs=1e-4)
@@ -41,7 +41,7 @@ def test_a_second_kind_is_found_only_by_exploring(monkeypatch):
 
     def found():
         asked = np.array([0])
-        while len(asked) < 60:
+        while len(asked) < 80:
             asked = np.append(asked, ask(features, kinds < 2, asked, 4))
         return np.bincount(kinds[asked], minlength=2)[:2].tolist()
 
@@ -61,6 +61,6 @@ def test_a_large_pool_and_many_answers_lose_no_member(monkeypatch):
 
 def test_a_prior_is_contrasted_with_the_classes_that_it_knows():
     scores = np.array([[3, 1, np.nan, 2], [0, 4, np.nan, 0]])
-    assert ranking.contrast(scores, 0).tolist() == [1.5, -2]
+    assert ranking.contrast(scores, 0) == pytest.approx([3, 0] - ranking.CONTRAST * np.r_[1.5, 2])
     assert ranking.contrast(scores[:, :1], 0).tolist() == [3, 0]
     assert ranking.standard_prior([ranking.contrast(scores, 2), np.ones(2)]) is None

@@ -52,6 +52,12 @@ def test_one_example_finds_the_rest_and_a_no_needs_no_class(project):
     assert asked(project, 8) == rows[-8:]
 
 
+@pytest.mark.parametrize("options", [{"method": "paper"}, {"pool": False}])
+def test_the_method_and_its_use_of_the_pool_make_no_difference(options, tmp_path):
+    project = anyshot.create(source(tmp_path / "s.npz"), tmp_path / "p", **options)
+    assert sorted(asked(project, RARE - 1)) == list(range(1, RARE))
+
+
 def test_near_duplicates_come_last_and_skipped_samples_never(tmp_path):
     project = anyshot.create(source(tmp_path / "s.npz", copies=[0, 0, 1, 50]), tmp_path / "p")
     project.skip([2])

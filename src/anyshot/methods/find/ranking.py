@@ -17,12 +17,14 @@ from anyshot.numerics.features import Features, at_most, chunks
 
 GAMMA = 1.6
 NOISE = 0.15
-PRIOR_SLOPE = 0.03
+PRIOR_SLOPE = 0.02
 """What a standard deviation of the prior adds to the mean, before any answer."""
 PRIOR_SLOPE_VARIANCE = 0.0005
-EXPLORATION = (0.5, 2.0)
+CONTRAST = 0.6
+"""The share of the other classes' mean score that is taken off a prior's."""
+EXPLORATION = (0.2, 2.0)
 """Standard deviations that are added to the mean: usually, and after `RECENT` noes in a row."""
-RECENT = 10
+RECENT = 24
 MOST_ANSWERS = 256
 """The process learns from at most this many yeses, and as many noes."""
 SHORTLIST = 1_500
@@ -30,10 +32,10 @@ SHORTLIST = 1_500
 
 
 def contrast(scores: FloatArray, number: int) -> FloatArray:
-    """One column of a prior's scores, less the mean of the other classes that it was taught."""
+    """One column of a prior's scores, set against the other classes that it was taught."""
     others = ~np.isnan(scores[0])
     others[number] = False
-    return scores[:, number] - (scores.mean(axis=1, where=others) if others.any() else 0)
+    return scores[:, number] - CONTRAST * (scores.mean(axis=1, where=others) if others.any() else 0)
 
 
 def standard_prior(scores: Sequence[FloatArray]) -> FloatArray | None:
@@ -61,8 +63,8 @@ def rank(
     """
     if not len(answered):
         return _best(candidates, prior[candidates], n)
-    dryness = np.count_nonzero(~yes[-RECENT:]) / RECENT
-    exploration = np.interp(dryness**8, (0, 1), EXPLORATION)
+    dryness = (np.count_nonzero(~yes[-RECENT:]) / RECENT) ** RECENT
+    exploration = np.interp(dryness, (0, 1), EXPLORATION)
     answered, yes = _most_telling(features, answered, yes, seed)
     weights = _learner_weights(features, weights, answered, yes)
     known = features.joined(weights, answered)

@@ -27,24 +27,46 @@ def suggest(posterior: Posterior, rows: IntArray, n: int) -> IntArray:
         return rows[:0]
     seed = training.seed + len(training.shots)
     rows = at_most(rows, max(SURVEYED, n), seed)
-    doubt = uncertainty(posterior, rows)
+    doubt = np.ones(len(rows), dtype=np.float32)
+    known, sought = posterior.function.known, rows[:0]
+    if known.sum() > 1:
+        # Calibration makes all samples alike when the shots are hard, so the usual link ranks them.
+        usual = link(usual_log_scale(known.sum(), posterior.learners.purity))
+        distributions = posterior.map(replace(posterior.function, link=usual).distributions, rows)
+        power = posterior.learners.between((constants.RARE_CLASS_POWER, 0))
+        found = for_rare_classes(distributions[:, known], training.counts[known], n)
+        sought, rows, n = rows[found], np.delete(rows, found), n - len(found)
+        doubt = np.delete(uncertainty(distributions, power), found)
+    if not n:
+        return sought
     listed, stakes = shortlist(doubt, SHORTLIST, seed)
     covariance = process.covariance(posterior.inputs(rows[listed]).vectors)
     best = listed[most_informative(covariance, stakes, min(n, SHORTLIST // 2), process.noise)]
     doubt[best] = -1
-    return rows[np.append(best, np.argsort(-doubt, kind="stable")[: n - len(best)])]
+    rest = np.argsort(-doubt, kind="stable")[: n - len(best)]
+    return np.concatenate([sought, rows[best], rows[rest]])
 
 
-def uncertainty(posterior: Posterior, rows: IntArray) -> FloatArray:
+def for_rare_classes(distributions: FloatArray, counts: IntArray, n: int) -> IntArray:
+    """Positions of likely members of the classes that are rare in the pool and among the shots.
+
+    Variance is mostly the common classes', so it would leave a rare one with too few shots to
+    tell where its members are. Each gets its part of a batch of `n`, and sure members come last.
+    """
+    n_classes, predicted = len(counts), distributions.argmax(axis=1)
+    shares = np.bincount(predicted, minlength=n_classes) / len(predicted)
+    rare = shares < 2 * constants.RARE_SHARE / n_classes
+    rare = np.flatnonzero(rare & (counts > 0) & (counts < counts.mean()))
+    picks = np.zeros(0, dtype=np.intp)
+    for number in rare[np.argsort(counts[rare], kind="stable")][:n]:
+        distance = np.abs(distributions[:, number] - constants.LIKELY_MEMBER)
+        distance[picks] = np.inf
+        picks = np.append(picks, np.argsort(distance, kind="stable")[: n // (n_classes - 1)])
+    return picks
+
+
+def uncertainty(distributions: FloatArray, power: float) -> FloatArray:
     """How much is at stake at each row: one less its confidence, and more for a rare class."""
-    function = posterior.function
-    if function.known.sum() < 2:
-        return np.ones(len(rows), dtype=np.float32)
-    # Calibration makes all samples alike when the shots are hard, so the usual link ranks them.
-    usual = link(usual_log_scale(function.known.sum(), posterior.learners.purity))
-    distributions = posterior.map(replace(function, link=usual).distributions, rows)
-    # A class such as "other" could take every question, and leave a rare one with none.
-    power = posterior.learners.between((constants.RARE_CLASS_POWER, 0))
     rarity = distributions @ (distributions.mean(axis=0) + RARE) ** -power
     return (1 + 1e-6 - confidence(distributions)) * rarity
 

@@ -82,3 +82,7 @@ RIGHT_TESTS = 8.0
 
 # 7. Suggest
 RARE_CLASS_POWER = 0.6
+RARE_SHARE = 0.05
+"""Of two classes, one that is predicted for less of the pool is rare. With more, it is less."""
+LIKELY_MEMBER = 0.8
+"""The probability of a rare class at which samples are asked about first."""
