@@ -18,7 +18,6 @@ from urllib.parse import SplitResult, urlsplit
 
 import psutil
 
-from anyshot.encoders.question import options_for
 from benchmarks.deploy.projects import taught
 from benchmarks.field.tasks import opened
 from benchmarks.report import publish
@@ -29,6 +28,7 @@ CLIENTS = 32
 SECONDS = 20
 MANY_REQUESTS, MANY_SECONDS = 100_000, 90
 SERVE = [sys.executable, "-m", "anyshot", "serve"]
+PLAIN = [sys.executable, "-m", "benchmarks.deploy.plain"]
 
 
 @dataclass
@@ -95,9 +95,8 @@ def main() -> None:
         project.export(folder / "ordinary")
         project.export(folder / "onnx", "onnx")
         taught(task, SMALL_ENCODERS).export(folder / "small")
-        options = options_for(dict.fromkeys(task.classes, ""))
         servers = {
-            "Plain FastAPI": ([sys.executable, "-m", "benchmarks.deploy.plain", *options], 0),
+            "Plain FastAPI": ([*PLAIN, folder / "ordinary"], 0),
             "`serve`": ([*SERVE, folder / "ordinary"], MANY_SECONDS),
             "`serve`, ONNX": ([*SERVE, folder / "onnx"], MANY_SECONDS),
             "`serve`, MiniLM and `tfidf`": ([*SERVE, folder / "small"], 4 * MANY_SECONDS),

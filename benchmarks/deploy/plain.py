@@ -1,4 +1,4 @@
-"""What one would write without Anyshot: FastAPI around the default text models, in float32.
+"""What one would write without Anyshot: FastAPI around a classifier's text models, in float32.
 
 It stops at the features, and so does less than `anyshot serve`.
 """
@@ -11,12 +11,14 @@ import transformers
 import uvicorn
 from fastapi import Body, FastAPI
 
-from anyshot.encoders import default_encoders
+import anyshot
 from anyshot.encoders.question import question
 
 
-def main(*options: str) -> None:
-    *names, reader_name = (name for name in default_encoders("texts") if name != "tfidf")
+def main(classifier: str) -> None:
+    specs = [spec for spec, _ in anyshot.load_classifier(classifier).encoders if spec.extra]
+    names = [spec.name for spec in specs if not spec.reads]
+    ((reader_name, options),) = ((spec.name, spec.options) for spec in specs if spec.reads)
     tokenizers = {n: transformers.AutoTokenizer.from_pretrained(n) for n in (*names, reader_name)}
     models = {name: transformers.AutoModel.from_pretrained(name) for name in names}
     reader = transformers.AutoModelForSeq2SeqLM.from_pretrained(reader_name)
@@ -43,4 +45,4 @@ def main(*options: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(sys.argv[1])
