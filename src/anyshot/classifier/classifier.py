@@ -111,7 +111,7 @@ class Classifier:
 
     def drift(self, predictions: pl.DataFrame) -> Drift | None:
         """Whether some rows of `predict`'s table, as a batch, are unlike the project's samples."""
-        return self.familiarity and self.familiarity.drift(*_tally(predictions))
+        return self.familiarity.drift(*_tally(predictions)) if self.familiarity else None
 
     def wanted(self, **promise: Any) -> Promise:
         """The `Promise` with these fields, or with none given its own. `precision=0` is none."""

@@ -162,6 +162,7 @@ def _write_graph(tower: Tower, spec: EncoderSpec, pieces: list[Piece], path: Pat
             opset_version=_OPSET,
             verbose=False,
         )
+    assert program is not None
     # The exporter notes each operation's source lines, with their paths on this machine.
     for node in program.model.graph.all_nodes():
         node.metadata_props.clear()

@@ -32,7 +32,7 @@ class Answerer:
             )
         self._labeller = classifier.labeller(**choices)
         self._source = _of_texts if self.info.reads == "texts" else _of_images
-        example = KINDS[self.info.reads].example()
+        example = KINDS[classifier.encoders[0][0].kind].example()
         if isinstance(example, Image.Image):
             example.save(file := BytesIO(), "PNG")
             example = file.getvalue()
