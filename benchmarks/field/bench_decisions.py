@@ -14,8 +14,8 @@ import numpy as np
 
 from anyshot.classifier.promises import Assurance, Promise
 from anyshot.errors import AnyshotError
-from anyshot.methods.fewshot.diagnostics.intervals import share
 from anyshot.methods.statistics.counts import estimate, listed_chances, within
+from anyshot.methods.statistics.intervals import share
 from anyshot.methods.statistics.thresholds import Evidence
 from anyshot.numerics.arrays import FloatArray, IntArray
 from anyshot.views.trust.stand_ins import cross_validated

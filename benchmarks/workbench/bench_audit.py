@@ -3,7 +3,7 @@
 import numpy as np
 
 import anyshot
-from anyshot.methods.fewshot.diagnostics.intervals import share
+from anyshot.methods.statistics.intervals import share
 from benchmarks.data import FEW_SHOT_SETS, load
 from benchmarks.report import publish
 

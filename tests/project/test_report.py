@@ -53,7 +53,7 @@ def test_it_gives_the_test_set_its_promises_and_the_counts(tmp_path):
     project.audits.finish()
     text = Report(project, tmp_path).text
     assert "100 of 100 predictions for the test set were right" in text
-    assert "90% 100% 95% 100% 99% none" in text
+    assert re.search("80% 100% 90% 100% 95% .* 99% none", text)
     assert "{}{:,} {:,} to {:,}".format(*project.counts().row(0)) in text
     assert "north" not in text
     assert "<north> a" in Report(project, tmp_path, "site").text

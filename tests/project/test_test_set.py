@@ -264,6 +264,22 @@ def test_counts_are_corrected_by_the_audit(tmp_path, keep):
         assert project.counts()["high"][-1] > 600
 
 
+def test_a_test_set_follows_its_samples_when_the_source_changes(tmp_path):
+    words = {"a": "card lost stolen", "b": "loan rate interest", "c": "refund money back"}
+    table = pl.DataFrame({"text": [f"{words[TRUTH[row]]} {row * 7919}" for row in range(120)]})
+    table[:90].write_csv(source := tmp_path / "s.csv")
+    project = anyshot.create(source, tmp_path / "p", labels=shots(range(6)), encoder="tfidf")
+    audit(project, 40)
+    step, before = project.history()[-1].id, project.audits.test_score()
+    table.reverse().write_csv(source)
+    project = anyshot.open(project.path)
+    after = project.audits.test_score()
+    assert (after.accuracy, after.other_samples) == (before.accuracy, True)
+    assert project.audits.compare(step).change.of == before.accuracy.of
+    with pytest.warns(AnyshotWarning, match="samples as they are now"):
+        project.counts()
+
+
 def test_counts_are_exact_once_the_whole_pool_is_audited(tmp_path):
     project = anyshot.create(vectors(n=60), tmp_path / "p", labels=shots(range(3)))
     audit(project, 100)

@@ -16,7 +16,7 @@ from anyshot.classifier.info import group_hashes, short_hashes
 from anyshot.errors import AnyshotError, AnyshotWarning
 from anyshot.exchange.importing import read_export
 from anyshot.messages import counted, listed, option
-from anyshot.methods.fewshot.diagnostics.intervals import Share
+from anyshot.methods.statistics.intervals import Share
 from anyshot.project.edits.given_labels import by_row
 from anyshot.project.label_tables.reading import read_labels
 from anyshot.sources import (

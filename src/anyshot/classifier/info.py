@@ -9,7 +9,7 @@ from pydantic import NonNegativeInt
 from anyshot.cache.keys import digest
 from anyshot.classifier.promises import Assurance
 from anyshot.messages import counted, listed
-from anyshot.methods.fewshot.diagnostics.intervals import LEVEL, Share
+from anyshot.methods.statistics.intervals import LEVEL, Share
 
 _HASH_LENGTH = 10
 """Hexadecimal digits. Of a million new samples, about none matches one of 1,000 shots by chance."""

@@ -10,7 +10,7 @@ import numpy as np
 from anyshot.errors import AnyshotError, AnyshotWarning
 from anyshot.messages import counted, option, quoted
 from anyshot.methods.contracts import UNLABELLED
-from anyshot.methods.fewshot.diagnostics.intervals import LEVEL
+from anyshot.methods.statistics.intervals import LEVEL
 from anyshot.methods.statistics.thresholds import Evidence
 from anyshot.numerics.arrays import FloatArray, IntArray
 

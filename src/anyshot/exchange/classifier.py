@@ -13,7 +13,7 @@ from anyshot.encoders import EncoderSpec
 from anyshot.encoders.builtin import tfidf
 from anyshot.encoders.encoding import fit_texts
 from anyshot.errors import AnyshotError
-from anyshot.methods.fewshot.diagnostics.intervals import share
+from anyshot.methods.statistics.intervals import share
 from anyshot.project.fitting.familiarity import familiarity_of
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.storage.origin import Origin

@@ -12,7 +12,7 @@ from anyshot.classifier.candidates import Among
 from anyshot.errors import AnyshotError
 from anyshot.messages import counted, option
 from anyshot.methods.contracts import UNLABELLED
-from anyshot.methods.fewshot.diagnostics.intervals import Share
+from anyshot.methods.statistics.intervals import Share
 from anyshot.numerics.arrays import BoolArray, IntArray
 from anyshot.project.fitting.multilabel import MultiLabelSnapshot
 from anyshot.project.fitting.snapshot import Snapshot

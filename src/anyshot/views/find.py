@@ -10,10 +10,10 @@ import polars as pl
 from anyshot.errors import AnyshotError
 from anyshot.messages import counted, option, quoted
 from anyshot.methods.contracts import UNLABELLED
-from anyshot.methods.fewshot.diagnostics.intervals import LEVEL
 from anyshot.methods.fewshot.duplicates import one_of_each
 from anyshot.methods.find import ranking
 from anyshot.methods.find.remaining import Draw, Remaining, remaining
+from anyshot.methods.statistics.intervals import LEVEL
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.project.fitting.snapshot import Snapshot, apart_from
 from anyshot.project.label_tables.find import FIND

@@ -3,8 +3,8 @@
 import polars as pl
 
 from anyshot.messages import counted
-from anyshot.methods.fewshot.diagnostics.intervals import LEVEL, Share
 from anyshot.methods.statistics.groups import grouped_share
+from anyshot.methods.statistics.intervals import LEVEL, Share
 from anyshot.numerics.arrays import BoolArray, IntArray
 from anyshot.sources.tables.label_sets import as_texts
 

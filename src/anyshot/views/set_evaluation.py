@@ -10,7 +10,7 @@ import polars as pl
 
 from anyshot.errors import AnyshotError
 from anyshot.messages import counted
-from anyshot.methods.fewshot.diagnostics.intervals import Share
+from anyshot.methods.statistics.intervals import Share
 from anyshot.project.fitting.multilabel import f1
 from anyshot.sources.tables.label_sets import LabelSet, as_texts
 from anyshot.views.new_groups import in_new_groups

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from anyshot.methods.fewshot.diagnostics.intervals import share
 from anyshot.methods.statistics.groups import difference, grouped_share
+from anyshot.methods.statistics.intervals import share
 
 TRIALS = 300
 

@@ -11,7 +11,7 @@ from anyshot.errors import AnyshotError
 from anyshot.exchange.report import decisions, examples, findings, plots
 from anyshot.exchange.report.paths import without_folders
 from anyshot.messages import counted, in_words
-from anyshot.methods.fewshot.diagnostics.intervals import LEVEL
+from anyshot.methods.statistics.intervals import LEVEL
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.workspace import Workspace
 from anyshot.views.attributes import AttributesView

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from anyshot.methods.fewshot.diagnostics.intervals import LEVEL
+from anyshot.methods.statistics.intervals import LEVEL
 
 
 @dataclass(frozen=True)

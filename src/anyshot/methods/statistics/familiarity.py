@@ -12,8 +12,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from anyshot.methods.fewshot.diagnostics.intervals import share
 from anyshot.methods.fewshot.duplicates import first_connected, first_of_group
+from anyshot.methods.statistics.intervals import share
 from anyshot.numerics.arrays import Arrays, FloatArray, IntArray
 from anyshot.numerics.features import Transform, chunks, principal_axes, unit
 from anyshot.numerics.measurements import Angles, are_measurements

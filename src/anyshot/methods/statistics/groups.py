@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from anyshot.methods.fewshot.diagnostics.intervals import LEVEL, Share, share
+from anyshot.methods.statistics.intervals import LEVEL, Share, share
 from anyshot.numerics.arrays import BoolArray, IntArray
 
 Z = 1.959964

@@ -10,12 +10,12 @@ batch with luck of its own, so a threshold must also pass Fisher's exact test ag
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from anyshot.methods.fewshot.diagnostics.intervals import LEVEL
 from anyshot.methods.statistics.groups import typical_size
+from anyshot.methods.statistics.intervals import LEVEL
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 
 STEPS = 100
@@ -145,7 +145,8 @@ class Evidence:
         own = self.answers, self.predicted, self.probability, self.answer_probability
         joined = map(np.concatenate, zip(own, _scored(distributions, answers), strict=True))
         names = "answers", "predicted", "probability", "answer_probability"
-        return replace(self, **dict(zip(names, joined, strict=True)), stand_in_weight=weight)
+        arrays: dict[str, Any] = dict(zip(names, joined, strict=True))
+        return replace(self, **arrays, stand_in_weight=weight)
 
     @property
     def tested(self) -> BoolArray:

@@ -15,8 +15,8 @@ import numpy as np
 import polars as pl
 
 from anyshot.messages import counted
-from anyshot.methods.fewshot.diagnostics.intervals import LEVEL, Share, ratio_interval, share
 from anyshot.methods.statistics.groups import grouped_share
+from anyshot.methods.statistics.intervals import LEVEL, Share, ratio_interval, share
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.storage.decisions import DecisionKind, Decisions
 from anyshot.project.workspace import Workspace

@@ -11,8 +11,8 @@ from anyshot.classifier.info import short_hashes
 from anyshot.classifier.promises import MAKE_TEST_SET, ONE_LABEL_ONLY, Assurance, Promise
 from anyshot.errors import AnyshotError
 from anyshot.messages import counted, quoted
-from anyshot.methods.fewshot.diagnostics.intervals import LEVEL, Share, share
 from anyshot.methods.statistics.groups import Difference, difference
+from anyshot.methods.statistics.intervals import LEVEL, Share, share
 from anyshot.methods.statistics.thresholds import Evidence
 from anyshot.numerics.arrays import BoolArray, IntArray
 from anyshot.numerics.features import at_most, chunks

@@ -5,9 +5,9 @@ import pytest
 from scipy.optimize import minimize
 
 from anyshot.methods.contracts import Prior
-from anyshot.methods.fewshot.diagnostics.intervals import ratio_interval
 from anyshot.methods.fewshot.multilabel import build_multilabel_method, calibration, regression
 from anyshot.methods.fewshot.multilabel.contracts import MultiLabelSupervision
+from anyshot.methods.statistics.intervals import ratio_interval
 from anyshot.numerics.features import Features
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from anyshot.methods.fewshot.diagnostics.intervals import LEVEL, share
+from anyshot.methods.statistics.intervals import LEVEL, share
 
 
 @pytest.mark.parametrize("n", [1, 5, 30, 100])
