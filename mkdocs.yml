@@ -44,5 +44,5 @@ nav:
       - reference/python.md
       - reference/classifier.md
   - Methods: [methods/auto.md, methods/paper.md, methods/multilabel.md, methods/zeroshot.md]
-  - Benchmarks: [benchmarks/fewshot.md, benchmarks/zeroshot.md, benchmarks/speed.md, benchmarks/data.md]
+  - Benchmarks: [benchmarks/field.md, benchmarks/fewshot.md, benchmarks/zeroshot.md, benchmarks/speed.md, benchmarks/data.md]
   - architecture.md

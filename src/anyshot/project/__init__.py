@@ -1,1 +1,1 @@
-"""The stored project, its edits and history, and the answers each view needs."""
+"""The stored project: its decisions, their edits, its samples, and the model fitted to them."""

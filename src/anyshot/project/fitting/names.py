@@ -80,7 +80,7 @@ def _joined_vectors(specs: list[EncoderSpec], classes: dict[str, str], device: s
     parts = []
     for spec in specs:
         vectors = class_vectors(spec, classes, device)
-        readable = vectors.any(axis=1)
+        readable = np.asarray(vectors.any(axis=1))
         if spec.reads and n_others and readable.any():
             # A name that the reader cannot read stays at 0, which is then the others' mean.
             vectors = (vectors - vectors[readable].mean(axis=0)) * readable[:, None]

@@ -67,7 +67,8 @@ def weigh_learners(
 
     `prior_means` is (n_landmarks, n_classes): what names and attributes add to a head's scores.
     """
-    weights, pure, clustering, by_purity = np.zeros(len(on)), 0.0, 0.0, 0.0
+    weights: FloatArray = np.zeros(len(on))
+    pure, clustering, by_purity = 0.0, 0.0, 0.0
     if training.embeddings.learners:
         weights, pure, cohesive = purity_weights(training, heads, on, prior_means)
         few_shots = float(np.interp(training.median_count, constants.MANY_SHOTS, (1, 0)))
