@@ -22,7 +22,7 @@ from benchmarks.field.protocol import BUDGETS, Scores, batch_size
 from benchmarks.field.tasks import TASKS, opened
 from benchmarks.report import publish
 
-DRAWS = 1
+DRAWS = 3
 SWITCHES: dict[str, dict[str, Any]] = {
     "Nothing": {},
     "Denoised features in the kernel": {"PLAIN_SHARE": (1, 1)},
@@ -73,10 +73,17 @@ class Pool:
             labels[asked] = self.truth[asked]
 
     def figures(self) -> FloatArray:
-        """The error and the log loss from 16 labels on, over draws that hold out different rows."""
+        """Errors, log loss, and the worst share wrong at 0.9, with each third held out."""
         parts = [np.arange(draw, len(self.truth), 3) for draw in range(DRAWS)]
         scores = [Scores.of([self.run(rows)], self.truth[rows]) for rows in parts]
-        return np.mean([(each.error, each.log_loss[1:].mean()) for each in scores], axis=0)
+        means = np.mean([(each.error, each.log_loss[1:].mean()) for each in scores], axis=0)
+        return np.append(means, np.mean([each.wrong_when_sure for each in scores], axis=0).max())
+
+
+def with_uneven_shots(draw: Draw) -> float:
+    """Percent left wrong when a third of the classes have one shot and the others ten."""
+    plenty, one = draw.random_shots(10), draw.random_shots(1)
+    return draw.left_wrong(draw.auto(np.union1d(plenty[draw.truth[plenty] % 3 > 0], one)))
 
 
 @contextmanager
@@ -92,22 +99,24 @@ def main() -> None:
     sets = map(load, FEW_SHOT_SETS)
     draws = [Draw.of(data, pool, 0) for data, pool in product(sets, POOLS)]
     uneven = [lopsided(load(name), seed) for name, seed in product(SETS, range(2))]
-    field, first, catch_all = [], [], []
+    field, first, catch_all, crowded = [], [], [], []
     for values in SWITCHES.values():
         with switched(values):
             field.append([pool.figures() for pool in pools])
             first.append([summed(draw, "auto")[0] + 0.5 for draw in draws])
             catch_all.append([summed(draw, "auto")[0] + 0.5 for draw in uneven])
-    errors, losses = np.moveaxis(np.array(field) / field[0], 2, 0)
-    columns = (errors, losses, np.array(first) / first[0], np.array(catch_all) / catch_all[0])
+            crowded.append([with_uneven_shots(draw) + 0.5 for draw in draws])
+    errors, losses, sure = np.moveaxis(np.array(field), 2, 0)
+    errors, losses = errors / errors[0], losses / losses[0]
+    columns = (errors, losses, *(np.array(rows) / rows[0] for rows in (first, catch_all, crowded)))
     rows = [
-        [name, *(f"{geometric_mean(column[place]):.2f}" for column in columns)]
+        [name, *(f"{geometric_mean(c[place]):.2f}" for c in columns), f"{sure[place].max():.0%}"]
         for place, name in enumerate(SWITCHES)
-    ][1:]
+    ]
     # Each task is scored under whichever row does best on the other ten.
     others = np.log(errors).sum(axis=1, keepdims=True) - np.log(errors)
     chosen = others.argmin(axis=0), np.arange(len(pools))
     left_out = (f"{geometric_mean(column[chosen]):.2f}" for column in (errors, losses))
-    rows.append(["Whatever the other ten tasks prefer", *left_out, "", ""])
+    rows.append(["Whatever the other ten tasks prefer", *left_out, *[""] * 4])
     header = ["Switched off", "Field errors", "Field log loss", "Few-shot sets", "With a catch-all"]
-    publish("fewshot-ablations", header, rows)
+    publish("fewshot-ablations", [*header, "Uneven shots", "Wrong at 0.9, worst task"], rows)
