@@ -55,8 +55,8 @@ def for_rare_classes(distributions: FloatArray, counts: IntArray, n: int) -> Int
     """
     n_classes, predicted = len(counts), distributions.argmax(axis=1)
     shares = np.bincount(predicted, minlength=n_classes) / len(predicted)
-    rare = shares < 2 * constants.RARE_SHARE / n_classes
-    rare = np.flatnonzero(rare & (counts > 0) & (counts < counts.mean()))
+    small = shares < 2 * constants.RARE_SHARE / n_classes
+    rare = np.flatnonzero(small & (counts > 0) & (counts < counts.mean()))
     picks = np.zeros(0, dtype=np.intp)
     for number in rare[np.argsort(counts[rare], kind="stable")][:n]:
         distance = np.abs(distributions[:, number] - constants.LIKELY_MEMBER)
