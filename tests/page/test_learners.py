@@ -41,8 +41,9 @@ def test_bars_bins_and_weights(blobs, show, violations):
     pairs = zip(whole.learner_bins[2][1], whole.ensemble_bins[1], strict=True)
     expect(histogram.get_by_role("button")).to_have_text([str(n) for pair in pairs for n in pair])
     expect(histogram.locator(".base")).to_have_count(8)
-    histogram.get_by_role("button").last.click()
-    expect_selection(page, blobs, view.find([], "bee", "ensemble", 3))
+    fullest = int(np.argmax(whole.ensemble_bins[1]))
+    histogram.get_by_role("button").nth(2 * fullest + 1).click()
+    expect_selection(page, blobs, view.find([], "bee", "ensemble", fullest))
     assert violations(page) == []
 
     said = page.get_by_role("status", name="Weight", exact=True)

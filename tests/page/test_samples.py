@@ -72,6 +72,7 @@ def test_the_map_shows_predictions_and_selects_what_is_pointed_at(page, blobs, v
     # The edge runs through the widest gap, so that no sample is a matter of rounding.
     places = on_screen(page, blobs)
     xs = np.sort(places[:, 0])[40:200]
+    xs = xs[xs >= places[:8, 0].min()]  # The lasso holds a shot.
     edge = xs[np.diff(xs).argmax()] + np.diff(xs).max() / 2
     (left, top), (_, bottom) = places.min(axis=0) - 4, places.max(axis=0) + 4
     lasso(page, [(left, bottom), (left, top), (edge, top), (edge, bottom)])
