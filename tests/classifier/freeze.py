@@ -97,7 +97,9 @@ def main(root):
         case("tfidf", texts(36), texts(9), labels=labels, encoder="tfidf", text_column="remark")
         case("table", measurements(100), measurements(15), labels=shots(10, 10, 10, 10, 1))
         encoders = ["pixels", "hog", "colour"]
-        case("images", images(9), images(4), labels=dict(enumerate(WORDS)), encoder=encoders)
+        # The principal axes of wide learners would make large files.
+        with patch("anyshot.numerics.features.MOST_ROTATED", 0):
+            case("images", images(9), images(4), labels=dict(enumerate(WORDS)), encoder=encoders)
         case("names", NAMED, vectors(15, 2, names=True), labels=shots(2, 1), classes=CLASSES)
         both = {"labels": shots(8, 8, 8, 2), "attributes": TABLE}
         case("names-attributes", NAMED, vectors(15, 2, names=True), [("names", 4)], **both)
@@ -111,7 +113,7 @@ def main(root):
     freeze(root / "auto-self-trained", POOL, vectors(15, 2), labels=shots(1, 1, 1, 1, 1))
     unseen = {"labels": shots(8, 8, 8), "attributes": TABLE}
     with (
-        patch("anyshot.methods.zeroshot.model.MAX_WIDTH", 8),
+        patch("anyshot.methods.zeroshot.attribute_model.MAX_WIDTH", 8),
         patch("anyshot.methods.zeroshot.projection.MAX_WIDTH", 8),
     ):
         freeze(root / "auto-attributes", POOL, vectors(15, 2), **unseen)

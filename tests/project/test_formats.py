@@ -41,3 +41,16 @@ def test_a_stored_project_opens_whole(version, tmp_path):
     assert project.info().method == "paper"
     project.restore(1)
     assert project.classes == ["apple", "lemon", "root"]
+
+
+def test_a_stored_project_with_several_labels_and_a_test_set_opens_whole(tmp_path):
+    shutil.copytree(FORMATS / "2", tmp_path / "copy")
+    project = anyshot.open(tmp_path / "copy" / "several")
+    assert (project.classes, project.info().shots) == (["fruit", "sour", "red"], 3)
+    given = dict(project.predictions().filter(labelled_by="person").select("id", "label").rows())
+    assert given == {"a3": ["fruit", "red"], "c1": [], "c4": []}
+    assert project.of_class("sour").info().shots == 3
+    assert project.of_class("red").info().shots == 1
+    assert project.history()[-1].summary == "Kept 3 answers in the test set"
+    project.restore(1)
+    assert project.classes == ["fruit", "sour"]
