@@ -139,3 +139,28 @@ def test_the_reference_names_every_command_and_every_option_of_open():
     known = typer.main.get_command(app).commands
     options = [name for p in known["open"].params for name in p.opts if name.startswith("--")]
     assert [name for name in (*known, *options) if f"`{name}" not in text] == []
+
+
+def result(table, row, column):
+    """A cell of a benchmark's table, by the start of its row and its column's number."""
+    lines = (DOCS / "results" / f"{table}.md").read_text(encoding="utf-8").splitlines()
+    (line,) = (line for line in lines if line.startswith(f"| {row}"))
+    return line.split("|")[1 + column].strip(" *")
+
+
+def test_the_readmes_figures_are_the_benchmarks():
+    readme = (DOCS.parent / "README.md").read_text(encoding="utf-8")
+    claims = readme.partition("## What you get")[2].partition("| If you need")[0]
+    assert re.findall(r"\d+\.\d+", claims) == [
+        result("field-protocol", "Geometric mean", 4),
+        result("field-protocol", "solar", 4),
+        result("field-protocol", "Geometric mean", 5),
+        result("field-calibration", "Mean", 2),
+        result("fewshot-protocol", "Geometric mean", 5),
+        result("fewshot-protocol", "Geometric mean", 6),
+        result("zeroshot-words-birds", "Words, with the pool", 1),
+        result("zeroshot-words-birds", "Words, no pool", 1),
+        result("speed-loop", "`auto`: one new label", 2),
+    ]
+    ratios = {task: float(result("field-protocol", task, 4)) for task in TASKS}
+    assert max(ratios, key=ratios.get) == "solar"
