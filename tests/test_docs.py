@@ -15,6 +15,7 @@ import typer
 import anyshot
 from anyshot.cli import app, main
 from anyshot.encoders import pinning
+from benchmarks.field.tasks import TASKS
 from tests.field_guide import birds
 
 DOCS = Path(__file__).parents[1] / "docs"

@@ -86,6 +86,11 @@ def with_uneven_shots(draw: Draw) -> float:
     return draw.left_wrong(draw.auto(np.union1d(plenty[draw.truth[plenty] % 3 > 0], one)))
 
 
+def with_many_shots(draw: Draw) -> float:
+    """Percent left wrong with up to 40 random shots a class."""
+    return draw.left_wrong(draw.auto(draw.random_shots(40)))
+
+
 @contextmanager
 def switched(values: Mapping[str, Any]) -> Iterator[None]:
     with ExitStack() as stack:
@@ -99,16 +104,21 @@ def main() -> None:
     sets = map(load, FEW_SHOT_SETS)
     draws = [Draw.of(data, pool, 0) for data, pool in product(sets, POOLS)]
     uneven = [lopsided(load(name), seed) for name, seed in product(SETS, range(2))]
-    field, first, catch_all, crowded = [], [], [], []
+    field, first, catch_all, crowded, many = [], [], [], [], []
     for values in SWITCHES.values():
         with switched(values):
             field.append([pool.figures() for pool in pools])
             first.append([summed(draw, "auto")[0] + 0.5 for draw in draws])
             catch_all.append([summed(draw, "auto")[0] + 0.5 for draw in uneven])
             crowded.append([with_uneven_shots(draw) + 0.5 for draw in draws])
+            many.append([with_many_shots(draw) + 0.5 for draw in draws if draw.n_classes <= 10])
     errors, losses, sure = np.moveaxis(np.array(field), 2, 0)
     errors, losses = errors / errors[0], losses / losses[0]
-    columns = (errors, losses, *(np.array(rows) / rows[0] for rows in (first, catch_all, crowded)))
+    columns = (
+        errors,
+        losses,
+        *(np.array(rows) / rows[0] for rows in (first, catch_all, crowded, many)),
+    )
     rows = [
         [name, *(f"{geometric_mean(c[place]):.2f}" for c in columns), f"{sure[place].max():.0%}"]
         for place, name in enumerate(SWITCHES)
@@ -117,6 +127,10 @@ def main() -> None:
     others = np.log(errors).sum(axis=1, keepdims=True) - np.log(errors)
     chosen = others.argmin(axis=0), np.arange(len(pools))
     left_out = (f"{geometric_mean(column[chosen]):.2f}" for column in (errors, losses))
-    rows.append(["Whatever the other ten tasks prefer", *left_out, *[""] * 4])
+    rows.append(["Whatever the other ten tasks prefer", *left_out, *[""] * 5])
     header = ["Switched off", "Field errors", "Field log loss", "Few-shot sets", "With a catch-all"]
-    publish("fewshot-ablations", [*header, "Uneven shots", "Wrong at 0.9, worst task"], rows)
+    publish(
+        "fewshot-ablations",
+        [*header, "Uneven shots", "Many shots", "Wrong at 0.9, worst task"],
+        rows,
+    )
