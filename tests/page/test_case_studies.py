@@ -187,7 +187,7 @@ def test_cifar_fs(data, tmp_path, show):
     expert.card(outlier["id"]).get_by_role("button").first.click()
     coverage = page.get_by_role("group", name="Coverage")
     expect(coverage).to_contain_text(f"covers {outlier['covers']} sample")
-    expert.button("1 selected").click()
+    expert.button("1 selected", exact=True).click()
     expert.remove(outlier["id"])
 
     # Learners adapt to the shots, and shots to the learners.
