@@ -26,8 +26,8 @@ QUICK_TESTS = (
     *("server/test_guard.py", "server/test_labels.py", "methods/fewshot/test_estimator.py"),
     "methods/layout",
 )
-NEED_MORE = ("tensors", "heic", "hugging_face_dataset", "torchvision", "version", "heavy_library")
-"""Tests of other libraries, of an installed Anyshot, or of how quickly the latest Typer starts."""
+NEED_MORE = ("tensors", "heic", "hugging_face_dataset", "torchvision", "heavy_library")
+"""Tests of other libraries, or of how quickly the latest Typer starts."""
 
 
 def run(program: str, *arguments: str, cwd: Path = ROOT) -> None:
@@ -62,7 +62,7 @@ def install(extras: str = "", *groups: str) -> None:
 
 
 def test_lowest() -> None:
-    """In a second environment. The page is the one that installing the first has built."""
+    """The core's quick tests, in a second environment with the lowest declared versions."""
     folder = VENV / "lowest"
     pins, python = str(folder / "pins.txt"), str(folder / PROGRAMS.name / "python")
     run("uv", "venv", "--quiet", "--clear", "--python", sys.executable, str(folder))
@@ -77,7 +77,8 @@ def test_lowest() -> None:
     run("uv", *resolve, "--python", python, "--output-file", pins)
     tools = ("httpx", "hypothesis", "pandas", "pytest", "pytest-xdist")
     run("uv", "pip", "install", "--quiet", "--python", python, "--requirements", pins, *tools)
-    os.environ.update(PYTHONPATH=str(ROOT / "src"), OMP_NUM_THREADS="1")
+    run("uv", "pip", "install", "--quiet", "--python", python, "--no-deps", "--editable", ".")
+    os.environ["OMP_NUM_THREADS"] = "1"
     tests = (f"tests/{name}" for name in QUICK_TESTS)
     chosen = f"not ({' or '.join(NEED_MORE)})"
     run(python, "-m", "pytest", "--numprocesses=2", "--dist=loadfile", "-k", chosen, *tests)
