@@ -44,6 +44,7 @@ def actions(page: Page) -> Iterator[tuple[str, Callable[[int], float]]]:
     def type_weight(n: int) -> float:
         field = page.get_by_label("Your weight")
         field.evaluate(f"(input) => (input.value = {10 ** (n % 2) * (n + 2)})")
+        field.dispatch_event("input")
         return timed(field, ("[role=rowheader]", "textContent"), "change")
 
     def raise_weight(n: int) -> float:
