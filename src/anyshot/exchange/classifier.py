@@ -5,18 +5,17 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
-from anyshot.classifier.classifier import Classifier, Input
+from anyshot.classifier.classifier import Classifier
 from anyshot.classifier.folder import save
 from anyshot.classifier.info import MeasuredAccuracy, Provenance, group_hashes, short_hashes
 from anyshot.classifier.promises import Promise
-from anyshot.encoders import EncoderSpec
 from anyshot.encoders.builtin import tfidf
 from anyshot.encoders.encoding import fit_texts
 from anyshot.errors import AnyshotError
 from anyshot.methods.statistics.intervals import share
+from anyshot.project.fitting.classifier import plain_classifier
 from anyshot.project.fitting.familiarity import familiarity_of
 from anyshot.project.fitting.snapshot import Snapshot
-from anyshot.project.storage.origin import Origin
 from anyshot.project.workspace import Workspace
 from anyshot.sources.samples import Source
 from anyshot.views.evaluation import evaluate
@@ -25,32 +24,14 @@ from anyshot.views.trust.audits import latest_audit
 
 
 def classifier_of(workspace: Workspace, snapshot: Snapshot) -> Classifier:
-    model, learners, loader = snapshot.model, snapshot.dataset.learners, workspace.loader
+    classifier = plain_classifier(workspace.loader, snapshot)
     source, shots = snapshot.dataset.source, snapshot.supervision.shots
     hashes = short_hashes(source.samples["fingerprint"].gather(shots))
     if source.group_column is not None:
         hashes.append(group_hashes(source.columns[source.group_column].gather(shots)).drop_nulls())
-    if not model.taught.any():
-        raise AnyshotError("The project has taught no class yet. Label a few samples first.")
-    predictor = model.fit.predictor()
-    n = len(learners)
-    scorers = {k: model.priors[k - n].scorer for k in predictor.learners if k >= n}
-    needed = {k for k in predictor.learners if k < n}
-    needed.update(k for scorer in scorers.values() for k in scorer.learners)
-    specs = list(dict.fromkeys(s for k in sorted(needed) if (s := learners[k].encoder)))
-    places: dict[EncoderSpec | None, int] = {spec: place for place, spec in enumerate(specs)}
-    return Classifier(
-        classes=snapshot.decisions.class_names,
-        seen=snapshot.shots_by_class > 0,
-        candidates=snapshot.candidates(),
-        predictor=predictor,
-        inputs={k: Input(learners[k].output, places.get(learners[k].encoder)) for k in needed},
-        scorers=scorers,
-        encoders=[(spec, loader.state(spec)) for spec in specs],
-        columns=replace(Origin.of(snapshot.decisions).columns, usual=loader.source.chosen),
-        runtime=loader.runtime,
-        thresholds=model.thresholds,
-        familiarity=familiarity_of(snapshot, sorted(needed)),
+    return replace(
+        classifier,
+        familiarity=familiarity_of(snapshot, sorted(classifier.inputs)),
         shot_hashes=hashes.unique().sort().to_list(),
         evidence=testset.evidence(workspace, snapshot, new=True),
     )
