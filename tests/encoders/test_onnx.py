@@ -167,7 +167,7 @@ def test_a_cropping_processor_is_matched_by_pillow(models, tmp_path):
 
     spec, cpu = pin(models / "vit", "images"), torch.device("cpu")
     tower = load_tower(spec, {}, cpu, torch.float32, silent, MemoryCache(1))
-    resize = writing._resizing(tower, small=False)
+    resize = tower.resizing(small=False)
     for image in writing._examples(spec):
         (piece,) = tower.prepare([image])
         np.testing.assert_allclose(

@@ -1,8 +1,10 @@
 """An encoder, pinned so that it gives the same features next year."""
 
 import json
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
+from string import digits
 from typing import Any, Literal
 
 from anyshot.cache.keys import digest
@@ -16,7 +18,7 @@ Precision = Literal["exact", "auto", "fast"]
 
 # Part of every cache key: raise it when the same spec would give other features.
 RECIPE = 1
-_ADDITIONS = {"version": 1, "options": None}
+_ADDITIONS = {"version": 1, "options": None, "depth": None, "square": None}
 """Fields that are left out of the key and the JSON at these values, which older specs imply."""
 
 
@@ -46,16 +48,27 @@ class EncoderSpec:
     """
     options: tuple[str, ...] | None = None
     """For a reader, the classes in the question that follows each text; otherwise None."""
+    depth: int | None = None
+    """How many blocks run, of a reader's decoder or else of the model; None for all of them."""
+    square: int | None = None
+    """For an image draft, the side of the square that the whole image is squeezed to."""
     function: EncoderFunction | None = field(default=None, compare=False, repr=False)
 
     @property
     def key(self) -> str:
         """Equal for encoders that give the same features, whatever they are called."""
-        return digest(RECIPE, self.kind, self.revision, self.precision, *self._additions().items())
+        parts = RECIPE, self.kind, self.revision, self.precision, *self._additions().items()
+        return digest(*parts) if self.depth is None else digest(*parts, self.outputs)
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        """The layers that lie within its `depth`, and so have features."""
+        depth = math.inf if self.depth is None else self.depth
+        return tuple(layer for layer in self.layers if depth_of(layer) <= depth)
 
     @property
     def learners(self) -> tuple[str, ...]:
-        return tuple(map(self.learner, self.layers))
+        return tuple(map(self.learner, self.outputs))
 
     @property
     def word_learner(self) -> str | None:
@@ -65,7 +78,9 @@ class EncoderSpec:
     @property
     def fitted(self) -> bool:
         """Whether the features depend on a corpus, and so on `Encoded.state`."""
-        return self.backend == "builtin" if self.kind == "texts" else self.version >= 2
+        if self.kind == "texts":
+            return self.backend == "builtin"
+        return self.version >= 2 and self.square is None
 
     @property
     def extra(self) -> str | None:
@@ -100,3 +115,8 @@ class EncoderSpec:
     def _additions(self) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in _ADDITIONS}
         return {name: value for name, value in values.items() if value != _ADDITIONS[name]}
+
+
+def depth_of(layer: str) -> float:
+    """How many blocks must run for a layer: 6 for "block6", 0 for a reader's "encoder"."""
+    return int(layer[len(layer.rstrip(digits)) :] or 0) if layer else math.inf

@@ -22,7 +22,6 @@ from anyshot.encoders.onnx.files import (
     OUTPUT,
     SETTINGS,
     TOKENIZER,
-    Resizing,
     Settings,
     folder_checksum,
 )
@@ -90,7 +89,7 @@ def _settings(tower: Tower, spec: EncoderSpec, folder: Path) -> Settings:
     # A folder's path would say where it was on this machine.
     name = spec.name if spec.backend == "hub" else spec.short_name
     if isinstance(tower, ImageTower):
-        resizing = _resizing(tower, small=False), _resizing(tower, small=True)
+        resizing = tower.resizing(small=False), tower.resizing(small=True)
         return Settings(model=name, revision=spec.revision, resizing=resizing)
     assert isinstance(tower, TextTower)
     if not hasattr(tower.tokenizer, "backend_tokenizer"):
@@ -100,22 +99,6 @@ def _settings(tower: Tower, spec: EncoderSpec, folder: Path) -> Settings:
     tokenizer.no_padding()
     (folder / TOKENIZER).write_text(tokenizer.to_str(), encoding="utf-8")
     return Settings(model=name, revision=spec.revision, windows=tower.windows)
-
-
-def _resizing(tower: ImageTower, small: bool) -> Resizing:
-    given = tower.processor.to_dict() | tower.sizes(small)
-    if "data_config" in given:
-        raise ValueError("its preprocessing needs timm")
-    size, crop = dict(given["size"]), given.get("do_center_crop") and dict(given["crop_size"])
-    scale = given["rescale_factor"] if given.get("do_rescale") else 1
-    mean, std = (given["image_mean"], given["image_std"]) if given.get("do_normalize") else (0, 1)
-    return Resizing(
-        size=size.get("shortest_edge") or (size["height"], size["width"]),
-        resample=Image.Resampling(given["resample"]),
-        crop=(crop["height"], crop["width"]) if crop else None,
-        mean=tuple(np.broadcast_to(np.divide(mean, scale), 3).tolist()),
-        std=tuple(np.broadcast_to(np.divide(std, scale), 3).tolist()),
-    )
 
 
 def _examples(spec: EncoderSpec) -> list[Any]:
@@ -154,11 +137,11 @@ def _write_graph(tower: Tower, spec: EncoderSpec, pieces: list[Piece], path: Pat
         varying[name] = dict.fromkeys(axes, torch.export.Dim.DYNAMIC)
     with torch.no_grad():
         program = torch.onnx.export(
-            _ForwardPass(tower, spec.layers).eval(),
+            _ForwardPass(tower, spec.outputs).eval(),
             kwargs={"inputs": inputs},
             dynamic_shapes={"inputs": varying},
             input_names=list(inputs),
-            output_names=[layer or OUTPUT for layer in spec.layers],
+            output_names=[layer or OUTPUT for layer in spec.outputs],
             opset_version=_OPSET,
             verbose=False,
         )

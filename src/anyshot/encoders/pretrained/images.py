@@ -11,8 +11,9 @@ import transformers
 from PIL import Image
 
 from anyshot.encoders.pretrained.batching import Tensors, inner_blocks, lanes
-from anyshot.encoders.pretrained.pieces import SMALL_IMAGE, Piece, image_pieces
-from anyshot.encoders.spec import EncoderSpec
+from anyshot.encoders.pretrained.pieces import SMALL_IMAGE, Piece, Resizing, image_pieces
+from anyshot.encoders.pretrained.stopping import Blocks, stopping_early
+from anyshot.encoders.spec import EncoderSpec, depth_of
 from anyshot.numerics.arrays import Arrays
 
 _PATCHES = 8
@@ -22,7 +23,7 @@ _NEIGHBOURS = 3
 
 class ImageTower:
     def __init__(self, model: Any, folder: Path, spec: EncoderSpec, device: torch.device) -> None:
-        self.model = model
+        self.model, self.spec = model, spec
         self.call = getattr(model, "get_image_features", model)
         self.processor = transformers.AutoImageProcessor.from_pretrained(
             folder, trust_remote_code=False
@@ -31,6 +32,9 @@ class ImageTower:
         self.options = {"output_hidden_states": True}
         if hasattr(model, "timm_model") and not hasattr(model.timm_model, "forward_intermediates"):
             self.options = {}
+        # DINO's models do so unasked.
+        if spec.square and not model.config.model_type.startswith("dino"):
+            self.options["interpolate_pos_encoding"] = True
         if hasattr(model.config, "mask_ratio"):
             model.config.mask_ratio = 0.0  # A masked autoencoder hides random patches otherwise.
         # A GPU outruns the processor's cores, so it also scales and normalises the images.
@@ -43,6 +47,13 @@ class ImageTower:
         on_cpu = device.type == "cpu"
         self.batch = (12 if on_cpu else 8) * lanes(device)
         self.budget = (8 if on_cpu else 24) * lanes(device) * 224**2
+        self.first_blocks = None
+        if spec.depth is not None and hasattr(model, "timm_model"):
+            self.first_blocks = self._timm_blocks
+        elif spec.depth is not None:
+            (example,) = self._process([Image.new("RGB", (512, 512))], small=False)
+            inputs = {name: value[None].to(device) for name, value in example.items()}
+            self.first_blocks = stopping_early(model, self._all_blocks, spec.depth, inputs)
 
     def prepare(self, images: list[Image.Image]) -> list[Piece]:
         return image_pieces(images, self._process)
@@ -50,20 +61,55 @@ class ImageTower:
     def forward(self, inputs: Tensors) -> Tensors:
         return self._run(inputs)[0]
 
-    def _run(self, inputs: Tensors) -> tuple[Tensors, Any]:
-        """The features by layer, and every block's tokens."""
-        inputs["pixel_values"] = inputs["pixel_values"].to(self.model.dtype)
-        result = self.call(**inputs, **self.options)
+    def _run(self, inputs: Tensors) -> tuple[Tensors, Blocks]:
+        """The features by layer, and the tokens of every block that ran."""
+        if self.first_blocks:
+            blocks = self.first_blocks(inputs)
+            layers = {name: blocks[int(depth_of(name)) - 1] for name in self.spec.outputs}
+        else:
+            output, blocks = self._whole(inputs)
+            inner = inner_blocks(blocks, (1, 2, 3))
+            layers = {"": output} | {f"block{number}": inner[number] for number in inner}
+        return {name: _mean_over_places(states) for name, states in layers.items()}, blocks
+
+    def _timm_blocks(self, inputs: Tensors) -> Blocks:
+        return self.model.timm_model.forward_intermediates(
+            inputs["pixel_values"].to(self.model.dtype),
+            indices=list(range(self.spec.depth or 0)),
+            stop_early=True,
+            intermediates_only=True,
+        )
+
+    def _all_blocks(self, inputs: Tensors) -> Blocks:
+        return self._whole(inputs)[1]
+
+    def _whole(self, inputs: Tensors) -> tuple[torch.Tensor, Blocks]:
+        pixels = inputs["pixel_values"].to(self.model.dtype)
+        result = self.call(**inputs | {"pixel_values": pixels}, **self.options)
         output = getattr(result, "pooler_output", None)
         if output is None:
             has_class_token = hasattr(getattr(self.model, "embeddings", None), "cls_token")
             output = result.last_hidden_state[:, 0] if has_class_token else result.last_hidden_state
         states = getattr(result, "hidden_states", None) or ()
         # Only transformers' own models put their embeddings first.
-        blocks = states if hasattr(self.model, "timm_model") else states[1:]
-        inner = inner_blocks(blocks, (1, 2, 3))
-        layers = {"": output} | {f"block{number}": inner[number] for number in inner}
-        return {name: _mean_over_places(states) for name, states in layers.items()}, blocks
+        return output, states if hasattr(self.model, "timm_model") else states[1:]
+
+    def resizing(self, small: bool) -> Resizing:
+        """Its preprocessing, as Pillow alone would do it."""
+        given = self.processor.to_dict() | self.sizes(small)
+        if "data_config" in given:
+            raise ValueError("its preprocessing needs timm")
+        size, crop = dict(given["size"]), given.get("do_center_crop") and dict(given["crop_size"])
+        scale = given["rescale_factor"] if given.get("do_rescale") else 1
+        normalises = given.get("do_normalize")
+        mean, std = (given["image_mean"], given["image_std"]) if normalises else (0, 1)
+        return Resizing(
+            size=size.get("shortest_edge") or (size["height"], size["width"]),
+            resample=Image.Resampling(given["resample"]),
+            crop=(crop["height"], crop["width"]) if crop else None,
+            mean=tuple(np.broadcast_to(np.divide(mean, scale), 3).tolist()),
+            std=tuple(np.broadcast_to(np.divide(std, scale), 3).tolist()),
+        )
 
     def sizes(self, small: bool) -> dict[str, Any]:
         """Where the model's own preprocessing is departed from."""
@@ -97,6 +143,21 @@ class ImageTower:
             return self.processor(images, return_tensors="pt", **sizes)
 
 
+class DraftTower(ImageTower):
+    """A vision transformer on the whole image, squeezed to a small square of few patches."""
+
+    def __init__(self, model: Any, folder: Path, spec: EncoderSpec, device: torch.device) -> None:
+        super().__init__(model, folder, spec, device)
+        self.resize = self.resizing(small=False)
+        self.batch *= 4
+
+    def prepare(self, images: list[Image.Image]) -> list[Piece]:
+        return image_pieces(images, lambda some, _: [*map(self.resize, some)])
+
+    def sizes(self, small: bool) -> dict[str, Any]:
+        return _squeezed(self.spec.square or 0)
+
+
 class PatchTower(ImageTower):
     """DINOv2 on the whole image, with more learners for small things such as defects.
 
@@ -125,7 +186,12 @@ class PatchTower(ImageTower):
     def forward(self, inputs: Tensors) -> Tensors:
         places = inputs.pop("places", None)
         layers, blocks = self._run(inputs)
-        for number, tokens in inner_blocks(blocks, (2, 3)).items():
+        if self.first_blocks:
+            numbers = [int(depth_of(name)) for name in self.spec.bank_layers if name in layers]
+        else:
+            numbers = list(inner_blocks(blocks, (2, 3)))
+        for number in numbers:
+            tokens = blocks[number - 1]
             # The first token is the class token.
             patches = torch.nn.functional.layer_norm(tokens[:, 1:].float(), tokens.shape[-1:])
             name = f"unusual{number}"
@@ -139,8 +205,11 @@ class PatchTower(ImageTower):
     def sizes(self, small: bool) -> dict[str, Any]:
         """The image is squeezed to a square, so that nothing is cropped."""
         usual = getattr(self.processor, "crop_size", None) or self.processor.size
-        side = round(min(dict(usual).values()) * (3 / 4 if small and self.fast else 1))
-        return {"size": {"height": side, "width": side}, "do_center_crop": False}
+        return _squeezed(round(min(dict(usual).values()) * (3 / 4 if small and self.fast else 1)))
+
+
+def _squeezed(side: int) -> dict[str, Any]:
+    return {"size": {"height": side, "width": side}, "do_center_crop": False}
 
 
 def most_unusual(patches: torch.Tensor, bank: torch.Tensor) -> torch.Tensor:

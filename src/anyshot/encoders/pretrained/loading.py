@@ -13,7 +13,7 @@ from anyshot.cache.memory import MemoryCache
 from anyshot.encoders.kinds import KINDS
 from anyshot.encoders.pretrained.batching import Batcher, Tower
 from anyshot.encoders.pretrained.devices import choose_device, choose_numbers
-from anyshot.encoders.pretrained.images import ImageTower, PatchTower
+from anyshot.encoders.pretrained.images import DraftTower, ImageTower, PatchTower
 from anyshot.encoders.pretrained.int8 import quantise
 from anyshot.encoders.pretrained.model_files import (
     pinned_folder,
@@ -67,7 +67,7 @@ def load_tower(
             elif spec.fitted:
                 tower = PatchTower(model, folder, spec, device, state)
             else:
-                tower = ImageTower(model, folder, spec, device)
+                tower = (DraftTower if spec.square else ImageTower)(model, folder, spec, device)
     except AnyshotError:
         raise
     except Exception as error:  # Each architecture and file format has errors of its own.

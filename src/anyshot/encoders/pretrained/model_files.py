@@ -48,6 +48,11 @@ def hub_settings(name: str, revision: str | None) -> Path:
     return _download(name, revision, _SETTINGS, silent)
 
 
+def settings_folder(spec: EncoderSpec) -> Path:
+    """Where a pinned model's small files are. Its weights are not fetched."""
+    return hub_settings(spec.name, spec.revision) if spec.backend == "hub" else Path(spec.name)
+
+
 def timm_hub_name(name: str) -> str:
     """`resnet18` as `timm/resnet18.a1_in1k`. Any other name is returned as it is."""
     import timm
@@ -90,16 +95,14 @@ def unusable_error(spec: EncoderSpec, cause: Exception) -> AnyshotError:
 
 def pinned_folder(spec: EncoderSpec, progress: Progress) -> Path:
     """The model's files at its pinned revision, downloaded if need be."""
+    folder = settings_folder(spec)
     if spec.backend == "hub":
-        folder = hub_settings(spec.name, spec.revision)
         _download(spec.name, spec.revision, _weights(spec.version), progress)
-    else:
-        folder = Path(spec.name)
-        if folder_revision(folder, spec.version) != spec.revision:
-            raise AnyshotError(
-                f"The model in {folder} has changed or gone since the project was created.\n"
-                "Put it back, or create the project again."
-            )
+    elif folder_revision(folder, spec.version) != spec.revision:
+        raise AnyshotError(
+            f"The model in {folder} has changed or gone since the project was created.\n"
+            "Put it back, or create the project again."
+        )
     check_settings(folder, spec.name, spec.kind)
     if not _holds(folder, _WEIGHTS):
         raise AnyshotError(

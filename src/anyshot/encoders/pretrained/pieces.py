@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from PIL import Image
+from pydantic import Field
 
 from anyshot.numerics.arrays import Arrays
 
@@ -17,6 +18,7 @@ _LONGEST_ASPECT = 32
 Inputs = dict[str, Any]
 """Arrays or tensors, by the names that the model knows them by."""
 Tokenize = Callable[[list[str]], list[list[int]]]
+_Side = Annotated[int, Field(ge=1, le=4096)]
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,33 @@ class Windows:
         rows[0] = self.pad
         rows[0, : len(tokens)], rows[1, : len(tokens)] = tokens, 1
         return {"input_ids": rows[0], "attention_mask": rows[1]}
+
+
+@dataclass(frozen=True)
+class Resizing:
+    """What an image processor does, with Pillow alone."""
+
+    size: tuple[_Side, _Side] | _Side
+    """The height and width to resize to, or else the length of the shorter side."""
+    resample: Image.Resampling
+    crop: tuple[_Side, _Side] | None
+    """The height and width of the middle that is then kept."""
+    mean: tuple[float, float, float]
+    std: tuple[float, float, float]
+    """Of red, green and blue, on the scale from 0 to 255."""
+
+    def __call__(self, image: Image.Image) -> Inputs:
+        if isinstance(self.size, int):
+            width, height = (self.size * side // min(image.size) for side in image.size)
+        else:
+            height, width = self.size
+        image = image.resize((width, height), self.resample)
+        if self.crop:
+            top, left = (height - self.crop[0]) // 2, (width - self.crop[1]) // 2
+            image = image.crop((left, top, left + self.crop[1], top + self.crop[0]))
+        pixels = np.asarray(image).transpose(2, 0, 1).astype(np.float32, order="C")
+        mean, std = np.array([self.mean, self.std], dtype=np.float32)[..., None, None]
+        return {"pixel_values": (pixels - mean) / std}
 
 
 def image_pieces(

@@ -39,20 +39,20 @@ class ReaderTower(TextTower):
         read = self.model.encoder(**inputs).last_hidden_state
         start = torch.full_like(mask[:, 0], self.model.config.decoder_start_token_id)
         state, states = decoder.embed_tokens(start), []
-        for block in decoder.block:
+        for block in decoder.block[: self.spec.depth]:
             own, cross, feed_forward = block.layer
             # A lone token can attend only to itself.
             state = state + own.SelfAttention.o(own.SelfAttention.v(own.layer_norm(state)))
             state = state + _attend(cross.EncDecAttention, cross.layer_norm(state), read, mask)
             state = feed_forward(state)
             states.append(state)
-        inner = round(len(states) * _INNER_DEPTH)
-        return {
-            "": decoder.final_layer_norm(state).float(),
+        layers, inner = {}, round(len(decoder.block) * _INNER_DEPTH)
+        if self.spec.depth is None:
+            layers[""] = decoder.final_layer_norm(state).float()
+        if len(states) >= inner:
             # Of unit length, since T5's inner states overflow float16.
-            f"decoder{inner}": torch.nn.functional.normalize(states[inner - 1].float()),
-            "encoder": mean_over_tokens(read, mask),
-        }
+            layers[f"decoder{inner}"] = torch.nn.functional.normalize(states[inner - 1].float())
+        return layers | {"encoder": mean_over_tokens(read, mask)}
 
     def answer_vectors(self, answers: Sequence[str]) -> FloatArray:
         """(n_answers, dims) the mean of the head's rows for each answer's tokens.

@@ -10,9 +10,10 @@ import transformers
 from anyshot.encoders.pretrained.batching import Tensors, inner_blocks, lanes
 from anyshot.encoders.pretrained.model_files import read_settings
 from anyshot.encoders.pretrained.pieces import Piece, Windows
-from anyshot.encoders.pretrained.pooling import SentenceHead, mean_over_tokens
+from anyshot.encoders.pretrained.pooling import POOLS, SentenceHead, mean_over_tokens
 from anyshot.encoders.pretrained.sentence_settings import SentenceSettings
-from anyshot.encoders.spec import EncoderSpec
+from anyshot.encoders.pretrained.stopping import Blocks, stopping_early
+from anyshot.encoders.spec import EncoderSpec, depth_of
 
 _LONGEST_WINDOW = 2048
 
@@ -21,7 +22,7 @@ class TextTower:
     side: int | None = None
 
     def __init__(self, model: Any, folder: Path, spec: EncoderSpec, device: torch.device) -> None:
-        self.model = model
+        self.model, self.spec = model, spec
         self.joint = hasattr(model, "get_text_features")
         halved = hasattr(model, "encoder") and hasattr(model, "decoder")
         self.call = getattr(model, "get_text_features", model.encoder if halved else model)
@@ -55,16 +56,38 @@ class TextTower:
         )
         self.batch = (8 if self.padded else 128) * lanes(device)
         self.budget = 1024 * lanes(device)
+        self.first_blocks = None
+        if spec.depth is not None and not spec.reads:
+            (example,) = self.prepare(["a"])
+            inputs = {
+                name: torch.tensor(row[None]).to(device) for name, row in example.inputs.items()
+            }
+            self.first_blocks = stopping_early(model, self._all_blocks, spec.depth, inputs)
 
     def prepare(self, texts: list[str]) -> list[Piece]:
         return self.windows.pieces(texts, self._tokenize)
 
     def forward(self, inputs: Tensors) -> Tensors:
-        mask = inputs.pop("attention_mask") if self.padded else inputs["attention_mask"]
-        result = self.call(**inputs, output_hidden_states=True)
+        mask = inputs["attention_mask"]
+        if self.first_blocks:
+            blocks = self.first_blocks(inputs)
+            return {
+                name: POOLS["max" if name.startswith("max") else "mean"](
+                    blocks[int(depth_of(name)) - 1].float(), mask
+                )
+                for name in self.spec.outputs
+            }
+        result = self._whole(inputs)
         output = result.pooler_output if self.joint else self.head(result.last_hidden_state, mask)
         inner = inner_blocks(result.hidden_states[1:], (2, 3))
         return {"": output.float()} | {f"block{n}": mean_over_tokens(inner[n], mask) for n in inner}
+
+    def _whole(self, inputs: Tensors) -> Any:
+        given = {"input_ids": inputs["input_ids"]} if self.padded else inputs
+        return self.call(**given, output_hidden_states=True)
+
+    def _all_blocks(self, inputs: Tensors) -> Blocks:
+        return self._whole(inputs).hidden_states[1:]
 
     def tokens(self, texts: list[str]) -> list[list[int]]:
         return self.windows.tokens(texts, self._tokenize)
