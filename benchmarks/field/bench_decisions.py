@@ -8,17 +8,23 @@ runs some tasks only.
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Self
 
 import numpy as np
 
+import anyshot
 from anyshot.classifier.promises import Assurance, Promise
 from anyshot.errors import AnyshotError
 from anyshot.methods.statistics.counts import estimate, listed_chances, within
 from anyshot.methods.statistics.intervals import share
+from anyshot.methods.statistics.set_thresholds import SetEvidence
 from anyshot.methods.statistics.thresholds import Evidence
-from anyshot.numerics.arrays import FloatArray, IntArray
+from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.views.trust.stand_ins import cross_validated
+from benchmarks.field.bench_multilabel import bank_intents
 from benchmarks.field.protocol import batch_size, probabilities
 from benchmarks.field.tasks import TASKS, opened
 from benchmarks.report import publish
@@ -27,6 +33,9 @@ SHOTS = 64
 ANSWERS = 300
 AUDITS = 400
 MANY_STATES = 30
+SEVERAL_LABELS = "bank-intents"
+SHOTS_OF_SEVERAL = 256
+"""With 64, most of its 48 classes would have a shot or two."""
 
 
 @dataclass(frozen=True)
@@ -34,23 +43,70 @@ class Rows:
     distributions: FloatArray
     truth: IntArray
 
-    def __getitem__(self, rows: IntArray) -> "Rows":
-        return Rows(self.distributions[rows], self.truth[rows])
+    def __getitem__(self, rows: IntArray) -> Self:
+        return replace(self, distributions=self.distributions[rows], truth=self.truth[rows])
 
     @property
-    def predicted(self) -> IntArray:
-        return self.distributions.argmax(axis=1)
+    def true(self) -> BoolArray:
+        """(n_rows, n_classes), as are `chosen` and `labels`."""
+        return self._flags(self.truth)
 
-    def breaks(self, assurance: Assurance) -> bool:
-        """Whether the promise is untrue of these very rows."""
-        promise, labels = assurance.promise, assurance.labels(self.distributions, self.predicted)
-        right = labels == self.truth
+    @property
+    def chosen(self) -> BoolArray:
+        return self._flags(self.distributions.argmax(axis=1))
+
+    @property
+    def score(self) -> str:
+        return f"{self.true[self.chosen].mean():.1%}"
+
+    def labels(self, assurance: Assurance) -> BoolArray:
+        return self._flags(assurance.labels(self.distributions, self.distributions.argmax(axis=1)))
+
+    def evidence(self, rows: IntArray, shots: Self) -> tuple[Evidence, Evidence]:
+        """Of an audit of these rows: for the rest of the pool, and for new rows."""
+        n, every = len(self.truth), self.distributions
+        pool = every.argmax(axis=1), every.max(axis=1), n - len(rows)
+        found = Evidence.of(every[rows], self.truth[rows], rows, *pool)
+        return found, found.with_stand_ins(shots.distributions, shots.truth, len(rows) / n)
+
+    def outcome(self, assurance: Assurance) -> tuple[float, bool]:
+        """The share that is labelled, and whether the promise is untrue of these very rows."""
+        promise, labels = assurance.promise, self.labels(assurance)
+        right, given = (labels & self.true).sum(axis=0), labels.sum(axis=0)
         for name, recall in (promise.recall or {}).items():
-            return bool(right[self.truth == int(name)].mean() < recall)
-        parts = (
-            [labels == c for c in range(labels.max() + 1)] if promise.per_class else [labels >= 0]
-        )
-        return any(right[part].mean() < promise.precision for part in parts if part.any())
+            number = int(name)
+            return labels[:, number].mean(), right[number] < recall * self.true[:, number].sum()
+        if not promise.per_class:
+            right, given = right.sum(), given.sum()
+        return labels.sum() / self.chosen.sum(), bool(np.any(right < promise.precision * given))
+
+    def _flags(self, numbers: IntArray) -> BoolArray:
+        return numbers[:, None] == np.arange(self.distributions.shape[1])
+
+
+@dataclass(frozen=True)
+class SetRows(Rows):
+    """With several labels a sample, `truth` is (n_rows, n_classes)."""
+
+    thresholds: FloatArray
+
+    @property
+    def true(self) -> BoolArray:
+        return self.truth
+
+    @property
+    def chosen(self) -> BoolArray:
+        return self.distributions > self.thresholds
+
+    def labels(self, assurance: Assurance) -> BoolArray:
+        return assurance.label_sets(self.distributions, self.chosen)
+
+    def evidence(self, rows: IntArray, shots: Self) -> tuple[Evidence, Evidence]:
+        n, test = len(self.truth), self[rows]
+        pool = (*np.nonzero(self.chosen), self.distributions[self.chosen]), n, n - len(rows)
+        found = SetEvidence.of_sets(test.distributions, test.chosen, test.true, rows, *pool)
+        others = shots.distributions, shots.chosen, shots.true
+        return found, found.with_set_stand_ins(*others, len(rows) / n)
 
 
 def fitted(name: str) -> tuple[Rows, Rows, Rows]:
@@ -71,12 +127,34 @@ def fitted(name: str) -> tuple[Rows, Rows, Rows]:
         return Rows(own, task.truth[pool["id"].cast(int).to_numpy()]), new, shots
 
 
+def fitted_sets() -> tuple[Rows, Rows, Rows]:
+    """`fitted`, for the task with several labels a sample."""
+    with TemporaryDirectory() as folder:
+        task = bank_intents(Path(folder)).task
+        table, names, n_shots = task.table(task.draw(0)), np.array(task.classes), 0
+        project = anyshot.create(table, Path(folder, "p"), multilabel=True, classes=task.classes)
+        while n_shots < SHOTS_OF_SEVERAL:
+            asked = project.suggest(batch_size(n_shots))["id"]
+            project.label({each: names[task.truth[int(each)]].tolist() for each in asked})
+            n_shots += len(asked)
+        snapshot = project.workspace.snapshot()
+        model, pool, shots = snapshot.model, snapshot.supervision.pool, snapshot.supervision.shots
+        truth = task.truth[task.draw(0)]
+        parts = [
+            (model.distributions(pool), truth[pool]),
+            (probabilities(project, task, task.new), task.truth[task.new]),
+            (cross_validated(project.workspace, snapshot, shots), truth[shots]),
+        ]
+        assert project.classes == task.classes
+        return tuple(SetRows(*part, model.thresholds) for part in parts)
+
+
 def promises(
     pool: Rows, new: Rows, shots: Rows, audits: Sequence[IntArray]
 ) -> dict[str, FloatArray]:
     """For each promise: on the pool, then on new rows, the share labelled and of failures."""
     classes = [str(number) for number in range(pool.distributions.shape[1])]
-    commonest = str(np.bincount(pool.truth).argmax())
+    commonest = str(pool.true.sum(axis=0).argmax())
     wanted = {
         "Precision 0.9": (Promise(0.9), 1),
         "Precision 0.95": (Promise(0.95), 1),
@@ -86,35 +164,30 @@ def promises(
     }
     figures = {name: np.zeros((2, 2)) for name in wanted}
     for rows in audits:
-        test, rest = pool[rows], pool[np.setdiff1d(np.arange(len(pool.truth)), rows)]
-        given = test.distributions, test.truth, np.arange(len(rows)), pool.predicted
-        evidence = {
-            states: Evidence.of(*given, pool.distributions.max(axis=1), len(rest.truth), states)
-            for states in (1, MANY_STATES)
-        }
-        stand_ins = shots.distributions, shots.truth, len(rows) / len(pool.truth)
-        for_new = {states: each.with_stand_ins(*stand_ins) for states, each in evidence.items()}
-        for name, (promise, states) in wanted.items():
-            for place, (batch, known) in enumerate([(rest, evidence), (new, for_new)]):
+        rest = pool[np.setdiff1d(np.arange(len(pool.truth)), rows)]
+        batches = zip((rest, new), pool.evidence(rows, shots), strict=True)
+        for place, (batch, found) in enumerate(batches):
+            for name, (promise, states) in wanted.items():
+                known = found if states == 1 else replace(found, states=states)
                 with suppress(AnyshotError):  # There may be too few members to assure a recall.
-                    assurance = Assurance.of(promise, known[states], classes, int)
-                    labels = assurance.labels(batch.distributions, batch.predicted)
-                    kept = labels == int(commonest) if promise.recall else labels >= 0
-                    figures[name][place] += kept.mean(), batch.breaks(assurance)
+                    figures[name][place] += batch.outcome(
+                        Assurance.of(promise, known, classes, int)
+                    )
     return {name: total / len(audits) for name, total in figures.items()}
 
 
 def counts(pool: Rows, audits: Sequence[IntArray]) -> list[str]:
     """How often intervals hold, and their width against two that use the audit alone."""
     n, n_classes = pool.distributions.shape
-    chosen, chances = pool.predicted[:, None] == np.arange(n_classes), np.zeros((n, n_classes))
+    chosen, chances = pool.chosen, np.zeros((n, n_classes))
     places, numbers, percents = listed_chances(pool.distributions, chosen)
     chances[places, numbers] = percents / 100
-    true, whole = np.bincount(pool.truth, minlength=n_classes), np.zeros(n, dtype=int)
+    flags = pool.true
+    true, whole = flags.sum(axis=0), np.zeros(n, dtype=int)
     ends = np.zeros((2, len(audits), n_classes, 2))
     for alone, number, audit in np.ndindex(2, n_classes, len(audits)):
         rows, used = audits[audit], not alone
-        members = pool.truth[rows] == number
+        members = flags[rows, number]
         given = chances[:, number] * used, chosen[:, number] & used
         found = estimate(*given, whole, 1, rows, members)
         ends[alone, audit, number] = within(found, members.sum(), n - len(rows))[1:, 0]
@@ -122,21 +195,21 @@ def counts(pool: Rows, audits: Sequence[IntArray]) -> list[str]:
     widths = np.diff(ends).sum(axis=(1, 2, 3))
     rarest = f"{held[true.argmin()]:.1%} ({true.min()} samples)"
     exact = np.array([n * ((s := share(k, ANSWERS)).high - s.low) for k in range(ANSWERS + 1)])
-    plain = sum(exact[np.bincount(pool.truth[rows], minlength=n_classes)].sum() for rows in audits)
+    plain = sum(exact[flags[rows].sum(axis=0)].sum() for rows in audits)
     ratios = [f"{widths[0] / other:.2f}" for other in (plain, widths[1])]
     return [f"{held.mean():.1%}", f"{held.min():.1%}", rarest, *ratios]
 
 
-def main(names: Sequence[str] = TASKS) -> None:
+def main(names: Sequence[str] = (*TASKS, SEVERAL_LABELS)) -> None:
     on_pool, on_new, counted = [], [], []
     for name in names:
-        pool, new, shots = fitted(name)
+        pool, new, shots = fitted_sets() if name == SEVERAL_LABELS else fitted(name)
         rng = np.random.default_rng(0)
         audits = [rng.choice(len(pool.truth), ANSWERS, replace=False) for _ in range(AUDITS)]
         figures = promises(pool, new, shots, audits)
         for place, (table, batch) in enumerate([(on_pool, pool), (on_new, new)]):
             cells = ["{:.0%} ({:.1%})".format(*each[place]) for each in figures.values()]
-            table.append([name, f"{np.mean(batch.predicted == batch.truth):.1%}", *cells])
+            table.append([name, batch.score, *cells])
         counted.append(on_pool[-1][:2] + counts(pool, audits))
     publish("promises-pool", ["Task", "Accuracy", *figures], on_pool)
     publish("promises-new", ["Task", "Accuracy", *figures], on_new)
@@ -146,4 +219,4 @@ def main(names: Sequence[str] = TASKS) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or TASKS)
+    main(sys.argv[1:] or (*TASKS, SEVERAL_LABELS))

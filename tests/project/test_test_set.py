@@ -286,7 +286,7 @@ def test_counts_are_exact_once_the_whole_pool_is_audited(tmp_path):
     assert project.counts().rows() == [(name, 20, 20, 20) for name in "abc"]
 
 
-def test_several_labels_have_a_test_set_and_counts_but_no_promise(tmp_path):
+def test_several_labels_have_a_test_set_and_counts(tmp_path):
     truth = [["a"], ["b"], ["a", "b"]] * (N // 3)
     labels = {row: truth[row] for row in range(30)}
     project = anyshot.create(vectors(), tmp_path / "p", labels=labels, multilabel=True)
@@ -298,5 +298,3 @@ def test_several_labels_have_a_test_set_and_counts_but_no_promise(tmp_path):
     )
     assert (project.audits.test_score().accuracy.right, project.info().shots) == (right, 30)
     assert all(low <= 600 <= high < low + 120 for _, _, low, high in project.counts().rows())
-    with pytest.raises(AnyshotError, match="one label"):
-        project.predictions(precision=0.9)

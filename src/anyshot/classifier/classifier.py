@@ -14,7 +14,7 @@ import polars as pl
 from anyshot.classifier.candidates import candidate_classes, limited, read_among
 from anyshot.classifier.info import ClassifierInfo, ClassInfo, Provenance
 from anyshot.classifier.predictions import TableOptions
-from anyshot.classifier.promises import MAKE_TEST_SET, ONE_LABEL_ONLY, Assurance, Promise
+from anyshot.classifier.promises import MAKE_TEST_SET, Assurance, Promise
 from anyshot.classifier.scorers import PriorScorer
 from anyshot.classifier.shards import LabelledShard, Labeller
 from anyshot.encoders import Encoded, EncoderSpec
@@ -120,8 +120,6 @@ class Classifier:
 
     def assurance(self, **promise: Any) -> Assurance:
         """The thresholds for a `precision`, `per_class` or not, or a `recall`; else its own."""
-        if self.multilabel:
-            raise AnyshotError(ONE_LABEL_ONLY)
         if self.evidence is None:
             raise AnyshotError(
                 "It takes a test set to assure a precision or recall, and the classifier was made "

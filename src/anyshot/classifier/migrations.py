@@ -95,5 +95,13 @@ def _starting_with(arrays: dict[str, Any], *stems: str) -> dict[str, Any]:
     return {key: array for key, array in arrays.items() if key.startswith(stems)}
 
 
-MIGRATIONS: dict[int, Callable[[Json, Files], tuple[Json, Files]]] = {1: _from_format_1}
+def _from_format_2(manifest: Json, files: Files) -> tuple[Json, Files]:
+    """Format 3 only adds keys."""
+    return manifest | {"format": 3}, files
+
+
+MIGRATIONS: dict[int, Callable[[Json, Files], tuple[Json, Files]]] = {
+    1: _from_format_1,
+    2: _from_format_2,
+}
 """By the format that each step reads. It gives the next."""

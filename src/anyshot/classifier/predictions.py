@@ -9,7 +9,7 @@ import polars as pl
 from anyshot.classifier.promises import Assurance
 from anyshot.errors import AnyshotError
 from anyshot.methods.contracts import UNLABELLED, Supervision
-from anyshot.methods.fewshot.multilabel.contracts import votes
+from anyshot.methods.fewshot.multilabel.contracts import MultiLabelSupervision, votes
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.numerics.features import chunks
 from anyshot.sources.labels import row_keys
@@ -136,7 +136,10 @@ def prediction_table(
         if supervision is not None:
             given = supervision.settled(rows)
             junk = junk if supervision.junk is None else supervision.junk[rows]
-        parts.append(_columns(distributions(rows), classes, given, junk, options, thresholds))
+        said = np.zeros((len(rows), 1), dtype=bool)
+        if options.assurance and isinstance(supervision, MultiLabelSupervision):
+            said = supervision.answers_of(rows) == 1
+        parts.append(_columns(distributions(rows), classes, given, junk, options, thresholds, said))
     table = pl.concat(parts).insert_column(0, source.samples["id"])
     if answers:
         labels = pl.DataFrame(
@@ -172,21 +175,29 @@ def _columns(
     junk: BoolArray,
     options: TableOptions,
     thresholds: FloatArray | None,
+    said: BoolArray,
 ) -> pl.DataFrame:
+    """People have `given` some rows their whole label, and have `said` yes to single classes."""
+    assurance = options.assurance
     if thresholds is None:
         best = Predictions.of(distributions)
-        predicted = named(best.predicted, classes)
+        label = predicted = named(best.predicted, classes)
+        if assurance:
+            assured = assurance.labels(distributions, best.predicted)
+            label = named(np.where(given, best.predicted, assured), classes)
     else:
         sets, known = SetPredictions.above(distributions, thresholds), distributions.any(axis=1)
         known |= given
         best = replace(
             sets, probability=sets.probability * known, confidence=sets.confidence * known
         )
-        predicted = named_sets(sets.chosen, classes, known)
-    kept, label = ~junk & (best.probability >= options.min_probability), predicted
-    if options.assurance:
-        assured = options.assurance.labels(distributions, best.predicted)
-        label = named(np.where(given, best.predicted, assured), classes)
+        label = predicted = named_sets(sets.chosen, classes, known)
+        if assurance:
+            chosen = assurance.label_sets(distributions, sets.chosen) | said
+            # A precision says nothing of the classes that are left out, so not that there are none.
+            known &= given | chosen.any(axis=1) | bool(assurance.promise.recall)
+            label = named_sets(chosen, classes, known)
+    kept = ~junk & (best.probability >= options.min_probability)
     columns = {
         "label": pl.select(pl.when(pl.Series(kept)).then(label)).to_series(),
         "confidence": best.confidence,

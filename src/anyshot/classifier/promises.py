@@ -11,10 +11,10 @@ from anyshot.errors import AnyshotError, AnyshotWarning
 from anyshot.messages import counted, option, quoted
 from anyshot.methods.contracts import UNLABELLED
 from anyshot.methods.statistics.intervals import LEVEL
+from anyshot.methods.statistics.set_thresholds import SetEvidence
 from anyshot.methods.statistics.thresholds import Evidence
-from anyshot.numerics.arrays import FloatArray, IntArray
+from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 
-ONE_LABEL_ONLY = "A precision or recall can be assured only where a sample has one label."
 MAKE_TEST_SET = f"An audit with {option('keep', True)} makes one."
 
 
@@ -23,7 +23,8 @@ class Promise:
     """What is wanted of the model's labels. It is false if nothing is."""
 
     precision: float | None = None
-    """The share of the labels that must be right. Labels are left blank to reach it."""
+    """The share of the labels that must be right. Labels are left out to reach it. With several
+    labels a sample, each class that is given is one label."""
     per_class: bool = False
     """Whether that must hold for every class, and not only for all labels together."""
     recall: dict[str, float] | None = None
@@ -74,10 +75,11 @@ class Assurance:
     probability on, and with None never. For a recall, the one class that has a threshold is given
     from this probability on, even where another is likelier."""
     share: float | None
-    """For a precision, the share of the pool that gets a label."""
+    """For a precision, the share of the pool's predicted labels that is kept."""
     answers: int
     states: int
     """How many states of the project were scored on those answers. The thresholds allow for it."""
+    multilabel: bool
 
     @classmethod
     def of(
@@ -97,7 +99,8 @@ class Assurance:
             thresholds, share = evidence.for_precision(promise.precision, promise.per_class)
         finite = [None if np.isinf(each) else each for each in thresholds.tolist()]
         named = dict(zip(classes, finite, strict=True))
-        return cls(promise, named, share, len(evidence.groups), evidence.states)
+        several = isinstance(evidence, SetEvidence)
+        return cls(promise, named, share, len(evidence.groups), evidence.states, several)
 
     def __repr__(self) -> str:
         basis = f"The test set's {counted(self.answers, 'answer')}"
@@ -106,7 +109,9 @@ class Assurance:
         if self.share == 0:
             return f"{basis} cannot assure that {self.promise}, so the model gives no label."
         told = f"{basis} assure with {LEVEL:.0%} confidence that {self.promise}."
-        if self.share is not None:
+        if self.share is not None and self.multilabel:
+            told += f" About {self.share:.0%} of the predicted labels are given."
+        elif self.share is not None:
             told += f" About {self.share:.0%} of the samples get a label; the rest are left blank."
         return told
 
@@ -116,16 +121,24 @@ class Assurance:
 
     def labels(self, distributions: FloatArray, predicted: IntArray) -> IntArray:
         """The class of each row, `UNLABELLED` where it is left to a person."""
-        least = np.array([np.inf if t is None else t for t in self.thresholds.values()])
+        least = self._least()
         if self.promise.recall:
             number = least.argmin()
             found = (distributions[:, number] >= least[number]) & (predicted != UNLABELLED)
             return np.where(found, number, predicted)
         return np.where(distributions.max(axis=1) >= least[predicted], predicted, UNLABELLED)
 
+    def label_sets(self, probabilities: FloatArray, chosen: BoolArray) -> BoolArray:
+        """(n_rows, n_classes) for several labels a sample, from the classes that are predicted."""
+        reached = (probabilities >= self._least()) & (probabilities > 0)
+        return chosen | reached if self.promise.recall else chosen & reached
+
+    def _least(self) -> FloatArray:
+        return np.array([np.inf if t is None else t for t in self.thresholds.values()])
+
 
 def _too_few(evidence: Evidence, number: int, name: str, recall: float) -> str:
-    groups = evidence.groups[evidence.answers[evidence.tested] == number]
+    groups = evidence.groups_of_members(number)
     apart = "" if len(np.unique(groups)) == len(groups) else ", each of another group"
     # Members that are missed, among the stand-ins too, raise the number.
     needed = max(evidence.fewest_members(recall), len(groups) + 1)

@@ -17,7 +17,7 @@ from anyshot.messages import quoted
 from anyshot.methods.statistics.thresholds import STEPS
 from anyshot.numerics.arrays import Arrays
 
-FORMAT = 2
+FORMAT = 3
 
 Schema = Mapping[str, str]
 """{key: "kind[dimension, ...]"} for a file of arrays, where `{k}` is any learner's number.
@@ -151,6 +151,7 @@ TEST_SET: Schema = {
     "states": "int[]",
     "stand_in_weight": "float[]",
 }
+MULTILABEL_TEST_SET: Schema = {**TEST_SET, "samples": "int[rows]", "most": "float[steps]"}
 FIXED_SIZES = {"one": 1, "steps": STEPS, "hashes": 2**20}
 
 

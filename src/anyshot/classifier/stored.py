@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ from anyshot.methods.fewshot.multilabel.paper import PaperMultiLabelPredictor
 from anyshot.methods.fewshot.multilabel.predictor import AutoMultiLabelPredictor
 from anyshot.methods.fewshot.paper.ensemble import PaperPredictor
 from anyshot.methods.statistics.familiarity import Familiarity
+from anyshot.methods.statistics.set_thresholds import SetEvidence
 from anyshot.methods.statistics.thresholds import Evidence
 from anyshot.numerics.arrays import Arrays
 from anyshot.sources.samples import Columns, SourceOptions
@@ -131,7 +133,9 @@ def from_stored(
         shot_hashes=manifest.shot_hashes,
         familiarity=read("familiarity", _familiarity) if "familiarity" in files else None,
         thresholds=np.array(thresholds, dtype=np.float32) if manifest.multilabel else None,
-        evidence=read("test_set", _evidence) if manifest.promise or "test_set" in files else None,
+        evidence=read("test_set", _evidence, manifest.multilabel)
+        if manifest.promise or "test_set" in files
+        else None,
         promise=manifest.promise or Promise(),
     )
     with faults_of(MANIFEST):
@@ -162,19 +166,19 @@ def _encoder(entry: dict[str, Any]) -> EncoderSpec:
 
 
 def _evidence_arrays(evidence: Evidence) -> Arrays:
-    return {key: np.asarray(getattr(evidence, key)) for key in schema.TEST_SET}
+    return {each.name: np.asarray(getattr(evidence, each.name)) for each in fields(evidence)}
 
 
-def _evidence(arrays: Arrays, n_classes: int) -> Evidence:
-    sizes = check_arrays(arrays, schema.TEST_SET, n_classes)
-    if sizes["curves"] != n_classes + 1 or not (
-        0 < sizes["answers"] <= sizes["rows"] and arrays["states"]
-    ):
+def _evidence(arrays: Arrays, n_classes: int, multilabel: bool) -> Evidence:
+    keys = schema.MULTILABEL_TEST_SET if multilabel else schema.TEST_SET
+    sizes = check_arrays(arrays, keys, n_classes)
+    enough = arrays["most"].min() >= 1 if multilabel else sizes["answers"] <= sizes["rows"]
+    if not (enough and sizes["answers"] and arrays["states"] and sizes["curves"] == n_classes + 1):
         raise ValueError("it needs answers, a state, and thresholds for each class and for all")
-    given: dict[str, Any] = {key: arrays[key] for key in schema.TEST_SET}
+    given: dict[str, Any] = {key: arrays[key] for key in keys}
     given |= {key: array.item() for key, array in given.items() if not array.ndim}
     given["groups"] = np.unique(given["groups"], return_inverse=True)[1]
-    return Evidence(**given)
+    return (SetEvidence if multilabel else Evidence)(**given)
 
 
 def _predictor(arrays: Arrays, n_classes: int, manifest: Manifest) -> Predictor:

@@ -8,6 +8,7 @@ Those tests speak of the rate in the long run. The samples that are still unansw
 batch with luck of its own, so a threshold must also pass Fisher's exact test against them.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -34,7 +35,7 @@ class Curve:
 
     thresholds: FloatArray
     shares: FloatArray
-    """Of the pool."""
+    """Of the pool's predicted labels."""
     answers: FloatArray
     right: FloatArray
     unanswered: FloatArray
@@ -56,9 +57,7 @@ class Curve:
         wanted = np.geomspace(first, max(first, LAST_START * self.expected[-1]), len(START_WEIGHTS))
         starts = np.searchsorted(self.expected, wanted).clip(max=STEPS - 1)
         fresh = risk * np.bincount(starts, START_WEIGHTS, STEPS)
-        right = self.right - _excess(self.stand_in_errors, self.stand_ins, precision)
-        counts = np.array([right, self.answers, self.unanswered]) / self.group_sizes
-        chances = p_value(counts[0], counts[1], counts[2], precision)
+        chances = self.p_values(precision, risk)
         laxest, level = None, 0.0
         for step in range(starts[0], STEPS):
             level += fresh[step]
@@ -67,6 +66,12 @@ class Curve:
             else:
                 level = 0
         return laxest
+
+    def p_values(self, precision: float, risk: float) -> FloatArray:
+        """For each step, the chance of such good answers if it falls short of the precision."""
+        right = self.right - excess(self.stand_in_errors, self.stand_ins, precision)
+        counts = np.array([right, self.answers, self.unanswered]) / self.group_sizes
+        return p_value(counts[0], counts[1], counts[2], precision)
 
     def grown(self, factor: float) -> Self:
         """With so many times the answers. Half an error is added, as none seen is not none."""
@@ -98,7 +103,7 @@ class Evidence:
     steps: FloatArray
     """(n_classes + 1, STEPS) the thresholds to try for each class, and then for all together."""
     shares: FloatArray
-    """(n_classes + 1, STEPS) the share of the pool that each keeps."""
+    """(n_classes + 1, STEPS) how many labels each keeps, for each sample of the pool."""
     unanswered: int
     """The size of the batch that a promise must hold for."""
     states: int
@@ -118,15 +123,8 @@ class Evidence:
         states: int = 1,
     ) -> Self:
         """`distributions` is (n_answers, n_classes). An answer below 0 is of no class."""
-        n_classes = distributions.shape[1]
-        steps, shares = np.zeros((2, n_classes + 1, STEPS))
-        by_class = np.argsort(pool_predicted, kind="stable")
-        parts = np.split(by_class, np.searchsorted(pool_predicted[by_class], range(1, n_classes)))
-        for number, rows in enumerate([*parts, by_class]):
-            if len(scores := np.sort(pool_probability[rows])):
-                steps[number, :-1] = scores[np.arange(STEPS - 1, 0, -1) * len(scores) // STEPS]
-                kept = len(scores) - np.searchsorted(scores, steps[number])
-                shares[number] = kept / len(by_class)
+        n_classes, n_pool = distributions.shape[1], len(pool_predicted)
+        steps, shares = threshold_steps(pool_predicted, pool_probability, n_classes, n_pool)
         return cls(
             *_scored(distributions, answers),
             np.unique(groups, return_inverse=True)[1],
@@ -142,16 +140,28 @@ class Evidence:
         Suggestions take the hardest samples out of the pool, and new samples have their like.
         Stand-ins can only make a threshold stricter.
         """
+        return self._with_rows(_scored(distributions, answers), weight)
+
+    def _with_rows(self, rows: Sequence[np.ndarray], weight: float) -> Self:
         own = self.answers, self.predicted, self.probability, self.answer_probability
-        joined = map(np.concatenate, zip(own, _scored(distributions, answers), strict=True))
+        joined = map(np.concatenate, zip(own, rows, strict=True))
         names = "answers", "predicted", "probability", "answer_probability"
         arrays: dict[str, Any] = dict(zip(names, joined, strict=True))
         return replace(self, **arrays, stand_in_weight=weight)
 
     @property
+    def places(self) -> IntArray:
+        """(n_rows,) each row's place in `groups`, which a stand-in's is beyond."""
+        return np.arange(len(self.answers))
+
+    @property
     def tested(self) -> BoolArray:
         """(n_rows,) which are of the test set."""
-        return np.arange(len(self.answers)) < len(self.groups)
+        return self.places < len(self.groups)
+
+    def groups_of_members(self, number: int) -> IntArray:
+        """The group of each sample of the test set that is of this class."""
+        return self.groups[self.places[self.tested & (self.answers == number)]]
 
     @property
     def risk(self) -> float:
@@ -172,13 +182,14 @@ class Evidence:
         place = -1 if number is None else number
         kept: BoolArray = self.probability[rows] >= self.steps[place, :, None]
         right, tested = self.predicted[rows] == self.answers[rows], self.tested[rows]
+        places = self.places[rows]
         return Curve(
             self.steps[place],
-            self.shares[place],
+            self.shares[place] / (self.shares[-1, -1] or 1),
             kept[:, tested].sum(axis=1),
             kept[:, tested & right].sum(axis=1),
             self.shares[place] * self.unanswered,
-            np.array([typical_size(self.groups[rows[each & tested]]) for each in kept]),
+            np.array([typical_size(self.groups[places[each & tested]]) for each in kept]),
             self.stand_in_weight * kept[:, ~tested].sum(axis=1),
             self.stand_in_weight * kept[:, ~tested & ~right].sum(axis=1),
             self.shares[place] * len(self.groups) / typical_size(self.groups),
@@ -209,9 +220,9 @@ class Evidence:
         scores, others = (
             np.sort(self.answer_probability[members & side]) for side in (self.tested, ~self.tested)
         )
-        size = typical_size(self.groups[members[self.tested]])
-        excess = _excess(weight * np.searchsorted(others, scores), weight * len(others), recall)
-        found = (len(scores) - np.arange(len(scores)) - excess) / size
+        size = typical_size(self.groups_of_members(number))
+        missed = excess(weight * np.searchsorted(others, scores), weight * len(others), recall)
+        found = (len(scores) - np.arange(len(scores)) - missed) / size
         passing = scores[self._finds(found, np.full(len(scores), len(scores) / size), recall)]
         return float(passing[-1]) if len(passing) else None
 
@@ -223,6 +234,20 @@ class Evidence:
     def _finds(self, found: FloatArray, members: FloatArray, recall: float) -> BoolArray:
         unanswered = members * self.unanswered / len(self.groups)
         return p_value(found, members, unanswered, recall) <= self.risk
+
+
+def threshold_steps(
+    classes: IntArray, probability: FloatArray, n_classes: int, n_pool: int
+) -> tuple[FloatArray, FloatArray]:
+    """`Evidence.steps` and `shares`, from the class and probability of each label in the pool."""
+    steps, shares = np.zeros((2, n_classes + 1, STEPS))
+    by_class = np.argsort(classes, kind="stable")
+    parts = np.split(by_class, np.searchsorted(classes[by_class], range(1, n_classes)))
+    for number, rows in enumerate([*parts, by_class]):
+        if len(scores := np.sort(probability[rows])):
+            steps[number, :-1] = scores[np.arange(STEPS - 1, 0, -1) * len(scores) // STEPS]
+            shares[number] = (len(scores) - np.searchsorted(scores, steps[number])) / n_pool
+    return steps, shares
 
 
 def _scored(
@@ -237,7 +262,7 @@ def _scored(
     )
 
 
-def _excess(errors: FloatArray, of: FloatArray | float, rate: float) -> FloatArray:
+def excess(errors: FloatArray, of: FloatArray | float, rate: float) -> FloatArray:
     """The whole errors beyond those that a rate allows."""
     return np.round(errors - (1 - rate) * of).clip(0)
 

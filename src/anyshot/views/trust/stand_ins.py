@@ -10,7 +10,9 @@ import numpy as np
 
 from anyshot.classifier.candidates import limited
 from anyshot.methods.contracts import UNLABELLED
-from anyshot.numerics.arrays import FloatArray, IntArray
+from anyshot.methods.fewshot.multilabel.contracts import MultiLabelSupervision
+from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
+from anyshot.project.fitting.multilabel import multilabel_method
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.storage.decisions import DecisionKind
 from anyshot.project.workspace import Workspace
@@ -33,13 +35,6 @@ def cross_validated(workspace: Workspace, snapshot: Snapshot, rows: IntArray) ->
     settings = snapshot.decisions.settings
 
     def compute() -> FloatArray:
-        method = dataset.method(
-            settings.method,
-            model.features,
-            settings.seed,
-            model.pool_used,
-            workspace.runtime.progress,
-        )
         groups = (
             snapshot.near_duplicates if dataset.source.groups is None else dataset.source.groups
         )
@@ -51,10 +46,32 @@ def cross_validated(workspace: Workspace, snapshot: Snapshot, rows: IntArray) ->
         )
         distributions = np.zeros((len(rows), supervision.n_classes), dtype=np.float32)
         for fold in (folds == number for number in np.unique(folds)):
-            labels = np.where(np.isin(groups, groups[rows[fold]]), UNLABELLED, supervision.labels)
-            if supervision.priors or (labels != UNLABELLED).any():
-                fit = method.fit(replace(supervision, labels=labels))
-                distributions[fold] = limited(fit.distributions(rows[fold]), model.candidates)
+            distributions[fold] = _without(
+                workspace, snapshot, np.isin(groups, groups[rows[fold]]), rows[fold]
+            )
         return distributions
 
+    if not len(rows):
+        return model.distributions(rows)
     return model.recent(("cross-validated", rows.tobytes()), compute)
+
+
+def _without(
+    workspace: Workspace, snapshot: Snapshot, hidden: BoolArray, rows: IntArray
+) -> FloatArray | float:
+    """The rows' distributions from a fit without the labels of the `hidden` samples."""
+    model, dataset, settings = snapshot.model, snapshot.dataset, snapshot.decisions.settings
+    setup = settings.method, model.features, settings.seed, model.pool_used
+    labels = np.where(hidden, UNLABELLED, snapshot.supervision.labels)
+    supervision = replace(snapshot.supervision, labels=labels)
+    if not (supervision.priors or len(supervision.shots)):
+        return 0
+    if not isinstance(supervision, MultiLabelSupervision):
+        fit = dataset.method(*setup, workspace.runtime.progress).fit(supervision)
+        return limited(fit.distributions(rows), model.candidates)
+    left = ~hidden[supervision.answered]
+    rest = replace(
+        supervision, answered=supervision.answered[left], answers=supervision.answers[left]
+    )
+    probabilities = multilabel_method(dataset, *setup).fit(rest).distributions(rows)
+    return probabilities * (model.candidates & rest.taught)

@@ -6,21 +6,26 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from anyshot.cache.keys import digest
 from anyshot.classifier.classifier import Classifier
 from anyshot.classifier.info import short_hashes
-from anyshot.classifier.promises import MAKE_TEST_SET, ONE_LABEL_ONLY, Assurance, Promise
+from anyshot.classifier.predictions import SetPredictions
+from anyshot.classifier.promises import MAKE_TEST_SET, Assurance, Promise
 from anyshot.errors import AnyshotError
 from anyshot.messages import counted, quoted
+from anyshot.methods.contracts import UNLABELLED
 from anyshot.methods.statistics.groups import Difference, difference
 from anyshot.methods.statistics.intervals import LEVEL, Share, share
+from anyshot.methods.statistics.set_thresholds import SetEvidence
 from anyshot.methods.statistics.thresholds import Evidence
-from anyshot.numerics.arrays import BoolArray, IntArray
+from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.numerics.features import at_most, chunks
+from anyshot.project.fitting.multilabel import MultiLabelSnapshot
 from anyshot.project.fitting.snapshot import Snapshot, apart_from
 from anyshot.project.fitting.testset import Marks
 from anyshot.project.samples import truth
 from anyshot.project.workspace import Workspace
-from anyshot.sources.tables.label_sets import as_texts
+from anyshot.sources.tables.label_sets import as_texts, classes_in
 from anyshot.views.trust.stand_ins import cross_validated, decided_before_the_draw
 
 PRECISIONS = np.arange(50, 100) / 100
@@ -194,7 +199,7 @@ def evidence(workspace: Workspace, snapshot: Snapshot, new: bool) -> Evidence | 
     None if no answer counts.
     """
     test, model, pool = snapshot.test_set, snapshot.model, snapshot.supervision.pool
-    if snapshot.decisions.settings.multilabel or not (len(test) and model.taught.any()):
+    if not (len(test) and model.taught.any()):
         return None
     counting: BoolArray = np.ones(len(test), dtype=bool)
     groups: IntArray = np.arange(len(test))
@@ -205,29 +210,51 @@ def evidence(workspace: Workspace, snapshot: Snapshot, new: bool) -> Evidence | 
         pool = pool[snapshot.in_new_group(pool)]
     if not counting.any():
         return None
-    found = Evidence.of(
-        model.distributions(test.rows[counting]),
-        truth.numbers(test.answers.filter(counting), snapshot.decisions),
-        groups[counting],
-        model.predictions.predicted[pool],
-        model.predictions.probability[pool],
-        unanswered,
-        _states(workspace, test.marks),
-    )
+    rows, answers, groups = test.rows[counting], test.answers.filter(counting), groups[counting]
+    states, seed = _states(workspace, test.marks), snapshot.decisions.settings.seed
     absent = decided_before_the_draw(snapshot) if new else pool[:0]
-    worth = len(absent) * counting.sum() / (len(snapshot.dataset) - len(absent))
-    if worth < LEAST_WORTH:
-        return found
-    rows = at_most(absent, MOST_STAND_INS, snapshot.decisions.settings.seed)
-    distributions = cross_validated(workspace, snapshot, rows)
-    return found.with_stand_ins(distributions, snapshot.supervision.labels[rows], worth / len(rows))
+    worth = len(absent) * len(rows) / (len(snapshot.dataset) - len(absent))
+    absent = at_most(absent, MOST_STAND_INS, seed) if worth >= LEAST_WORTH else absent[:0]
+    weight = worth / max(len(absent), 1)
+    own, others = model.distributions(rows), cross_validated(workspace, snapshot, absent)
+    if not isinstance(snapshot, MultiLabelSnapshot):
+        best, true = model.predictions, truth.numbers(answers, snapshot.decisions)
+        return Evidence.of(
+            own, true, groups, best.predicted[pool], best.probability[pool], unanswered, states
+        ).with_stand_ins(others, snapshot.supervision.labels[absent], weight)
+    chosen, said = snapshot.model.predictions.chosen, snapshot.supervision.answers_of(absent)
+    # Junk has no class, and a class that a shot leaves open is neither right nor wrong.
+    known = (said != UNLABELLED) | (snapshot.supervision.labels[absent, None] == UNLABELLED)
+    return SetEvidence.of_sets(
+        own,
+        chosen[rows],
+        truth.answers(answers, snapshot.decisions) == 1,
+        groups,
+        _given_labels(snapshot, pool),
+        len(pool),
+        unanswered,
+        states,
+    ).with_set_stand_ins(others, (others > snapshot.model.thresholds) & known, said == 1, weight)
+
+
+def _given_labels(
+    snapshot: MultiLabelSnapshot, pool: IntArray
+) -> tuple[IntArray, IntArray, FloatArray]:
+    """The row, class and probability of each label that is predicted for these rows."""
+    model = snapshot.model
+
+    def compute() -> tuple[IntArray, IntArray, FloatArray]:
+        chosen, parts = model.predictions.chosen[pool], chunks(len(pool), len(model.taught))
+        probabilities = [model.distributions(pool[part])[chosen[part]] for part in parts]
+        places, classes = np.nonzero(chosen)
+        return places, classes, np.concatenate([np.zeros(0, np.float32), *probabilities])
+
+    return model.recent(("given labels", digest(pool)), compute)
 
 
 def needed_evidence(workspace: Workspace, snapshot: Snapshot, new: bool) -> Evidence:
     if found := evidence(workspace, snapshot, new):
         return found
-    if snapshot.decisions.settings.multilabel:
-        raise AnyshotError(ONE_LABEL_ONLY)
     if not len(snapshot.test_rows):
         raise AnyshotError(f"It takes a test set to assure a precision or recall. {MAKE_TEST_SET}")
     if not snapshot.model.taught.any():
@@ -256,9 +283,13 @@ def plan(snapshot: Snapshot, found: Evidence, promise: Promise) -> Plan:
     model, pool, test = snapshot.model, snapshot.supervision.pool, snapshot.test_set
     given = np.zeros(len(snapshot.dataset), dtype=bool)
     for rows in (pool[part] for part in chunks(len(pool), len(assured.thresholds))):
-        labels = assured.labels(model.distributions(rows), model.predictions.predicted[rows])
-        given[rows] = labels == number
-    members = truth.numbers(test.answers, snapshot.decisions)[given[test.rows]] == number
+        distributions, best = model.distributions(rows), model.predictions
+        if isinstance(best, SetPredictions):
+            given[rows] = assured.label_sets(distributions, best.chosen[rows])[:, number]
+        else:
+            given[rows] = assured.labels(distributions, best.predicted[rows]) == number
+    name, answers = snapshot.decisions.class_names[number], test.answers.filter(given[test.rows])
+    members = np.array([name in classes_in(answer, assured.multilabel) for answer in answers])
     rightly = share(int(members.sum()), len(members))
     return Plan(**vars(assured), more=None, given=float(given[pool].mean()), given_rightly=rightly)
 
