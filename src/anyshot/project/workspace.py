@@ -14,6 +14,7 @@ from anyshot.cache.memory import MemoryCache
 from anyshot.encoders.runtime import Runtime
 from anyshot.errors import EXPECTED, AnyshotError, CancelledError
 from anyshot.messages import counted, quoted
+from anyshot.project import undoing
 from anyshot.project.edits.draft import Draft
 from anyshot.project.fitting.multilabel import MultiLabelSnapshot, fit_multilabel_model
 from anyshot.project.fitting.snapshot import Snapshot, fit_model
@@ -22,6 +23,7 @@ from anyshot.project.samples.dataset import Dataset
 from anyshot.project.samples.following import MatchBy
 from anyshot.project.samples.loading import Loader
 from anyshot.project.storage.anchors import Reading
+from anyshot.project.storage.authors import Author, current_author
 from anyshot.project.storage.decisions import DecisionKind, Decisions
 from anyshot.project.storage.origin import Origin
 from anyshot.project.storage.store import FIRST_EDIT, Effect, Store, Transaction
@@ -69,6 +71,8 @@ class Workspace:
         self.notes = list(notes)
         """What reading the source and the user's tables inferred, in this run."""
         self.runtime = runtime
+        self.by: str | None = None
+        """The name of whoever works here, where a call or a request gives none."""
         self.store = Store(self.folder)
         self._decisions = Decisions()
         self.loader = self._read(match_by)
@@ -89,6 +93,11 @@ class Workspace:
     @property
     def name(self) -> str:
         return self.folder.name.removesuffix(SUFFIX)
+
+    @property
+    def author(self) -> Author:
+        """Who is asking."""
+        return current_author(self.by)
 
     @property
     def source_path(self) -> Path | None:
@@ -190,6 +199,9 @@ class Workspace:
             summary = change(draft)
             if draft.untaught:
                 summary += f"; left out {len(draft.untaught):,} of the test set"
+            if against := draft.contradicted:
+                people = ", ".join(sorted({name for names in against.values() for name in names}))
+                summary += f"; {counted(len(against), 'conflict')} with {people} to settle"
             edit = draft.save(transaction, summary)
             if draft.untaught and edit is None:
                 raise AnyshotError(
@@ -198,17 +210,18 @@ class Workspace:
                 )
             return summary, edit
 
-    def undo(self) -> Outcome:
-        return self._step(undo=True)
+    def undo(self, confirm: int | None = None) -> Outcome:
+        return self._step(undo=True, confirm=confirm)
 
-    def redo(self) -> Outcome:
-        return self._step(undo=False)
+    def redo(self, confirm: int | None = None) -> Outcome:
+        return self._step(undo=False, confirm=confirm)
 
-    def restore(self, edit: int) -> Outcome:
+    def restore(self, edit: int, confirm: int | None = None) -> Outcome:
         before = self.snapshot()
         summary = f"Went back to step {edit}"
         with self.store.transaction(write=True) as transaction:
-            new = transaction.restore(summary, edit)
+            undoing.check_restore(transaction, self.author, edit, confirm)
+            new = transaction.restore(summary, edit, self.author)
         return self._follow(before, summary, new)
 
     def _read(self, match_by: MatchBy | None = None) -> Loader:
@@ -222,25 +235,25 @@ class Workspace:
     def _draft(self, transaction: Transaction, reading: Reading) -> Draft:
         decisions = self._decisions.refreshed(transaction)
         current = Origin.of(decisions).contents == reading.contents
-        return Draft(decisions, reading.source, reading.anchors(decisions) if current else None)
+        anchors = reading.anchors(decisions) if current else None
+        return Draft(decisions, reading.source, anchors, self.author, transaction)
 
-    def _step(self, undo: bool) -> Outcome:
+    def _step(self, undo: bool, confirm: int | None) -> Outcome:
         before = None
         with suppress(*EXPECTED):
             before = self.snapshot()
         with self.store.transaction(write=True) as transaction:
-            edit = transaction.undo() if undo else transaction.redo()
+            edit = undoing.choose(transaction, self.author, undo, confirm)
+            transaction.replay(edit, undone=undo)
         # Undo is the way out of states that cannot be fitted, so such a failure lets it stand.
         reasons = _STOPPED if undo else _STOPPED + EXPECTED
         try:
             after = self.snapshot(wait=True)
         except reasons:
             with self.store.transaction(write=True) as transaction:
-                moved = transaction.neighbours()[1 if undo else 0]
-                if moved is not None and moved.id == edit.id:
-                    transaction.redo() if undo else transaction.undo()
+                undoing.reverse(transaction, edit)
             raise
-        summary = f"{'Undid' if undo else 'Redid'}: {edit.summary}"
+        summary = undoing.summary(edit, self.author)
         return Outcome(summary, True, after.effect(before), after.decisions.revision)
 
     def _follow(self, before: Snapshot, summary: str, edit: int | None) -> Outcome:

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 
 from anyshot.errors import AnyshotError
 from anyshot.messages import counted
-from anyshot.project.edits import label_sets
+from anyshot.project.edits import label_sets, opinions
 from anyshot.project.edits import labels as edits
 from anyshot.project.edits.draft import Draft
 from anyshot.project.fitting import attribute_table
 from anyshot.project.storage.decisions import DecisionKind
+from anyshot.project.storage.opinions import Opinion
 from anyshot.sources.tables.label_sets import LabelSet
 
 
@@ -19,6 +20,10 @@ def answer(draft: Draft, name: str, answers: Mapping[int, bool | None]) -> str:
     """
     record = draft.existing_class(name)
     anchors = dict(zip(answers, draft.anchors(answers), strict=True))
+    said = {True: Opinion.of([record.name], ()), False: Opinion.of((), [record.name])}
+    for row, given in answers.items():
+        if given is not None and (draft.multilabel or not given):
+            opinions.record(draft, row, anchors[row], said[given])
     if not draft.multilabel:
         labels = {
             row: record.name if given else None

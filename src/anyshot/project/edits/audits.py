@@ -9,7 +9,7 @@ import polars as pl
 from anyshot.cache.keys import digest
 from anyshot.errors import AnyshotError
 from anyshot.messages import counted, listed, quoted
-from anyshot.project.edits import label_sets, labels
+from anyshot.project.edits import label_sets, labels, opinions
 from anyshot.project.edits.draft import Draft, checked_name
 from anyshot.project.storage.decisions import LABEL_KINDS, DecisionKind
 from anyshot.project.storage.store import as_blob
@@ -17,7 +17,7 @@ from anyshot.sources.tables.label_sets import NONE_OF_THESE, LabelSet, classes_i
 
 _OF_THE_AUDIT = ("shots", "pool", "order", "predictions", "chances")
 """What each question records of the project as the audit found it."""
-_OF_AN_ANSWER = ("answer", "existed", "classes", "order", "anchors")
+_OF_AN_ANSWER = ("answer", "existed", "classes", "order", "anchors", "by")
 """What the test set keeps of a question."""
 
 
@@ -61,11 +61,28 @@ def answer(draft: Draft, answers: Mapping[int, str | None]) -> str:
         else:
             name = checked_name(typed or "")
             given = {"answer": name, "existed": draft.find_class(name) is not None}
-        draft.put(kind, anchor, question | given)
+        draft.put(kind, anchor, question | given | _author(draft, row, anchor, question, given))
         corrected += kind == DecisionKind.TEST and given["answer"] != question["answer"]
     if corrected:
         return f"Corrected {counted(corrected, 'answer')} of the test set"
     return f"Answered {counted(len(answers), 'audit question')}"
+
+
+def _author(
+    draft: Draft, row: int, anchor: str, question: Mapping[str, Any], given: Mapping[str, Any]
+) -> dict[str, str | None]:
+    """Whose the answer is now. One that contradicts another person's is a conflict."""
+    by, said = draft.author_for(row), opinions.of_answer(draft, given)
+    before = opinions.of_answer(draft, question) if "answer" in question else None
+    earlier = opinions.in_conflict(draft, anchor)
+    if said == before and by not in earlier:
+        # A table of the questions holds the answers that others have given.
+        return {}
+    if before is not None and question.get("by"):
+        earlier = {question["by"]: before} | earlier
+    if by is not None:
+        opinions.weigh(draft, anchor, earlier, by, said)
+    return {"by": by}
 
 
 def _label_set(draft: Draft, typed: str | None) -> dict[str, Any]:
@@ -102,7 +119,8 @@ def finish(draft: Draft, keep: bool = False) -> str:
     record["offered"] = sorted({*offered, *named})
     draft.append(DecisionKind.AUDIT, record | {"revision": draft.decisions.revision})
     answered = {row: asked[row] for row in sorted(asked) if "answer" in asked[row]}
-    discard(draft)
+    for anchor in questions:
+        draft.put(DecisionKind.QUESTION, anchor, None)
     if not (keep or scored[0].get("keep")):
         return _learn(draft, answered, f"Scored an audit of {counted(len(scored), 'sample')}")
     if len(answered) > len(scored):
@@ -114,6 +132,9 @@ def finish(draft: Draft, keep: bool = False) -> str:
         )
     for anchor, question in zip(draft.anchors(answered), answered.values(), strict=True):
         # It may have been labelled while the audit was under way.
+        if by := question.get("by"):
+            said = opinions.of_answer(draft, question)
+            opinions.weigh(draft, anchor, opinions.so_far(draft, anchor), by, said)
         for kind in (*LABEL_KINDS, DecisionKind.JUNK):
             draft.put(kind, anchor, None)
         kept = {name: value for name, value in question.items() if name in _OF_AN_ANSWER}
@@ -137,14 +158,14 @@ def _learn(draft: Draft, answered: Mapping[int, Mapping[str, Any]], summary: str
     shots, sets, junk = {}, {}, []
     deleted: set[str] = set()
     for row, question in answered.items():
-        name = question["answer"]
+        name, draft.row_authors[row] = question["answer"], question.get("by")
         if draft.multilabel:
             gone = {each for each in question["classes"] if draft.find_class(each) is None}
             yes = LabelSet.parse(name).yes
             answers = dict.fromkeys(question["classes"], False) | dict.fromkeys(yes, True)
             deleted |= gone.intersection(yes)
             sets[row] = LabelSet.of_answers({c: a for c, a in answers.items() if c not in gone})
-        elif labels.means_junk(draft, name):
+        elif opinions.means_junk(draft, name):
             junk.append(row)
         elif question.get("existed") and draft.find_class(name) is None:
             deleted.add(name)
@@ -164,4 +185,6 @@ def _learn(draft: Draft, answered: Mapping[int, Mapping[str, Any]], summary: str
 def discard(draft: Draft) -> str:
     for anchor in draft.decisions[DecisionKind.QUESTION]:
         draft.put(DecisionKind.QUESTION, anchor, None)
+        if opinions.held(draft, anchor) is None:
+            draft.put(DecisionKind.CONFLICT, anchor, None)
     return "Discarded the audit"

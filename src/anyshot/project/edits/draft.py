@@ -8,6 +8,7 @@ from typing import Any
 from anyshot.errors import AnyshotError
 from anyshot.messages import quoted, unknown
 from anyshot.project.samples.dataset import RECOUNTED
+from anyshot.project.storage.authors import Author, person_key, person_name
 from anyshot.project.storage.decisions import (
     KINDS_BY_CLASS,
     LABEL_KINDS,
@@ -30,11 +31,17 @@ class Draft:
     """Collects changes against the latest decisions, under the project's write lock.
 
     `anchors` gives their rows in `source`. It is None if they have moved on to a later reading of
-    the source, and then no decision about a sample can be made.
+    the source, and then no decision about a sample can be made. The source's own labels have no
+    `author`. The `transaction` tells who gave the earlier ones.
     """
 
     def __init__(
-        self, decisions: Decisions, source: Source, anchors: Mapping[str, int] | None
+        self,
+        decisions: Decisions,
+        source: Source,
+        anchors: Mapping[str, int] | None,
+        author: Author | None = None,
+        transaction: Transaction | None = None,
     ) -> None:
         self.decisions = decisions
         self.source = source
@@ -46,6 +53,13 @@ class Draft:
         """By id, with this draft's changes."""
         self.untaught: set[str] = set()
         """The anchors of test samples that this draft refused to label or set aside."""
+        self.author = author
+        self.row_authors: dict[int, str | None] = {}
+        """The rows whose labels are not the `author`'s, as when one person imports another's."""
+        self.contradicted: dict[str, list[str]] = {}
+        """By anchor, the people whose label this draft contradicts."""
+        self._transaction = transaction
+        self._people: dict[str, str] = {}
         self._stored_anchors = anchors
         self._next_anchor = len(decisions[DecisionKind.ANCHOR])
         self._names: dict[str, ClassRecord] | None = None
@@ -55,7 +69,26 @@ class Draft:
         for name, content in self.blobs.items():
             transaction.put_blob(name, content)
         transaction.note(self.outside_history)
-        return transaction.edit(summary, self.changes)
+        for name in self._people.values():
+            transaction.put_person(name)
+        return transaction.edit(summary, self.changes, self.author)
+
+    def author_for(self, row: int) -> str | None:
+        """Who gives this row its label, with their name as the project spells it."""
+        name = self.row_authors.get(row, self.author.name if self.author else None)
+        if name is None:
+            return None
+        if (key := person_key(name)) not in self._people:
+            name = person_name(name)
+            self._people[key] = self._transaction.spelling(name) if self._transaction else name
+        return self._people[key]
+
+    def authors_of(self, anchor: str) -> Any:
+        """A sample's decision of the kind `AUTHOR`."""
+        place = DecisionKind.AUTHOR, anchor
+        if place in self.changes or self._transaction is None:
+            return self.changes.get(place)
+        return self._transaction.decision(*place)
 
     def put(self, kind: str, key: str | int, value: Any) -> None:
         """Set a decision; None deletes it."""
@@ -112,6 +145,11 @@ class Draft:
         if self._names is None:
             self._names = by_name(self.classes.values())
         return look_up(self._names, name)
+
+    def name_now(self, name: str) -> str:
+        """What a class is called after any renaming or merging; an unknown name as it is."""
+        record = self.find_class(name)
+        return name if record is None else record.name
 
     def has_class(self, name: str) -> bool:
         """Whether a class has this name now."""

@@ -12,7 +12,7 @@ import polars as pl
 
 from anyshot.errors import AnyshotError
 from anyshot.messages import counted
-from anyshot.project.edits import answers, label_sets
+from anyshot.project.edits import answers, label_sets, opinions
 from anyshot.project.edits import labels as edits
 from anyshot.project.edits.draft import Draft
 from anyshot.project.label_tables.matching import match, one_label_each, refuse_unknown
@@ -38,6 +38,8 @@ class LabelChanges:
     new_classes: tuple[str, ...]
     notes: tuple[str, ...]
     """What was inferred or left out, and new classes that look like typos."""
+    conflicts: int = 0
+    """Labels that contradict another person's, and wait to be settled."""
 
 
 def paired(
@@ -144,7 +146,7 @@ def apply(
     changed = {row: name for row, name in labels.items() if not holds(draft, row, name)}
     removed = sum(name is None for name in changed.values())
     replaced = sum(name is not None and _is_decided(draft, row) for row, name in changed.items())
-    of_no_class = {name for name in {*labels.values()} if name and edits.means_junk(draft, name)}
+    of_no_class = {name for name in {*labels.values()} if name and opinions.means_junk(draft, name)}
     junk = [row for row, name in labels.items() if name in of_no_class]
     shots = {row: name for row, name in labels.items() if name not in of_no_class}
     by_class: dict[str, dict[int, bool]] = {}
@@ -160,7 +162,7 @@ def apply(
     typos = typo_notes(new, known) if known else []
     added = len(changed) - replaced - removed
     return ". ".join(summaries), LabelChanges(
-        added, replaced, removed, tuple(new), (*notes, *typos)
+        added, replaced, removed, tuple(new), (*notes, *typos), len(draft.contradicted)
     )
 
 
@@ -212,4 +214,4 @@ def holds(draft: Draft, row: int, name: str | None) -> bool:
         class_id = draft.existing_class(said[0]).id
         stored = label_sets.held(draft, anchor).of(class_id)
         return said[1] == (stored if held is None else held == class_id)
-    return bool(draft.get(DecisionKind.JUNK, anchor)) and edits.means_junk(draft, name)
+    return bool(draft.get(DecisionKind.JUNK, anchor)) and opinions.means_junk(draft, name)

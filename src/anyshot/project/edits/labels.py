@@ -5,25 +5,21 @@ from dataclasses import replace
 
 from anyshot.errors import AnyshotError
 from anyshot.messages import counted
-from anyshot.project.edits import label_sets
+from anyshot.project.edits import label_sets, opinions
 from anyshot.project.edits.draft import Draft
 from anyshot.project.storage.decisions import LABEL_KINDS, DecisionKind
-from anyshot.sources import class_key
-from anyshot.sources.tables.label_sets import NONE_OF_THESE
-
-
-def means_junk(draft: Draft, answer: str) -> bool:
-    """With several labels a sample, to be of no class is an ordinary label."""
-    is_none = class_key(answer) == class_key(NONE_OF_THESE)
-    return is_none and not draft.has_class(answer) and not draft.multilabel
+from anyshot.project.storage.opinions import Opinion
 
 
 def label(draft: Draft, labels: Mapping[int, str | None]) -> str:
     """Give rows their classes, adding those that are new; None returns a shot to the pool."""
     names = [name for name in dict.fromkeys(labels.values()) if name is not None]
     given = (label_sets.Resolved if draft.multilabel else _Classes)(draft, names)
+    said = {name: opinions.of_label(draft, name) for name in names}
     changed = {}
     for anchor, (row, name) in zip(draft.anchors(labels), labels.items(), strict=True):
+        if name is not None:
+            opinions.record(draft, row, anchor, said[name])
         if given.give(anchor, name):
             record = None if name is None else draft.find_class(name)
             changed[row] = record.name if record else name
@@ -76,7 +72,9 @@ def unskip(draft: Draft) -> str:
 
 
 def set_aside(draft: Draft, rows: Sequence[int], junk: bool) -> str:
-    for anchor in draft.anchors(rows):
+    for row, anchor in zip(rows, draft.anchors(rows), strict=True):
+        if junk:
+            opinions.record(draft, row, anchor, Opinion())
         draft.put(DecisionKind.JUNK, anchor, junk or None)
         if junk:
             for kind in LABEL_KINDS:
@@ -121,11 +119,13 @@ def merge_classes(draft: Draft, name: str, into: str) -> str:
         )
     draft.drop_class(merged)
     draft.put_class(replace(target, aliases=(*target.aliases, *merged.aliases, merged.name)))
+    opinions.review_conflicts(draft)
     return f"Merged {merged.name} into {target.name}"
 
 
 def delete_class(draft: Draft, name: str) -> str:
     record = draft.existing_class(name)
+    opinions.review_conflicts(draft, deleted=record.name)
     _move_shots(draft, record.id, None)
     draft.drop_class(record)
     return f"Deleted the class {record.name}"

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from anyshot.messages import unknown
 from anyshot.methods.contracts import MethodName
-from anyshot.project.storage.store import Transaction
+from anyshot.project.storage.store import AUTHORS, Transaction
 from anyshot.sources import class_key
 
 _Found = TypeVar("_Found")
@@ -24,6 +24,11 @@ class DecisionKind(StrEnum):
     ANSWER = "answer"
     """Anchor: its `Answers`. They are a multi-label project's labels. A single-label project
     has only the answer no here, which a label outranks."""
+    AUTHOR = AUTHORS
+    """Anchor: the name of whoever gave its label, answers or junk mark. If several did, each
+    one's `Opinion` by name. `Decisions` leaves this kind in the store, to be read when needed."""
+    CONFLICT = "conflict"
+    """Anchor: each person's `Opinion` by name, until their disagreement is settled."""
     JUNK = "junk"
     """Anchor: true."""
     SKIP = "skip"
@@ -51,7 +56,7 @@ class DecisionKind(StrEnum):
     CLUSTERS = "clusters"
     """Axis ("learners" or "classes"): the clusters of the Learners view, in order."""
     QUESTION = "question"
-    """Anchor: its place in the audit under way, the prediction, and any answer."""
+    """Anchor: its place in the audit under way, the prediction, and any answer with its author."""
     AUDIT = "audit"
     """Position: a finished audit's pairs of prediction and answer."""
     SEARCH = "search"
@@ -135,6 +140,7 @@ class Decisions:
             if self.revisions.get(kind) == revision
             else transaction.decisions(kind)
             for kind, revision in revisions.items()
+            if kind != DecisionKind.AUTHOR
         }
         return Decisions(revisions, values)
 

@@ -34,8 +34,16 @@ def _record_test_accuracy(sql: sqlite3.Connection) -> None:
     sql.execute("ALTER TABLE edits ADD COLUMN test_accuracy REAL")
 
 
+def _record_authors(sql: sqlite3.Connection) -> None:
+    """Earlier edits have no author. `people` has the first spelling of each name."""
+    sql.execute("ALTER TABLE edits ADD COLUMN author TEXT")
+    sql.execute("ALTER TABLE edits ADD COLUMN tab TEXT")
+    sql.execute("CREATE TABLE people (key TEXT PRIMARY KEY, name TEXT NOT NULL)")
+
+
 MIGRATIONS: dict[int, tuple[Step, ...]] = {
     2: (_keep_dropped_edits, _record_test_accuracy),
+    3: (_record_authors,),
 }
 """For each format, the steps from the one before. A new project begins as an empty format 1."""
 

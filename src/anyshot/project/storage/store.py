@@ -12,11 +12,12 @@ from contextlib import contextmanager
 from dataclasses import astuple, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from anyshot.errors import AnyshotError
+from anyshot.project.storage.authors import Author, person_key
 from anyshot.project.storage.database import Database, create
 
 FIRST_EDIT = 1
@@ -25,7 +26,12 @@ FIRST_EDIT = 1
 Changes = Mapping[tuple[str, str], Any]
 """New values by (kind, key); None deletes."""
 
+AUTHORS = "author"
+"""The kind that says who gave each label. It goes with other kinds, and no fit needs it."""
+
 _MARKS = "marks-"
+_OWN = "author IS :name AND (:tab IS NULL OR tab IS NULL OR tab = :tab)"
+"""An author's edits, apart from those that they made in other tabs."""
 _Text = tuple[str, str, str | None]
 
 
@@ -56,6 +62,17 @@ class Edit:
     undone: bool
     effect: Effect | None
     """None if the program stopped between saving the edit and predicting with it."""
+    author: str | None
+    """None for what was taken from the source, and in projects from before authors were kept."""
+
+
+class Change(NamedTuple):
+    """A decision that an edit changed, and whether it had a value before and after."""
+
+    kind: str
+    key: str
+    was: bool
+    is_: bool
 
 
 class Transaction:
@@ -78,6 +95,17 @@ class Transaction:
         values = json.loads(f"[{','.join(value for _, value in rows)}]")
         return dict(zip((key for key, _ in rows), values, strict=True))
 
+    def decision(self, kind: str, key: str) -> Any:
+        return json.loads(self._stored(kind, key) or "null")
+
+    def spelling(self, name: str) -> str:
+        """A person's name as the project first had it."""
+        query = "SELECT ifnull((SELECT name FROM people WHERE key = ?), ?)"
+        return self._sql.execute(query, (person_key(name), name)).fetchone()[0]
+
+    def put_person(self, name: str) -> None:
+        self._sql.execute("INSERT OR IGNORE INTO people VALUES (?, ?)", (person_key(name), name))
+
     def blob(self, name: str) -> bytes | None:
         row = self._sql.execute("SELECT content FROM blobs WHERE name = ?", (name,)).fetchone()
         return None if row is None else row[0]
@@ -93,34 +121,35 @@ class Transaction:
         """Write outside the history, where undo does not reach."""
         self._write([(*place, _text(value)) for place, value in changes.items()])
 
-    def edit(self, summary: str, changes: Changes) -> int | None:
+    def edit(self, summary: str, changes: Changes, author: Author | None = None) -> int | None:
         """Write an edit and return its id, or None if it would change nothing."""
-        return self._edit(summary, ((*place, _text(value)) for place, value in changes.items()))
+        values = ((*place, _text(value)) for place, value in changes.items())
+        return self._edit(summary, values, author)
 
-    def undo(self) -> Edit:
-        edit, _ = self.neighbours()
-        if edit is None:
-            raise AnyshotError("There is nothing to undo.")
-        return self._replay(edit, undone=True)
+    def replay(self, edit: Edit, undone: bool) -> None:
+        """Undo or redo an edit. `project.undoing` tells when that is safe."""
+        side = "before" if undone else "after"
+        rows = self._sql.execute(
+            f"SELECT kind, key, {side} FROM changes WHERE edit = ?", (edit.id,)
+        )
+        self._write(rows.fetchall())
+        self._sql.execute("UPDATE edits SET undone = ? WHERE id = ?", (undone, edit.id))
 
-    def redo(self) -> Edit:
-        _, edit = self.neighbours()
-        if edit is None:
-            raise AnyshotError("There is nothing to redo.")
-        return self._replay(edit, undone=False)
-
-    def restore(self, summary: str, edit: int) -> int | None:
+    def restore(self, summary: str, edit: int, author: Author) -> int | None:
         """Return to the state just after `edit`, as a new edit that can itself be undone."""
-        target = self.find(edit)
-        if target.undone:
-            query = """after FROM changes JOIN edits ON id = edit
-                WHERE undone AND dropped_by IS NULL AND id <= ? ORDER BY id"""
-        else:
-            query = """before FROM changes JOIN edits ON id = edit
-                WHERE NOT undone AND id > ? ORDER BY id DESC"""
-        rows = self._sql.execute(f"SELECT kind, key, {query}", (edit,))
-        values = {(kind, key): value for kind, key, value in rows}
-        return self._edit(summary, ((*place, value) for place, value in values.items()))
+        self.find(edit)
+        queries = (
+            "before FROM changes JOIN edits ON id = edit"
+            " WHERE NOT undone AND id > ? ORDER BY id DESC",
+            "after FROM changes JOIN edits ON id = edit"
+            " WHERE undone AND dropped_by IS NULL AND id <= ? ORDER BY id",
+        )
+        values = {
+            (kind, key): value
+            for query in queries
+            for kind, key, value in self._sql.execute(f"SELECT kind, key, {query}", (edit,))
+        }
+        return self._edit(summary, ((*place, value) for place, value in values.items()), author)
 
     def retract(self, edit: int) -> bool:
         """Leave things as if an edit had never been made, what redo would do included.
@@ -130,7 +159,7 @@ class Transaction:
         last = self._edits("WHERE NOT undone ORDER BY id DESC LIMIT 1")
         if last[0].id != edit or self.neighbours()[1] is not None:
             return False
-        self._replay(last[0], undone=True)
+        self.replay(last[0], undone=True)
         self._sql.execute("DELETE FROM edits WHERE id = ?", (edit,))
         self._sql.execute("UPDATE edits SET dropped_by = NULL WHERE dropped_by = ?", (edit,))
         return True
@@ -138,17 +167,34 @@ class Transaction:
     def history(self) -> list[Edit]:
         return self._edits("ORDER BY id")
 
-    def neighbours(self) -> tuple[Edit | None, Edit | None]:
-        """The edits that undo and redo would act on."""
-        done = self._edits("WHERE NOT undone AND id > ? ORDER BY id DESC LIMIT 1", FIRST_EDIT)
-        undone = self._edits("WHERE undone ORDER BY id LIMIT 1")
+    def neighbours(self, author: Author | None = None) -> tuple[Edit | None, Edit | None]:
+        """The last edit that is in effect and the first that is undone, of one author or of all."""
+        own, who = (_OWN, self._who(author)) if author else ("TRUE", {})
+        last = f"WHERE NOT undone AND id > {FIRST_EDIT} AND {own} ORDER BY id DESC LIMIT 1"
+        done = self._edits(last, **who)
+        undone = self._edits(f"WHERE undone AND {own} ORDER BY id LIMIT 1", **who)
         return next(iter(done), None), next(iter(undone), None)
 
+    def edits_of_others(self, author: Author, after: int) -> list[Edit]:
+        """The edits in effect since a step that are not the author's own."""
+        clause = f"WHERE NOT undone AND id > :after AND NOT ({_OWN}) ORDER BY id"
+        return self._edits(clause, after=self.find(after).id, **self._who(author))
+
+    def crossed(self, edit: Edit) -> list[Edit]:
+        """The edits that an undo or redo of this one would go past, the first in turn first."""
+        if edit.undone:
+            return self._edits("WHERE undone AND id < :id ORDER BY id", id=edit.id)
+        return self._edits("WHERE NOT undone AND id > :id ORDER BY id DESC", id=edit.id)
+
     def find(self, edit: int) -> Edit:
-        edits = self._edits("WHERE id = ?", edit) if 0 < edit < 2**63 else []
+        edits = self._edits("WHERE id = :id", id=edit) if 0 < edit < 2**63 else []
         if not edits:
             raise AnyshotError(f"The history has no step {edit}.")
         return edits[0]
+
+    def changes(self, edit: int) -> list[Change]:
+        query = "SELECT kind, key, before NOTNULL, after NOTNULL FROM changes WHERE edit = ?"
+        return list(map(Change._make, self._sql.execute(query, (edit,))))
 
     def replaced(self, edit: int) -> Changes:
         """The values that an edit replaced."""
@@ -172,22 +218,31 @@ class Transaction:
         """By edit, those that have left the history included."""
         return {int(name.removeprefix(_MARKS)): each for name, each in self.blobs(_MARKS).items()}
 
-    def _edit(self, summary: str, values: Iterable[_Text]) -> int | None:
-        changes = []
-        for kind, key, after in values:
-            (before,) = self._sql.execute(
-                "SELECT (SELECT value FROM decisions WHERE kind = ? AND key = ?)", (kind, key)
-            ).fetchone()
-            if before != after:
-                changes.append((kind, key, before, after))
+    def _stored(self, kind: str, key: str) -> str | None:
+        query = "SELECT (SELECT value FROM decisions WHERE kind = ? AND key = ?)"
+        return self._sql.execute(query, (kind, key)).fetchone()[0]
+
+    def _who(self, author: Author | None) -> dict[str, str | None]:
+        name, tab = (self.spelling(author.name), author.tab) if author else (None, None)
+        return {"name": name, "tab": tab}
+
+    def _edit(self, summary: str, values: Iterable[_Text], author: Author | None) -> int | None:
+        changes = [
+            (kind, key, before, after)
+            for kind, key, after in values
+            if (before := self._stored(kind, key)) != after
+        ]
         if not changes:
             return None
+        if author:
+            self.put_person(author.name)
         edit = self._sql.execute(
-            "INSERT INTO edits (time, summary, kinds) VALUES (?, ?, ?)",
+            "INSERT INTO edits (time, summary, kinds, author, tab) VALUES (?, ?, ?, ?, ?)",
             (
                 datetime.now(UTC).isoformat(timespec="seconds"),
                 summary,
-                " ".join(sorted({change[0] for change in changes})),
+                " ".join(sorted({change[0] for change in changes} - {AUTHORS})),
+                *self._who(author).values(),
             ),
         ).lastrowid
         self._sql.execute(
@@ -197,15 +252,6 @@ class Transaction:
             "INSERT INTO changes VALUES (?, ?, ?, ?, ?)", ((edit, *change) for change in changes)
         )
         self._write([(kind, key, after) for kind, key, _, after in changes])
-        return edit
-
-    def _replay(self, edit: Edit, undone: bool) -> Edit:
-        side = "before" if undone else "after"
-        rows = self._sql.execute(
-            f"SELECT kind, key, {side} FROM changes WHERE edit = ?", (edit.id,)
-        )
-        self._write(rows.fetchall())
-        self._sql.execute("UPDATE edits SET undone = ? WHERE id = ?", (undone, edit.id))
         return edit
 
     def _write(self, values: list[_Text]) -> None:
@@ -224,10 +270,10 @@ class Transaction:
             ((kind, revision) for kind in {row[0] for row in values}),
         )
 
-    def _edits(self, clause: str, *parameters: int) -> list[Edit]:
+    def _edits(self, clause: str, **parameters: int | str | None) -> list[Edit]:
         rows = self._sql.execute(
-            f"""SELECT id, time, summary, kinds, undone, changed, shots, mean_confidence, accuracy,
-            test_accuracy FROM (SELECT * FROM edits WHERE dropped_by IS NULL) {clause}""",
+            f"""SELECT id, time, summary, kinds, undone, author, changed, shots, mean_confidence,
+            accuracy, test_accuracy FROM (SELECT * FROM edits WHERE dropped_by IS NULL) {clause}""",
             parameters,
         )
         return [
@@ -238,8 +284,9 @@ class Transaction:
                 tuple(kinds.split()),
                 bool(undone),
                 None if effect[0] is None else Effect(*effect),
+                author,
             )
-            for number, time, summary, kinds, undone, *effect in rows
+            for number, time, summary, kinds, undone, author, *effect in rows
         ]
 
 
