@@ -120,7 +120,7 @@ def test_every_kind_of_write_keeps_the_checksum_right(tmp_path):
         write.record_effect(
             write.edit("é", {("k", "a"): [2.0], ("k", "b"): "x"}), Effect(0, 1, 1, 0.5)
         )
-        write.undo()
+        write.replay(write.neighbours()[0], undone=True)
         write.retract(write.edit("taken back", {("k", "a"): None}))
         write.record_effect(write.edit("last", {("k", "c"): 3}), Effect(0, 1, None, 1.0))
     Store(tmp_path)
