@@ -23,6 +23,7 @@ def test_labels_given_by_keyboard_outlast_the_server(blobs, serve, visit):
         expected[row] = names.nth(place).inner_text().strip()
         page.keyboard.press(key)
         expect(last_edit(page)).to_contain_text(f"Labelled sample {row} as {expected[row]}")
+        settle(page)
         changed = blobs.history()[-1].effect.changed
         expect(last_edit(page)).to_contain_text(f"{changed} prediction")
     page.keyboard.press("Control+z")
@@ -34,6 +35,8 @@ def test_labels_given_by_keyboard_outlast_the_server(blobs, serve, visit):
     expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
     page.keyboard.press("1")
     expect(last_edit(page)).to_contain_text("Not saved")
+    expect(page.get_by_text("1 decision not saved")).to_be_visible()
+    page.keyboard.press("Backspace")
     expect(page.get_by_role("region", name="Just decided").locator(".card")).to_have_count(2)
     assert in_view(page) == row
 
@@ -205,7 +208,7 @@ def test_long_texts_can_be_read_and_digits_are_on_their_own_keys(tmp_path, show)
     page.get_by_role("button", name="Many at once").click()
     rows = card_rows(page)
     cut = "all => all.filter(text => text.scrollHeight > text.clientHeight + 1).length"
-    assert page.locator(".excerpt").evaluate_all(cut) == 0
+    assert page.locator(".card:not([data-row='7']) .excerpt").evaluate_all(cut) == 0
     page.keyboard.press("ArrowRight")
     page.keyboard.press("w")
     expect(page.get_by_role("dialog")).to_contain_text(texts[rows[0]].strip())

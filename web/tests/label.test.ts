@@ -42,15 +42,73 @@ test("an undo is known by its step, although every edit has the same summary", a
   await shows(queue, 1);
 });
 
-test("a sample whose label is refused comes back, and stays when more are encoded", async () => {
-  server.ready = [5, 8];
+test("the queue neither waits for a fit nor runs dry, and undo works meanwhile", async () => {
+  server.ready = [...Array(80).keys()];
   await project.sync();
   const queue = mounted(() => new Queue());
+  await shows(queue, 0);
+  server.holdFit();
+  for (let row = 1; row <= 40; row++) {
+    queue.decide(row % 5 ? { label: "fox" } : { instead: "Skipped" });
+    expect(queue.current?.row).toBe(row);
+    await shows(queue, row);
+  }
+  expect(project.updating).toBe(true);
+  await Promise.all([queue.undo(), queue.undo()]);
+  expect([queue.current, ...queue.upcoming.slice(0, 3)].map((s) => s?.row)).toEqual([
+    38, 39, 40, 41,
+  ]);
+  queue.decide({ label: "owl" });
+  await shows(queue, 39);
+  expect(Object.values(server.state.decided).slice(37)).toEqual(["fox", "owl"]);
+
+  server.finishFit();
+  await until(() => expect(project.updating).toBe(false));
+  await until(() => expect(queue.decisions[0].changed).toBe(3));
+  expect(queue.decisions[1].changed).toBeUndefined();
+  expect(queue.current?.row).toBe(39);
+});
+
+test("an undone sample stays in view although the last fit has it as a shot", async () => {
+  const queue = mounted(() => new Queue());
+  queue.decide({ label: "fox" });
+  await until(() => expect(project.predictions.flags[0]).toBe(1));
+  server.holdFit();
+  await queue.undo();
+  flushSync();
+  expect(queue.current?.row).toBe(0);
+  server.finishFit();
+  await until(() => expect(project.predictions.flags[0]).toBe(0));
+  expect(queue.current?.row).toBe(0);
+});
+
+test("refused decisions stop the queue until they are sent again", async () => {
+  const queue = mounted(() => new Queue());
+  await shows(queue, 0);
+  server.refusal = "The disk is full.";
+  queue.decide({ label: "fox" });
+  queue.decide({ label: "owl" });
+  await until(() => expect(queue.refused).toHaveLength(2));
+  expect(queue.refused[0].refusal).toBe("The disk is full.");
+  queue.decide({ instead: "Junk" });
+  server.refusal = undefined;
+  queue.retry();
+  await shows(queue, 2);
+  expect(server.state.decided).toEqual({ 0: "fox", 1: "owl" });
+});
+
+test("undo takes back a refused label alone, whose sample stays when more are encoded", async () => {
+  server.ready = [3, 5, 8];
+  await project.sync();
+  const queue = mounted(() => new Queue());
+  queue.decide({ label: "owl" });
   await shows(queue, 5);
   server.refusal = "No.";
   queue.decide({ label: "fox" });
+  await queue.undo();
   await shows(queue, 5);
-  server.ready = [0, 1, 5, 8];
+  expect(server.state.decided).toEqual({ 3: "owl" });
+  server.ready = [0, 3, 5, 8];
   await project.sync();
   expect(queue.current).toMatchObject({ id: "5", row: 2 });
 });

@@ -23,16 +23,30 @@ class FakeServer {
   predict = (row: number) => row % 2;
   /** The message with which edits are refused. */
   refusal?: string;
+  /** While it is set, edits are saved but not fitted. */
+  #held?: { revision: number; state: State };
   #undo: { step: number; before: State }[] = [];
 
   get samples() {
     return `${this.source}: ${this.ready}`;
   }
 
+  holdFit() {
+    this.#held = { revision, state: structuredClone(this.state) };
+  }
+
+  finishFit() {
+    this.#held = undefined;
+  }
+
+  get #fit() {
+    return this.#held ?? { revision, state: this.state };
+  }
+
   change(edit: (state: State) => unknown = () => {}) {
     this.#undo.push({ step: ++revision + 1, before: structuredClone(this.state) });
     edit(this.state);
-    return { summary: "Edited", saved: true, effect: { changed: 0 }, revision };
+    return { summary: "Edited", saved: true, effect: { changed: 0 }, revision, step: revision + 1 };
   }
 
   async answer(request: Request): Promise<Response> {
@@ -40,21 +54,34 @@ class FakeServer {
     const body = request.method === "POST" ? JSON.parse((await request.text()) || "{}") : {};
     const counted = request.headers.get("X-Anyshot-Samples");
     const refuse = (status: number, detail: string) => Response.json({ detail }, { status });
+    const done = (outcome: object) => {
+      const atOnce = request.headers.get("X-Anyshot-Wait") === "saved";
+      return Response.json(atOnce ? { ...outcome, effect: null } : outcome);
+    };
+    const fit = this.#fit;
     const decide = (verdict: string) =>
       this.refusal
         ? refuse(400, this.refusal)
-        : Response.json(
+        : done(
             this.change(({ decided }) => {
               for (const row of body.rows) decided[this.ready[row]] = verdict;
             }),
           );
 
-    if (route === "status") return Response.json({ samples: this.samples, revision, jobs: [] });
+    if (route === "status") {
+      const revisions = { saved: revision, revision: fit.revision, predicted: fit.revision };
+      return Response.json({ samples: this.samples, ...revisions, changed: 3, jobs: [] });
+    }
+    if (route === "catch-up") {
+      await new Promise((resume) => setTimeout(resume, this.#held ? 10 : 0));
+      return new Response(null, { status: 204 });
+    }
     if (counted !== this.samples) return refuse(409, "The samples have changed.");
     switch (route) {
       case "overview":
         return Response.json({
-          revision,
+          revision: fit.revision,
+          predicted_revision: fit.revision,
           encoded: this.ready.length,
           step: this.#undo.at(-1)?.step ?? 1,
           classes: this.state.classes.map((own) => ({ ...own, spoken: own.name, taught_by: [] })),
@@ -68,14 +95,16 @@ class FakeServer {
       case "samples":
         return Response.json(body.rows.map(this.sample));
       case "queue": {
-        const open = [...this.ready.keys()].filter((row) => !this.state.decided[this.ready[row]]);
+        const open = [...this.ready.keys()].filter((row) => !fit.state.decided[this.ready[row]]);
         return Response.json(open.slice(0, body.n).map(this.sample));
       }
       case "labels":
         return decide(body.labels);
-      case "undo":
-        this.state = this.#undo.pop()!.before;
-        return Response.json({ summary: "Undid", saved: true, effect: {}, revision: ++revision });
+      case "undo": {
+        const { step, before } = this.#undo.pop()!;
+        this.state = before;
+        return done({ summary: "Undid", saved: true, effect: {}, revision: ++revision, step });
+      }
       default:
         return decide(route);
     }
@@ -89,7 +118,7 @@ class FakeServer {
   };
 
   #predictions() {
-    const { classes, decided } = this.state;
+    const { classes, decided } = this.#fit.state;
     const given = this.ready.map((row) => classes.findIndex(({ name }) => name === decided[row]));
     const junk = this.ready.map((row) => decided[row] === "junk");
     const numbers = given.map((own, row) => (own < 0 ? this.predict(this.ready[row]) : own));
@@ -99,7 +128,10 @@ class FakeServer {
         Float32Array.from(this.ready, (row) => 1 - row / N),
         Uint8Array.from(given, (own, row) => (junk[row] ? 2 : Number(own >= 0))),
       ],
-      { "X-Anyshot-Revision": `${revision}` },
+      {
+        "X-Anyshot-Revision": `${this.#fit.revision}`,
+        "X-Anyshot-Predicted": `${this.#fit.revision}`,
+      },
     );
   }
 }

@@ -48,7 +48,8 @@ def add_features(workspace: Workspace, features: Any, name: str | None) -> Outco
     subject = f"the learner {names[0]}" if len(names) == 1 else counted(len(names), "learner")
     if kept in before.dataset.lost:
         after = workspace.snapshot(wait=True)
-        return Outcome(f"Restored {subject}", True, after.effect(before), after.decisions.revision)
+        effect = after.effect(before)
+        return Outcome(f"Restored {subject}", True, effect, after.decisions.revision, None)
     if kept in workspace.decisions()[DecisionKind.FEATURES].values():
         raise AnyshotError("The project already has these features.")
 

@@ -30,7 +30,8 @@ class Adjustment:
     selected: int
     selected_changed: int
     """The selected samples whose predicted class changed."""
-    others_changed: int
+    others_changed: int | None
+    """None where the `outcome` has no effect to tell yet."""
     outcome: Outcome | None
     """None if no weight would help, so that nothing was changed."""
 
@@ -135,11 +136,9 @@ class Learners(LearnersView):
 
         outcome = self._workspace.edit(change, before)
         inside = self._workspace.snapshot(wait=True).changed(before, rows)
-        outside = outcome.effect.changed - inside
-        summary = (
-            f"{step}: {inside:,} of {counted(len(rows), 'selected sample')} changed class, "
-            f"and {counted(outside, 'other')}."
-        )
+        outside = max(0, outcome.effect.changed - inside) if outcome.effect else None
+        summary = f"{step}: {inside:,} of {counted(len(rows), 'selected sample')} changed class"
+        summary += "." if outside is None else f", and {counted(outside, 'other')}."
         return Adjustment(summary, weight, len(rows), inside, outside, outcome)
 
     def _known(self, learners: Names) -> tuple[Sequence[str], list[str]]:

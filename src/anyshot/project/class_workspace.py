@@ -1,6 +1,7 @@
 """A multi-label workspace, seen as the two-class problem of one of its classes."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from anyshot.errors import AnyshotError
@@ -20,15 +21,26 @@ class ClassWorkspace:
         return getattr(self._whole, name)
 
     def snapshot(self, wait: bool = False) -> ClassSnapshot:
-        snapshot = self._whole.snapshot(wait)
+        return self._of_class(self._whole.snapshot(wait))
+
+    def shown(self) -> ClassSnapshot:
+        whole = self._whole.shown()
+        snapshot, earlier = self._of_class(whole), whole.earlier
+        if earlier is None:
+            return snapshot
+        if any(record.id == self._class_id for record in earlier.decisions.classes):
+            return snapshot.standing_in(self._of_class(earlier))
+        return replace(snapshot, earlier=earlier)
+
+    def edit(self, change: Callable[[Draft], str], before: Snapshot | None = None) -> Outcome:
+        return self._whole.edit(
+            change, before.whole if isinstance(before, ClassSnapshot) else before
+        )
+
+    def _of_class(self, snapshot: Snapshot) -> ClassSnapshot:
         if not isinstance(snapshot, MultiLabelSnapshot):
             raise AnyshotError("Only a multi-label project is seen one class at a time.")
         for record in snapshot.decisions.classes:
             if record.id == self._class_id:
                 return snapshot.of_class(record.name)
         raise AnyshotError("That class is no longer in the project.")
-
-    def edit(self, change: Callable[[Draft], str], before: Snapshot | None = None) -> Outcome:
-        return self._whole.edit(
-            change, before.whole if isinstance(before, ClassSnapshot) else before
-        )

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import polars as pl
 
@@ -16,6 +17,7 @@ from anyshot.errors import EXPECTED, AnyshotError, CancelledError
 from anyshot.messages import counted, quoted
 from anyshot.project import undoing
 from anyshot.project.edits.draft import Draft
+from anyshot.project.effects import Effects
 from anyshot.project.fitting.multilabel import MultiLabelSnapshot, fit_multilabel_model
 from anyshot.project.fitting.snapshot import Snapshot, fit_model
 from anyshot.project.samples import truth
@@ -29,16 +31,22 @@ from anyshot.project.storage.origin import Origin
 from anyshot.project.storage.store import FIRST_EDIT, Effect, Store, Transaction
 from anyshot.project.sync import catch_up
 
+Stage = Literal["saved", "fitted", "predicted"]
+"""What happens to an edit, in order: it is stored, the model is fitted, the pool is predicted."""
+
 _STOPPED = (CancelledError, KeyboardInterrupt)
 _provisional = ContextVar("provisional", default=False)
+_awaited: ContextVar[Stage] = ContextVar("awaited", default="predicted")
 
 
-def provisional(allowed: bool = True) -> None:
+def provisional(allowed: bool = True, awaited: Stage = "predicted") -> None:
     """Let the rest of this thread or task have a snapshot at once, in place of a complete one.
 
     It is for the page, which must not freeze, and asks again when a newer snapshot is ready.
+    An edit then returns once it has reached the `awaited` stage.
     """
     _provisional.set(allowed)
+    _awaited.set(awaited if allowed else "predicted")
 
 
 @dataclass(frozen=True)
@@ -48,12 +56,17 @@ class Outcome:
     summary: str
     saved: bool
     """False if everything already was as asked, so that the history has no new step."""
-    effect: Effect
+    effect: Effect | None
+    """None only in an answer to the page, which does not wait for every prediction."""
     revision: int
+    step: int | None
+    """The id of the history's step that was made, undone or redone."""
 
     def __repr__(self) -> str:
         if not self.saved:
             return "There was nothing to change."
+        if self.effect is None:
+            return f"{self.summary}."
         return f"{self.summary}; {counted(self.effect.changed, 'prediction')} changed."
 
 
@@ -74,6 +87,7 @@ class Workspace:
         self.by: str | None = None
         """The name of whoever works here, where a call or a request gives none."""
         self.store = Store(self.folder)
+        self.effects = Effects(self.store)
         self._decisions = Decisions()
         self.loader = self._read(match_by)
         self._dataset: Dataset | None = None
@@ -89,6 +103,11 @@ class Workspace:
         with self.store.transaction() as transaction:
             self._decisions = decisions = self._decisions.refreshed(transaction)
         return decisions
+
+    def revision(self) -> int:
+        """That of the stored decisions, without reading them."""
+        with self.store.transaction() as transaction:
+            return max(transaction.revisions().values(), default=0)
 
     @property
     def name(self) -> str:
@@ -117,16 +136,24 @@ class Workspace:
         """The project as it now stands, with every sample encoded and every edit fitted.
 
         After `provisional`, it may be of an early part of the samples and, while another thread
-        is fitting, it is the snapshot before, unless asked to `wait`.
+        is fitting, it is the snapshot before, unless asked to `wait`. It always is that one if
+        edits are awaited only until they are saved.
         """
         if (pinned := self._pinned.get()) is not None:
             return pinned
+        if _awaited.get() == "saved" and self._snapshot and not wait:
+            return self._snapshot
         if _provisional.get():
             return self._refitted(wait)
         with self._encoding:
             if self._dataset is not None and not self._dataset.complete:
                 self._dataset = self.loader.dataset(self.decisions())
             return self._refitted()
+
+    def shown(self) -> Snapshot:
+        """`snapshot`. After `provisional` it may have earlier predictions, in place of a wait."""
+        snapshot = self.snapshot()
+        return self.effects.shown(snapshot) if _provisional.get() else snapshot
 
     @contextmanager
     def pinned(self) -> Iterator[Snapshot]:
@@ -245,6 +272,9 @@ class Workspace:
         with self.store.transaction(write=True) as transaction:
             edit = undoing.choose(transaction, self.author, undo, confirm)
             transaction.replay(edit, undone=undo)
+        summary = undoing.summary(edit, self.author)
+        if self._deferred(None):
+            return Outcome(summary, True, None, self._decisions.revision, edit.id)
         # Undo is the way out of states that cannot be fitted, so such a failure lets it stand.
         reasons = _STOPPED if undo else _STOPPED + EXPECTED
         try:
@@ -253,11 +283,13 @@ class Workspace:
             with self.store.transaction(write=True) as transaction:
                 undoing.reverse(transaction, edit)
             raise
-        summary = undoing.summary(edit, self.author)
-        return Outcome(summary, True, after.effect(before), after.decisions.revision)
+        effect = self._effect(after, before)
+        return Outcome(summary, True, effect, after.decisions.revision, edit.id)
 
     def _follow(self, before: Snapshot, summary: str, edit: int | None) -> Outcome:
         """Fit what was just saved, and record what it changed."""
+        if self._deferred(edit):
+            return Outcome(summary, edit is not None, None, self._decisions.revision, edit)
         try:
             after = self.snapshot(wait=True)
         except (*_STOPPED, *EXPECTED) as error:
@@ -270,14 +302,23 @@ class Workspace:
                     "Undo both to take it back."
                 ) from error
             raise
-        effect = after.effect(before)
-        if edit is not None:
-            # The edit itself is safe, so a full disk must not report it as lost.
-            with suppress(AnyshotError), self.store.transaction(write=True) as transaction:
-                transaction.record_effect(edit, effect)
-                if effect.test_accuracy is not None:
-                    transaction.record_marks(edit, after.test_set.marks.to_bytes())
-        return Outcome(summary, edit is not None, effect, after.decisions.revision)
+        effect = self._effect(after, before, edit)
+        return Outcome(summary, edit is not None, effect, after.decisions.revision, edit)
+
+    def _deferred(self, edit: int | None) -> bool:
+        """Whether not even the fit is awaited. Unless all is, the effect is recorded later."""
+        if _awaited.get() != "predicted":
+            self.effects.expect(self.decisions().revision, edit)
+        return _awaited.get() == "saved"
+
+    def _effect(
+        self, after: Snapshot, before: Snapshot | None, edit: int | None = None
+    ) -> Effect | None:
+        if _awaited.get() != "predicted":
+            return self.effects.measure(after) if after.model.is_quick else None
+        effect = self.effects.measure(after, before)
+        self.effects.record(edit, after, effect)
+        return effect
 
     def _true_names(self, dataset: Dataset, decisions: Decisions) -> pl.Series:
         name = decisions.settings.truth

@@ -34,13 +34,19 @@ class Jobs:
     """Work becomes a job once it reports progress, whether in a request or in the background."""
 
     def __init__(self) -> None:
-        self.failure: str | None = None
-        """Why the last background work stopped, if it failed."""
+        self._failures: dict[Hashable, str] = {}
+        self.stopping = False
+        """Whether all work has been cancelled, as it is when the server stops."""
         self._current: ContextVar[_Running | None] = ContextVar("job", default=None)
         self._running: dict[int, _Running] = {}
         self._ids = count(1)
         self._threads: dict[Hashable, threading.Thread] = {}
         self._lock = threading.Lock()
+
+    @property
+    def failure(self) -> str | None:
+        """Why some background work failed, until work under its key has succeeded."""
+        return next(reversed(self._failures.copy().values()), None)
 
     def running(self) -> list[Job]:
         return [running.job for running in self._running.copy().values() if running.job]
@@ -72,6 +78,7 @@ class Jobs:
 
     def cancel(self, job: int | None = None) -> None:
         """Stop a job, or all of them, when it next reports."""
+        self.stopping |= job is None
         for running in self._running.copy().values():
             running.cancelled |= job in (None, running.id)
 
@@ -79,17 +86,19 @@ class Jobs:
         """Run the page's `work` in the background, unless work under this key is still running."""
         with self._lock:
             if key not in self._threads or not self._threads[key].is_alive():
-                self._threads[key] = threading.Thread(target=self._run, args=[work], daemon=True)
+                self._threads[key] = threading.Thread(
+                    target=self._run, args=[key, work], daemon=True
+                )
                 self._threads[key].start()
             return self._threads[key]
 
-    def _run(self, work: Callable[[], object]) -> None:
+    def _run(self, key: Hashable, work: Callable[[], object]) -> None:
         provisional()
         try:
             with self.tracking():
                 work()
-            self.failure = None
+            self._failures.pop(key, None)
         except CancelledError:
             pass
         except EXPECTED as error:
-            self.failure = in_words(reason(error))
+            self._failures[key] = in_words(reason(error))

@@ -1,6 +1,7 @@
 """What a server serves, and how routes reach it."""
 
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Annotated, Any, cast
@@ -11,8 +12,13 @@ from anyshot.api.one_class import OneClass
 from anyshot.api.project import Project
 from anyshot.errors import CancelledError
 from anyshot.project.samples.dataset import RECOUNTED
-from anyshot.project.workspace import Workspace, provisional
+from anyshot.project.workspace import Stage, Workspace, provisional
 from anyshot.server.jobs import Job, Jobs
+
+WAIT_SECONDS = 0.3
+"""The longest wait of a request for work in the background. A browser has few connections."""
+STALE_SECONDS = 15
+"""A pass over the pool gives way to a newer edit, until predictions have trailed for this long."""
 
 
 @dataclass(frozen=True)
@@ -22,8 +28,16 @@ class Status:
 
     Sent back as the header X-Anyshot-Samples, it has a request about other rows refused.
     """
+    saved: int
+    """The revision that is stored."""
     revision: int
-    """Of the predictions that the other routes give."""
+    """The one that is fitted, which the other routes answer for."""
+    predicted: int
+    """The one for which every sample has been predicted."""
+    changed: int
+    """How many predictions differ between that one and the one that was predicted before it."""
+    predicting: float
+    """The part of the pool, from 0 to 1, that a pass under way has predicted."""
     map: str
     """Changes when there is a newer layout to fetch."""
     jobs: list[Job]
@@ -41,6 +55,8 @@ class Workbench:
     jobs: Jobs = field(default_factory=Jobs)
     paused: bool = False
     """Whether `prepare` was cancelled, and has not been called since."""
+    _predicting: float = 0
+    _trailing_since: float | None = None
     _preparing: threading.Lock = field(default_factory=threading.Lock)
 
     def prepare(self) -> None:
@@ -56,18 +72,67 @@ class Workbench:
                 self.paused = True
 
     def status(self) -> Status:
-        """It never waits. If another process has edited the project, a fit is begun."""
+        """It never waits. It begins the work that saved edits still need, whoever made them."""
         project, jobs = self.project, self.jobs
         snapshot = project.workspace.latest if project else None
         # An export finishes an encoding that was cancelled.
         paused = self.paused and not (snapshot and snapshot.dataset.complete)
         work = jobs.running(), jobs.failure, paused
         if project is None or snapshot is None:
-            return Status(None, 0, "", *work)
-        revision = snapshot.decisions.revision
-        if project.workspace.decisions().revision != revision:
-            jobs.start("fit", project.workspace.snapshot)
-        return Status(snapshot.dataset.order, revision, project.map.version, *work)
+            return Status(None, 0, 0, 0, 0, 0, "", *work)
+        saved, fitted = self.catch_up(), snapshot.decisions.revision
+        last = project.workspace.effects.latest
+        predicted, changed = (last.revision, last.effect.changed) if last else (0, 0)
+        order, layout = snapshot.dataset.order, project.map.version
+        return Status(order, saved, fitted, predicted, changed, self._predicting, layout, *work)
+
+    def catch_up(self, wait: bool = False) -> int:
+        """Begin to fit the saved edits, or else to predict the pool. Gives the saved revision.
+
+        One fit takes in all the edits that were saved during the fit before it.
+        """
+        if self.project is None or (snapshot := self.project.workspace.latest) is None:
+            return 0
+        workspace, work = self.project.workspace, None
+        saved = workspace.revision()
+        fitted = saved == snapshot.decisions.revision
+        if not workspace.effects.are_measured(snapshot):
+            self._trailing_since = since = self._trailing_since or time.monotonic()
+            overdue = time.monotonic() - since > STALE_SECONDS
+            if fitted or overdue:
+                work = self.jobs.start("predict", lambda: self._predict(workspace, overdue))
+        else:
+            self._trailing_since = None
+        if not fitted:
+            work = self.jobs.start("fit", lambda: self._fit(workspace))
+        if work and wait:
+            work.join(WAIT_SECONDS)
+        return saved
+
+    def _fit(self, workspace: Workspace) -> None:
+        # It does not queue behind an edit's own fit, which it would start again if cancelled.
+        before, snapshot = workspace.latest, workspace.snapshot()
+        if snapshot is before:
+            time.sleep(WAIT_SECONDS / 10)
+        elif snapshot.model.is_quick:
+            workspace.effects.measure(snapshot)
+
+    def _predict(self, workspace: Workspace, overdue: bool) -> None:
+        snapshot = workspace.latest
+        assert snapshot is not None
+
+        def progress(_: str, done: int, total: int) -> None:
+            self._predicting = done / total
+            superseded = workspace.revision() != snapshot.decisions.revision
+            if self.jobs.stopping or (superseded and not overdue):
+                raise CancelledError
+
+        try:
+            snapshot.model.predict_all(progress)
+            workspace.effects.measure(snapshot)
+            self._trailing_since = None
+        finally:
+            self._predicting = 0
 
 
 async def _workbench(request: Request) -> Workbench:
@@ -84,6 +149,10 @@ ChosenClass = Annotated[int | None, Header(alias="X-Anyshot-Class", include_in_s
 """The id of a multi-label project's class, to have the project answer as one of two classes."""
 
 
+Awaited = Annotated[Stage, Header(alias="X-Anyshot-Wait", include_in_schema=False)]
+"""The stage at which an edit is answered. With "saved", no request waits for a fit."""
+
+
 class _WithClassChosen:
     """A project whose views, and labels, are those of one class."""
 
@@ -96,14 +165,18 @@ class _WithClassChosen:
 
 
 async def _project(
-    request: Request, workbench: WorkbenchDep, order: Order = None, chosen: ChosenClass = None
+    request: Request,
+    workbench: WorkbenchDep,
+    order: Order = None,
+    chosen: ChosenClass = None,
+    awaited: Awaited = "predicted",
 ) -> Project:
     """Refuses a request whose rows were counted among other samples than the present ones.
 
     Downloads, which are all under /export, wait for the whole and current state. The rest do not.
     """
     # It is set either way, since a request can inherit the context of the one before it.
-    provisional("/export/" not in request.url.path)
+    provisional("/export/" not in request.url.path, awaited)
     snapshot = workbench.project.workspace.latest if workbench.project else None
     if workbench.project is None or snapshot is None:
         raise HTTPException(409, "The project is still being prepared.")

@@ -149,7 +149,7 @@ def evaluate(
     if not len(rows):
         raise AnyshotError(_NOTHING_TO_SCORE)
     known = snapshot.class_names(np.maximum(numbers[rows], UNLABELLED))
-    predicted = snapshot.class_names(snapshot.model.predict(candidates).predicted[rows])
+    predicted = snapshot.class_names(snapshot.model.predictions_of(rows, candidates).predicted)
     seen = set(snapshot.class_names(np.flatnonzero(snapshot.shots_by_class)))
     names = known.fill_null(true_names.gather(rows))
     return replace(

@@ -59,6 +59,8 @@ class LearnerSummary:
 class Overview:
     name: str
     revision: int
+    predicted_revision: int
+    """That of the figures about predictions. In the page it trails while they are being updated."""
     source: str
     kind: SampleKind
     has_images: bool
@@ -138,7 +140,7 @@ class Unfinished:
 
 
 def overview(workspace: Workspace) -> Overview:
-    snapshot = workspace.snapshot()
+    snapshot = workspace.shown()
     dataset, decisions, model = snapshot.dataset, snapshot.decisions, snapshot.model
     with workspace.store.transaction() as transaction:
         undo, redo = transaction.neighbours()
@@ -149,6 +151,7 @@ def overview(workspace: Workspace) -> Overview:
     return Overview(
         name=workspace.name,
         revision=decisions.revision,
+        predicted_revision=snapshot.predicted_revision,
         source=str(workspace.source_path),
         kind=dataset.whole.kind,
         has_images=dataset.whole.images is not None,

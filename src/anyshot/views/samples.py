@@ -76,6 +76,8 @@ class SampleStates:
     """One entry for each sample, as of one revision of the project."""
 
     revision: int
+    predicted_revision: int
+    """As in `Overview`."""
     classes: IntArray
     """The number of its label or predicted class; -1 if it has neither."""
     confidence: FloatArray
@@ -97,10 +99,11 @@ class SamplesView:
         return describe(snapshot, snapshot.dataset.rows(samples))
 
     def states(self) -> SampleStates:
-        snapshot = self._workspace.snapshot()
+        snapshot = self._workspace.shown()
         shot, junk = snapshot.supervision.labels != UNLABELLED, snapshot.supervision.junk
         return SampleStates(
             revision=snapshot.decisions.revision,
+            predicted_revision=snapshot.predicted_revision,
             classes=search.classes_of(snapshot),
             confidence=snapshot.model.predictions.confidence,
             shot=shot,
@@ -200,6 +203,7 @@ def describe(snapshot: Snapshot, rows: IntArray) -> list[Sample]:
         return []
     names, supervision, model = snapshot.decisions.class_names, snapshot.supervision, snapshot.model
     distributions = model.distributions(rows)
+    confidences = model.predictions_of(rows).confidence.tolist()
     contents = snapshot.dataset.source.samples[rows, ["id", "text"]].iter_rows()
     labels = as_texts(snapshot.labels(rows))
     predicted = [
@@ -214,11 +218,11 @@ def describe(snapshot: Snapshot, rows: IntArray) -> list[Sample]:
             answers=_answers(snapshot, row),
             predicted=given,
             junk=supervision.junk is not None and bool(supervision.junk[row]),
-            confidence=float(model.predictions.confidence[row]),
+            confidence=confidence,
             likeliest=_likeliest(shares, names, given),
         )
-        for row, (sample, text), shares, label, given in zip(
-            rows, contents, distributions, labels, predicted, strict=True
+        for row, (sample, text), shares, label, given, confidence in zip(
+            rows, contents, distributions, labels, predicted, confidences, strict=True
         )
     ]
 

@@ -98,7 +98,7 @@ def _prospects(snapshot: Snapshot, added: IntArray) -> tuple[IntArray, IntArray,
     supervision = replace(snapshot.supervision, labels=labels, junk=ignored)
     coverage = neighbours.coverage(model.features, supervision, model.fit.weights)
     owners = coverage.shots[coverage.owner]
-    doubtful = model.predictions.confidence[coverage.pool] < UNSURE
+    doubtful = model.predictions_of(coverage.pool).confidence < UNSURE
     scale = len(pool) / max(len(witnesses), 1)
     covers, unsure = (
         np.rint(scale * np.bincount(rows, minlength=n)).astype(np.int64)
@@ -116,6 +116,6 @@ def _reason(snapshot: Snapshot, row: int, covers: int, unsure: int, exact: bool)
         reach = "Few others are like it."
     if not snapshot.model.taught.any():
         return f"Typical of its region. Would cover {samples}."
-    if snapshot.model.predictions.confidence[row] < UNSURE:
+    if snapshot.model.predictions_of(np.array([row])).confidence[0] < UNSURE:
         return f"The model is unsure of it. {reach}"
     return reach

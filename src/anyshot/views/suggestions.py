@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from anyshot.cache.keys import digest
 from anyshot.errors import AnyshotError
 from anyshot.methods.contracts import ShotAdvice
-from anyshot.methods.fewshot.duplicates import one_of_each
 from anyshot.numerics.arrays import IntArray
 from anyshot.project.fitting.snapshot import Snapshot, apart_from
 from anyshot.views.naming import listing, texts
@@ -40,8 +40,10 @@ def _one_of_each(
     pool = snapshot.supervision.pool
     rows = pool if region is None else np.intersect1d(pool, region)
     fresh = apart_from(rows, np.concatenate(passed), groups)
-    excluded = np.setdiff1d(rows, one_of_each(fresh, groups[fresh]), assume_unique=True)
-    key = "suggestions", n, None if region is None else region.tobytes(), excluded.tobytes()
+    first = np.full(len(groups), len(groups))
+    np.minimum.at(first, groups[fresh], fresh)
+    excluded = rows[first[groups[rows]] != rows]
+    key = "suggestions", n, digest(region, excluded)
     fit = snapshot.model.fit
     return snapshot.model.recent(
         key, lambda: fit.recommend_shots(min(n, len(groups)), region, excluded)
@@ -61,6 +63,6 @@ def listed(snapshot: Snapshot, n: int) -> pl.DataFrame:
         rows,
         label=predicted.clear(len(rows)),
         predicted=predicted,
-        confidence=snapshot.model.predictions.confidence[rows].astype(float).round(4),
+        confidence=snapshot.model.predictions_of(rows).confidence.astype(float).round(4),
         **texts(snapshot, rows),
     )

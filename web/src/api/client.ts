@@ -24,7 +24,8 @@ export const CLASS_HEADER = "X-Anyshot-Class";
 /** The typed API. A call that fails throws an `ApiError`. */
 export const api = createClient<paths>({
   baseUrl: base,
-  headers: { "X-Anyshot-Token": token },
+  // No edit waits for the whole pool to be predicted: `project` follows that.
+  headers: { "X-Anyshot-Token": token, "X-Anyshot-Wait": "fitted" },
 });
 
 api.use({
@@ -58,6 +59,9 @@ export async function body<T>(answer: Answer<T>): Promise<T> {
   return (await answer).data!;
 }
 
+/** Options for an edit that is answered once it is saved, or a question that the last fit answers. */
+export const AT_ONCE = { headers: { "X-Anyshot-Wait": "saved" } };
+
 /** Options for a route that answers with raw arrays, and for one that answers with a file. */
 export const RAW = { parseAs: "arrayBuffer" } as const;
 export const FILE = { parseAs: "blob" } as const;
@@ -68,6 +72,9 @@ export const uploading = (file: File) => ({
   body: file as never,
   bodySerializer: () => file,
 });
+
+/** The size of an image that is shown on its own. */
+export const LARGE_IMAGE = 1024;
 
 /** The address of a sample's image, at most `size` pixels a side. */
 export function imageUrl(row: number, size = 192): string {

@@ -24,6 +24,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/catch-up": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Catch Up
+         * @description Answers when the next stage of work on the saved edits ends, or else after a moment.
+         */
+        post: operations["catch_up"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/jobs/{job}": {
         parameters: {
             query?: never;
@@ -1723,7 +1743,7 @@ export interface components {
             /** Selected Changed */
             selected_changed: number;
             /** Others Changed */
-            others_changed: number;
+            others_changed: number | null;
             outcome: components["schemas"]["Outcome"] | null;
         };
         /**
@@ -2319,6 +2339,8 @@ export interface components {
             /** Undone */
             undone: boolean;
             effect: components["schemas"]["Effect"] | null;
+            /** Author */
+            author: string | null;
         };
         /**
          * Effect
@@ -2446,9 +2468,11 @@ export interface components {
             summary: string;
             /** Saved */
             saved: boolean;
-            effect: components["schemas"]["Effect"];
+            effect: components["schemas"]["Effect"] | null;
             /** Revision */
             revision: number;
+            /** Step */
+            step: number | null;
             /** Added */
             added: number;
             /** Replaced */
@@ -2459,6 +2483,11 @@ export interface components {
             new_classes: string[];
             /** Notes */
             notes: string[];
+            /**
+             * Conflicts
+             * @default 0
+             */
+            conflicts?: number;
         };
         /** Labels */
         Labels: {
@@ -2647,9 +2676,11 @@ export interface components {
             summary: string;
             /** Saved */
             saved: boolean;
-            effect: components["schemas"]["Effect"];
+            effect: components["schemas"]["Effect"] | null;
             /** Revision */
             revision: number;
+            /** Step */
+            step: number | null;
         };
         /** Overview */
         Overview: {
@@ -2657,6 +2688,8 @@ export interface components {
             name: string;
             /** Revision */
             revision: number;
+            /** Predicted Revision */
+            predicted_revision: number;
             /** Source */
             source: string;
             /**
@@ -2735,6 +2768,8 @@ export interface components {
             answers: number;
             /** States */
             states: number;
+            /** Multilabel */
+            multilabel: boolean;
             more: components["schemas"]["Forecast"] | null;
             /** Given */
             given: number | null;
@@ -2941,8 +2976,16 @@ export interface components {
         Status: {
             /** Samples */
             samples: string | null;
+            /** Saved */
+            saved: number;
             /** Revision */
             revision: number;
+            /** Predicted */
+            predicted: number;
+            /** Changed */
+            changed: number;
+            /** Predicting */
+            predicting: number;
             /** Map */
             map: string;
             /** Jobs */
@@ -3253,6 +3296,24 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Status"];
                 };
+            };
+        };
+    };
+    catch_up: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
         };
     };

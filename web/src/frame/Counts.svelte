@@ -20,18 +20,21 @@
   </li>
   {#if accuracy !== null && project.whole.multilabel}
     <li
+      class={{ outdated: project.lagging }}
       data-tip="Precision and recall in one figure, over all classes, against the ground truth. The model never sees that truth."
     >
       {percent(accuracy, 1)} micro-F1
     </li>
   {:else if accuracy !== null}
     <li
+      class={{ outdated: project.lagging }}
       data-tip="The share of unlabelled samples whose prediction matches the ground truth. The model never sees that truth."
     >
       {percent(accuracy, 1)} right
     </li>
   {:else if mean_confidence !== null && project.discerning && !project.whole.multilabel}
     <li
+      class={{ outdated: project.lagging }}
       data-tip="The mean gap between a sample’s two likeliest classes, from 0 to 1. It is not an accuracy: the Trust tab measures that."
     >
       {decimal(mean_confidence)} confidence
@@ -67,6 +70,9 @@
     height: 20px;
     overflow: hidden;
     line-height: 20px;
+  }
+  .outdated {
+    font-style: italic;
   }
   .about {
     max-width: 440px;

@@ -10,7 +10,7 @@
   let { onclose }: { onclose: () => void } = $props();
 
   const PAGE = 200;
-  const history = query(() => api.GET("/api/history"), { renumber: rowless });
+  const history = query(() => api.GET("/api/history"), { renumber: rowless, eager: true });
   const steps = $derived(folded(history.current ?? []).reverse());
   const present = $derived(steps.find((step) => !step.undone));
   const scored = $derived(steps.some((step) => step.effect?.accuracy != null));

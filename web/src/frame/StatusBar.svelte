@@ -10,11 +10,11 @@
   import { toasts } from "../state/toasts.svelte";
   import Busy from "../ui/Busy.svelte";
   import Button from "../ui/Button.svelte";
-  import { count } from "../ui/format";
+  import { count, percent } from "../ui/format";
   import JobProgress from "../ui/JobProgress.svelte";
 
   const { next_step: step, encoded, samples, unchecked } = $derived(project.overview);
-  const { jobs, failure } = $derived(project.status!);
+  const { jobs, failure, predicting } = $derived(project.status!);
   const encoding = $derived(encoded < samples && jobs.length > 0);
   const arrived = $derived(step.action === "label" && navigation.tab === "label");
   const toast = $derived(toasts.current);
@@ -43,6 +43,15 @@
     {#if !encoding}
       <Button small onclick={() => attempt(api.POST("/api/encode"))}>Encode the rest</Button>
     {/if}
+  {/if}
+  {#if project.lagging}
+    <span
+      class="updating row muted"
+      data-tip="Your edits are saved. The map’s colours, the counts and the learners’ figures are from before them, until every sample has been predicted again."
+    >
+      <Busy label="Updating predictions" />Updating predictions
+      {#if predicting}<span class="number">{percent(predicting)}</span>{/if}
+    </span>
   {/if}
   {#each preparing as file (file)}
     <span class="row">
@@ -85,6 +94,9 @@
     padding: 1px 8px;
     border: 1px dashed var(--muted);
     border-radius: var(--radius);
+  }
+  .updating {
+    flex: none;
   }
   .failure {
     color: var(--bad);

@@ -37,10 +37,10 @@
   const examples = $derived.by(() => {
     const { flags, classes } = project.predictions;
     const rows = project.classes.map((): number[] => []);
-    flags.forEach((flag, row) => {
+    for (let row = flags.indexOf(SHOT); row >= 0; row = flags.indexOf(SHOT, row + 1)) {
       const own = rows[classes[row]];
-      if (flag & SHOT && own && own.length < EXAMPLES) own.push(row);
-    });
+      if (own && own.length < EXAMPLES) own.push(row);
+    }
     return rows;
   });
 

@@ -9,6 +9,7 @@
   import Button from "../ui/Button.svelte";
   import ClassPicker from "../ui/ClassPicker.svelte";
   import EmptyState from "../ui/EmptyState.svelte";
+  import { plural } from "../ui/format";
   import SampleContent from "../ui/SampleContent.svelte";
   import Choices from "./Choices.svelte";
   import { Queue, ranked } from "./queue.svelte";
@@ -65,6 +66,18 @@
     </figure>
   {/if}
   <div class="answers stack" data-repeats="slow">
+    {#if queue.refused.length}
+      <div class="refused row" role="alert">
+        <span class="grow">
+          <strong>{plural(queue.refused.length, "decision")} not saved.</strong>
+          {queue.refused[0].refusal}
+        </span>
+        <Button kind="primary" onclick={queue.retry}>Try again</Button>
+        <Button shortcut="Backspace" tip="Decide on those samples again" onclick={queue.undo}>
+          Go back
+        </Button>
+      </div>
+    {/if}
     <div class="row">
       <ClassPicker
         everywhere
@@ -117,7 +130,7 @@
       <Button
         shortcut="Backspace"
         data-repeats="fast"
-        disabled={!project.overview.undo}
+        disabled={!project.overview.undo && !queue.decisions.length}
         onclick={queue.undo}
       >
         Undo
@@ -146,6 +159,11 @@
   }
   [aria-busy="true"] .content {
     opacity: 0.35;
+  }
+  .refused {
+    padding: 8px;
+    border: 1px solid var(--bad);
+    border-radius: var(--radius);
   }
   .answers {
     gap: 6px;

@@ -16,16 +16,25 @@
     <h3 class="small muted">Just decided</h3>
     <div class="cards">
       {#each queue.decisions.slice(0, SHOWN) as decision (decision)}
-        {const { sample, verdict, saved } = $derived(decision)}
+        {const { sample, verdict, saved, changed, refusal } = $derived(decision)}
         <SampleCard {sample}>
           {#snippet caption()}
             {#if "label" in verdict}<ClassChip
                 name={project.presentName(verdict.label) ?? verdict.label}
                 brief
               />{:else}{verdict.instead}{/if}
-            <span class="muted truncate" data-tip="How many predictions this changed">
-              {saved ? `${count(saved.changed)} changed` : "Saving…"}
-            </span>
+            {#if refusal}
+              <span class="refused truncate" data-tip={refusal}>Not saved</span>
+            {:else if changed === undefined}
+              <span class="muted truncate">{saved ? "Saved" : "Saving…"}</span>
+            {:else}
+              <span
+                class="muted truncate"
+                data-tip="How many predictions this changed, with any just before it that show no count"
+              >
+                {count(changed)} changed
+              </span>
+            {/if}
           {/snippet}
         </SampleCard>
       {:else}
@@ -41,7 +50,7 @@
       Up next
     </h3>
     <div class="cards">
-      {#each queue.upcoming as sample (sample.id)}
+      {#each queue.upcoming.slice(0, SHOWN) as sample (sample.id)}
         <SampleCard {sample} onclick={() => (queue.current = sample)} />
       {/each}
     </div>
@@ -72,6 +81,9 @@
     height: 104px;
     margin-top: 4px;
     overflow: hidden;
+  }
+  .refused {
+    color: var(--bad);
   }
   p {
     grid-column: 1 / -1;

@@ -1,16 +1,15 @@
 import { untrack } from "svelte";
 import { SvelteMap } from "svelte/reactivity";
-import { api } from "../api/client";
 import type { Outcome, Sample } from "../api/schema";
-import { label, labelSet, setAside, skip, undo } from "../state/edits";
+import { label, labelSet, setAside, skip, undoAtOnce, type EditOptions } from "../state/edits";
 import { project, whenRenumbered } from "../state/project.svelte";
-import { query, querySamples } from "../state/query.svelte";
+import { querySamples } from "../state/query.svelte";
 import { moveSamples } from "../state/rows";
 import { labelOf, toggled } from "../ui/labelSets";
+import { Suggestions } from "./suggestions.svelte";
 
-const LENGTH = 12;
-/** How long the user waits for suggestions that know of the last label, before older ones serve. */
-const PATIENCE_MS = 500;
+/** Undo reaches further back than this many decisions, but then brings no sample into view. */
+const REMEMBERED = 500;
 
 /** The class or classes given, else what is done instead. */
 export type Verdict = { label: string } | { instead: "Skipped" | "Junk" };
@@ -18,68 +17,85 @@ export type Verdict = { label: string } | { instead: "Skipped" | "Junk" };
 /** What a key press makes of a sample. */
 type Choice = (sample: Sample) => Verdict | undefined;
 
-export interface Decision {
+export class Decision {
   sample: Sample;
-  verdict: Verdict;
   /** Undefined until the server has saved it. `step` is its place in the history. */
-  saved?: { step: number; changed: number };
-}
+  saved = $state.raw<{ step: number; revision: number }>();
+  /** How many predictions it changed, if that has been counted. */
+  changed = $state<number>();
+  /** Why it was not saved. */
+  refusal = $state<string>();
 
-function save(row: number, verdict: Verdict): Promise<Outcome | undefined> {
-  if ("label" in verdict) {
-    return project.overview.multilabel ? labelSet(row, verdict.label) : label([row], verdict.label);
+  constructor(
+    sample: Sample,
+    readonly verdict: Verdict,
+  ) {
+    this.sample = $state.raw(sample);
   }
-  return verdict.instead === "Junk" ? setAside([row]) : skip([row]);
+
+  isKnownAt(revision: number): boolean {
+    return this.saved !== undefined && this.saved.revision <= revision;
+  }
 }
 
-/** The samples to label, one at a time. The sample in view changes only by the user's own act. */
+function save(row: number, verdict: Verdict, options: EditOptions): Promise<Outcome | undefined> {
+  if ("label" in verdict) {
+    if (project.overview.multilabel) return labelSet(row, verdict.label, options);
+    return label([row], verdict.label, options);
+  }
+  return verdict.instead === "Junk" ? setAside([row], true, options) : skip([row], options);
+}
+
+/**
+ * The samples to label, one at a time. The sample in view changes only by the user's own act, and
+ * the next one appears at once: saving and fitting follow.
+ */
 export class Queue {
   current = $state.raw<Sample>();
   /** The latest first. */
-  decisions = $state<Decision[]>([]);
-  #batch = $state.raw<Sample[]>([]);
-  #timer = 0;
-  /** Keys pressed between two samples, each of which goes to the next sample to appear. */
+  decisions = $state.raw<Decision[]>([]);
+  /** Samples that undo has moved out of view again, which come before any suggestion. */
+  #returned = $state.raw<Sample[]>([]);
+  /** By sample id, the revision in which its decision was undone. */
+  #reopened = new SvelteMap<string, number>();
+  /** Keys pressed while no sample is in view, each of which goes to the next one to appear. */
   #early: Choice[] = [];
   #undoing = 0;
+  #lastSave: Promise<unknown> = Promise.resolve();
   /** By sample id, where the user has changed them. Undo brings a sample back with its ticks. */
   #ticks = new SvelteMap<string, string[]>();
-  #suggestions = query(() => api.POST("/api/queue", { body: { n: LENGTH } }));
-  /** What the model says now of the batch, which may have been chosen several labels ago. */
-  #latest = querySamples(() =>
-    [...this.#batch, ...(this.current ? [this.current] : [])].map(({ row }) => row),
-  );
-  #saving = $derived(this.decisions.some(({ saved }) => !saved));
+  #suggestions = new Suggestions(this);
+  /** What the model says now of the sample in view, which was suggested before the last label. */
+  #latest = querySamples(() => (this.current ? [this.current.row] : []));
 
-  upcoming = $derived(
-    this.#batch
-      .filter((sample) => sample.row !== this.current?.row && this.#open(sample))
-      .map((sample) => this.updated(sample)),
+  upcoming: Sample[] = $derived.by(() => {
+    const { samples, revision } = this.#suggestions.batch;
+    const taken = [this.current, ...this.#returned].map((sample) => sample?.row);
+    return [
+      ...this.#returned.filter((sample) => sample !== this.current && this.isOpen(sample, 0)),
+      ...samples.filter((sample) => !taken.includes(sample.row) && this.isOpen(sample, revision)),
+    ];
+  });
+  unfitted: number = $derived(
+    1 + this.decisions.filter((decision) => !decision.isKnownAt(project.fitted)).length,
   );
+  /** While there are any, the queue takes no further decision. */
+  refused = $derived(this.decisions.filter(({ refusal }) => refusal));
   error = $derived(this.#suggestions.error);
-  finished = $derived(
-    !this.#saving && !this.#suggestions.loading && this.#suggestions.current?.length === 0,
-  );
+  finished = $derived(this.#suggestions.exhausted && !this.upcoming.length);
 
   constructor() {
     $effect(() => {
-      const fresh = this.#suggestions.current;
-      if (!fresh || this.#saving || this.#suggestions.loading) return;
+      void [this.#suggestions.batch, this.finished, project.overview];
       untrack(() => {
-        // A batch is chosen to cover different ground, so it is not swapped under a sample of its own.
-        if (!this.current || this.upcoming.length < 3) this.#batch = fresh;
+        this.#followOthers();
         this.#advance();
-        if (!fresh.length) this.#early = [];
+        if (this.finished && !this.current && !this.#undoing) this.#early = [];
       });
     });
 
-    $effect(() => {
-      void project.overview;
-      untrack(() => this.#catchUp());
-    });
-
     whenRenumbered((move) => {
-      this.#batch = moveSamples(this.#batch, move);
+      this.#returned = moveSamples(this.#returned, move);
       this.current &&= moveSamples([this.current], move).at(0);
       this.decisions = this.decisions.filter((decision) => {
         const [moved] = moveSamples([decision.sample], move);
@@ -90,6 +106,7 @@ export class Queue {
 
   /** Decide on the sample in view, or else on the next, and go on before that has been saved. */
   decide(choice: Verdict | Choice) {
+    if (this.refused.length) return;
     if (!this.current && !this.#undoing && (this.finished || this.error)) return;
     this.#early.push(typeof choice === "function" ? choice : () => choice);
     this.#advance();
@@ -123,60 +140,83 @@ export class Queue {
   undo = async () => {
     if (this.#early.pop()) return;
     this.#undoing++;
-    await undo();
+    // If the last decision turns out not to be saved, undo must not take back the one before it.
+    await this.#lastSave;
+    if (this.refused.length) for (const decision of this.refused) this.#takeBack(decision);
+    else {
+      const outcome = await undoAtOnce();
+      const undone = this.decisions.find(({ saved }) => saved && saved.step === outcome?.step);
+      if (undone) {
+        this.#reopened.set(undone.sample.id, outcome!.revision);
+        this.#takeBack(undone);
+      }
+    }
     this.#undoing--;
-    this.#catchUp();
     this.#advance();
+  };
+
+  /** Send the refused decisions again, in the order in which they were made. */
+  retry = () => {
+    for (const decision of this.refused.toReversed()) this.#save(decision);
   };
 
   updated(sample: Sample): Sample {
     return this.#latest.current?.find(({ row }) => row === sample.row) ?? sample;
   }
 
-  #open({ row }: Sample): boolean {
-    const saving = this.decisions.some(({ sample, saved }) => sample.row === row && !saved);
-    return !saving && !project.predictions.flags[row];
+  /** Whether nothing is decided about a sample that was suggested at this revision. */
+  isOpen(sample: Sample, revision: number): boolean {
+    const own = this.decisions.find((decision) => decision.sample.row === sample.row);
+    return (!own || own.isKnownAt(revision)) && !this.#isFlagged(sample);
+  }
+
+  /** Whether the last fit has it as a shot or as junk, and that has not been undone since. */
+  #isFlagged({ id, row }: Sample): boolean {
+    return project.predictions.flags[row] > 0 && project.revision >= (this.#reopened.get(id) ?? 0);
   }
 
   #advance() {
-    clearTimeout(this.#timer);
-    if (this.#undoing) return;
-    this.current ??= this.upcoming.at(0);
-    if (!this.current || !this.#early.length) return;
-    const verdict = this.#early.shift()!(this.current);
-    if (verdict) void this.#record(this.current, verdict);
-    if (this.#early.length) this.#advance();
-  }
-
-  async #record(sample: Sample, verdict: Verdict) {
-    this.decisions.unshift({ sample, verdict });
-    const decision = this.decisions[0];
-    this.#batch = this.upcoming;
-    this.current = undefined;
-    this.#timer = setTimeout(() => this.#advance(), PATIENCE_MS);
-    const outcome = await save(sample.row, verdict);
-    if (outcome) decision.saved = { step: project.overview.step, changed: outcome.effect.changed };
-    else {
-      // These keys were meant for the samples after this one.
-      this.#early = [];
-      this.#takeBack(decision);
+    while (!this.#undoing && (this.current ??= this.upcoming.at(0)) && this.#early.length) {
+      const sample = this.current;
+      const verdict = this.#early.shift()!(sample);
+      if (!verdict) continue;
+      const decision = new Decision(sample, verdict);
+      const kept = this.decisions.filter(({ saved }, place) => !saved || place < REMEMBERED);
+      this.decisions = [decision, ...kept];
+      this.#returned = this.#returned.filter(({ row }) => row !== sample.row);
+      this.current = undefined;
+      this.#save(decision);
     }
   }
 
-  #catchUp() {
-    const { overview, predictions } = project;
+  #save(decision: Decision) {
+    decision.refusal = undefined;
+    const onrefusal = (reason: string) => ([decision.refusal, this.#early] = [reason, []]);
+    const saving = save(decision.sample.row, decision.verdict, { atOnce: true, onrefusal });
+    this.#lastSave = saving.then((outcome) => {
+      if (!outcome) return;
+      decision.saved = { step: outcome.step ?? 0, revision: outcome.revision };
+      void project.changedAt(outcome.revision).then((changed) => (decision.changed = changed));
+    });
+  }
+
+  /** Follow an undo or a label that came from elsewhere, such as the top bar or Python. */
+  #followOthers() {
+    const { revision, step } = project.overview;
     for (const decision of this.decisions) {
-      if (decision.saved && decision.saved.step > overview.step) this.#takeBack(decision);
+      if (decision.isKnownAt(revision) && decision.saved!.step > step) {
+        this.#reopened.set(decision.sample.id, revision + 1);
+        this.#takeBack(decision);
+      }
     }
-    if (this.current && predictions.flags[this.current.row]) this.current = undefined;
+    if (this.current && this.#isFlagged(this.current)) this.current = undefined;
   }
 
   #takeBack(decision: Decision) {
-    this.decisions = this.decisions.filter((other) => other !== decision);
     const { current } = this;
-    if (current && !this.#batch.some(({ row }) => row === current.row)) {
-      this.#batch = [current, ...this.#batch];
-    }
+    this.decisions = this.decisions.filter((other) => other !== decision);
+    const others = this.#returned.filter(({ row }) => row !== current?.row);
+    this.#returned = current ? [current, ...others] : others;
     this.current = decision.sample;
   }
 }

@@ -4,6 +4,7 @@
   import Eye from "@lucide/svelte/icons/eye";
   import Layers from "@lucide/svelte/icons/layers";
   import Plus from "@lucide/svelte/icons/plus";
+  import { index } from "d3-array";
   import { api } from "../api/client";
   import { navigation, whenAsked } from "../state/navigation.svelte";
   import { project } from "../state/project.svelte";
@@ -35,7 +36,14 @@
       api.POST("/api/learners/tally", { body: { rows: selection.rows } }),
     { renumber: rowless },
   );
-  const matrix = $derived(loaded.current);
+  // Weights and shares come with the fit, and so before the counts do.
+  const matrix = $derived.by(() => {
+    if (!loaded.current) return undefined;
+    const fitted = index(project.overview.learners, ({ name }) => name);
+    const learners = loaded.current.learners.map((row) => ({ ...row, ...fitted.get(row.name) }));
+    return { ...loaded.current, learners };
+  });
+  const counting = $derived(loaded.loading || project.updating);
   const rows = $derived(matrix ? lanes(matrix.learner_clusters, matrix.learners) : []);
   const columns = $derived(matrix ? lanes(matrix.class_clusters, matrix.classes) : []);
   const pooled = query(
@@ -75,7 +83,7 @@
   ]);
 </script>
 
-<section class="panel" aria-label="Learners" aria-busy={loaded.loading}>
+<section class="panel" aria-label="Learners" aria-busy={counting}>
   <div class="toolbar">
     <h2>Learners</h2>
     <span class="note grow truncate small muted">
@@ -85,7 +93,7 @@
         {matrix.learners.filter(({ on }) => on).length} of {matrix.learners.length} on
       {/if}
     </span>
-    {#if loaded.loading}<Busy />{/if}
+    {#if counting}<Busy />{/if}
     <Button
       kind={offer && project.overview.method === "paper" ? "primary" : "plain"}
       tip={offer

@@ -72,7 +72,7 @@ export function resetWeight(learner?: string) {
 export function arrange(axis: Axis, ...clusters: Cluster[]) {
   return inTurn(async () => {
     const outcome = await body(api.POST("/api/learners/arrange", { body: { axis, clusters } }));
-    await (outcome ? announce(outcome, false) : project.sync());
+    await (outcome ? announce(outcome, { teaches: false }) : project.sync());
   });
 }
 

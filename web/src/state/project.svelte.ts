@@ -1,5 +1,5 @@
 import { group } from "d3-array";
-import { api, ApiError, body, CLASS_HEADER, numbering, RAW, viewing } from "../api/client";
+import { api, ApiError, AT_ONCE, body, CLASS_HEADER, numbering, RAW, viewing } from "../api/client";
 import type { ClassSummary, Overview, Status } from "../api/schema";
 import { moveBetween, type Move, type SourceRows } from "./rows";
 import { selection } from "./selection.svelte";
@@ -28,6 +28,7 @@ interface Loaded {
 }
 
 const POLL_MS = { idle: 700, working: 300 };
+const NOTICED_MS = 300;
 
 /* eslint-disable svelte/prefer-svelte-reactivity -- these change only together with `#loaded` */
 const holdersOfRows = new Set<(move: Move) => unknown>();
@@ -41,9 +42,17 @@ class Project {
   /** Why the server is out of reach, while it is. */
   lost = $state.raw<ApiError>();
   #loaded = $state.raw<Loaded>();
-  /** The latest revision that is known of. Queries ask for it while the rest is still loading. */
-  newest = $state(0);
+  /**
+   * The latest revisions known to be saved, to be fitted, and to have every sample predicted.
+   * Queries ask for them while the rest is still loading.
+   */
+  saved = $state(0);
+  fitted = $state(0);
+  predicted = $state(0);
+  #slow = $state(false);
   #syncing = Promise.resolve();
+  #catchingUp?: Promise<void>;
+  #awaited: { revision: number; resolve: (changed?: number) => void }[] = [];
   #asked?: number;
 
   /** Views are mounted only while this holds, so they can rely on everything below. */
@@ -58,6 +67,10 @@ class Project {
   overview = $derived(this.#loaded?.overview as Overview);
   predictions = $derived(this.#loaded?.predictions as Predictions);
   revision = $derived(this.overview?.revision);
+  /** Whether the predictions in the page are from before an edit that has been saved. */
+  updating = $derived(this.saved > this.overview?.predicted_revision);
+  /** Whether it has been `updating` for long enough to be worth telling. */
+  lagging = $derived(this.updating && this.#slow);
   classes = $derived(this.overview?.classes ?? []);
   #numbers = $derived(new Map(this.classes.map(({ name }, number) => [name, number])));
   #namesakes = $derived(group(this.classes, ({ spoken }) => spoken));
@@ -92,6 +105,7 @@ class Project {
   async follow() {
     for (;;) {
       await this.sync();
+      await this.#catchUp();
       const working = !this.ready || this.status?.jobs.length;
       await new Promise((resume) => setTimeout(resume, POLL_MS[working ? "working" : "idle"]));
     }
@@ -100,9 +114,15 @@ class Project {
   /** Ask the server what is new, and catch up with it. */
   sync(): Promise<void> {
     return this.#inTurn(async () => {
-      const { samples, revision } = (this.status = await body(api.GET("/api/status")));
+      const status = (this.status = await body(api.GET("/api/status")));
+      const { samples, saved, revision, predicted, changed } = status;
       const moved = samples !== this.samples || this.#asked !== this.#loaded?.asked;
-      if (samples && (moved || revision > this.revision)) await this.#load(samples);
+      if (!moved) this.#learn(saved, revision, predicted);
+      if (samples && (moved || this.#trails(revision, predicted))) await this.#load(samples);
+      for (const each of this.#awaited.filter(({ revision }) => revision <= predicted)) {
+        each.resolve(each.revision === predicted ? changed : undefined);
+      }
+      this.#awaited = this.#awaited.filter(({ revision }) => revision > predicted);
     });
   }
 
@@ -112,18 +132,55 @@ class Project {
     return this.sync();
   }
 
-  /** Catch up with the revision that an edit made. */
-  async reach(revision: number): Promise<void> {
-    this.newest = Math.max(this.newest, revision);
+  /** Load a revision that an edit made and fitted, and for which it may have `predicted` all. */
+  async reach(revision: number, predicted: boolean): Promise<void> {
+    this.#learn(revision, revision, predicted ? revision : 0);
     await this.#inTurn(async () => {
-      if (revision > this.revision) await this.#load(this.samples!);
+      if (this.#trails(revision, predicted ? revision : 0)) await this.#load(this.samples!);
     });
     if (revision > this.revision) await this.sync();
   }
 
-  /** Resolves once the overview and the predictions are of the newest revision, or cannot be. */
-  async caughtUp() {
-    if (this.newest > this.revision) await this.#syncing;
+  /**
+   * How many predictions differ at a saved revision from those shown before, once that is known.
+   * Undefined if the server goes on to a later revision first.
+   */
+  changedAt(revision: number): Promise<number | undefined> {
+    this.#learn(revision, 0, 0);
+    const known = new Promise<number | undefined>((resolve) => {
+      this.#awaited.push({ revision, resolve });
+    });
+    void this.#catchUp();
+    return known;
+  }
+
+  /** Resolves once the overview is of the newest fit, or cannot be. */
+  async overviewLoaded() {
+    if (this.fitted > this.revision) await this.#syncing;
+  }
+
+  /** Follow the server stage by stage, rather than by polling, until it has nothing left to do. */
+  #catchUp(): Promise<void> {
+    const work = async () => {
+      const timer = setTimeout(() => (this.#slow = true), NOTICED_MS);
+      while (this.updating && !this.lost && !this.status?.failure) {
+        await api.POST("/api/catch-up").catch(() => {});
+        await this.sync();
+      }
+      clearTimeout(timer);
+      this.#slow = this.updating;
+    };
+    return (this.#catchingUp ??= work().finally(() => (this.#catchingUp = undefined)));
+  }
+
+  #learn(saved: number, fitted: number, predicted: number) {
+    this.saved = Math.max(this.saved, saved);
+    this.fitted = Math.max(this.fitted, fitted);
+    this.predicted = Math.max(this.predicted, predicted);
+  }
+
+  #trails(fitted: number, predicted: number): boolean {
+    return fitted > this.revision || predicted > this.overview.predicted_revision;
   }
 
   #inTurn(work: () => Promise<void>): Promise<void> {
@@ -136,7 +193,7 @@ class Project {
 
   async #load(samples: string): Promise<void> {
     const [before, asked] = [this.#loaded, this.#asked];
-    const headers = { "X-Anyshot-Samples": samples, [CLASS_HEADER]: "" };
+    const headers = { ...AT_ONCE.headers, "X-Anyshot-Samples": samples, [CLASS_HEADER]: "" };
     const project =
       asked === undefined ? undefined : await body(api.GET("/api/overview", { headers }));
     const viewed = project?.multilabel
@@ -149,8 +206,11 @@ class Project {
       before?.samples === samples ? before.sourceRows : fetchSourceRows(headers),
     ]);
     const whole = project ?? overview;
-    const revisions = [whole.revision, Number(response.headers.get("X-Anyshot-Revision"))];
-    if (revisions.some((other) => other !== overview.revision)) return this.#load(samples);
+    const state = ({ revision, predicted_revision }: Overview) => [revision, predicted_revision];
+    const arrays = ["Revision", "Predicted"].map((n) => response.headers.get(`X-Anyshot-${n}`));
+    if ([state(whole), arrays].some((other) => `${other}` !== `${state(overview)}`)) {
+      return this.#load(samples);
+    }
     const n = overview.encoded;
     const predictions = {
       classes: new Int32Array(data!, 0, n),
@@ -161,7 +221,7 @@ class Project {
     viewing.id = viewed;
     numbering.samples = samples;
     this.#loaded = { samples, sourceRows, whole, asked, viewed, overview, predictions };
-    this.newest = Math.max(this.newest, overview.revision);
+    this.#learn(overview.revision, overview.revision, overview.predicted_revision);
     if (before && before.samples !== samples) {
       const move = moveBetween(before.sourceRows, sourceRows);
       selection.renumber(move);

@@ -1,5 +1,5 @@
 import { untrack } from "svelte";
-import { api, type Answer, type ApiError } from "../api/client";
+import { api, AT_ONCE, type Answer, type ApiError } from "../api/client";
 import { project, whenRenumbered } from "./project.svelte";
 import { moveSamples, type Move } from "./rows";
 
@@ -17,6 +17,11 @@ export interface Query<T> {
 interface Options<T> {
   /** False for an answer that edits do not change. */
   everyRevision?: boolean;
+  /**
+   * True for an answer that needs no pass over the whole pool. It is fetched as soon as an edit is
+   * fitted, and is shown although a newer one is already wanted.
+   */
+  eager?: boolean;
   /** True to keep the renumbered answer, and not fetch one that knows of the new samples. */
   lasting?: boolean;
   /** Carries the answer over when the rows are numbered anew. Without it, the answer is dropped. */
@@ -27,15 +32,16 @@ interface Options<T> {
 export const rowless = <T>(answer: T) => answer;
 
 /**
- * An answer that is fetched again when state that `request` reads changes, after every edit, and
- * when more samples have been encoded. `request` may return nothing, to ask for nothing.
+ * An answer that is fetched again when state that `request` reads changes, when the predictions
+ * have caught up with an edit, and when more samples have been encoded. `request` may return
+ * nothing, to ask for nothing.
  *
  * One request is out at a time: the server cannot drop work that it has begun.
  * Call this while a component is being set up.
  */
 export function query<T>(
   request: () => Answer<T> | undefined | false,
-  { everyRevision = true, lasting, renumber }: Options<T> = {},
+  { everyRevision = true, eager, lasting, renumber }: Options<T> = {},
 ): Query<T> {
   let current = $state.raw<T>();
   let revision = $state(0);
@@ -49,7 +55,8 @@ export function query<T>(
   whenRenumbered((move) => (current = current && renumber?.(current, move)));
 
   $effect(() => {
-    void [turn, lasting || project.samples, everyRevision && project.newest];
+    void [turn, lasting || project.samples];
+    if (everyRevision) void [project.predicted, eager && project.fitted];
     if (!connected) return;
     if (busy) return void (outdated = true);
     const answer = request();
@@ -59,7 +66,7 @@ export function query<T>(
   });
 
   async function receive(answer: Answer<T>) {
-    const [asked, samples] = untrack(() => [project.newest, project.samples] as const);
+    const [asked, samples] = untrack(() => [project.fitted, project.samples] as const);
     const [data, failure] = await answer.then(
       ({ data }) => [data, undefined] as const,
       (reason: ApiError) => [undefined, reason] as const,
@@ -67,15 +74,16 @@ export function query<T>(
     // A conflict can mean that the rows were numbered anew, and then this is asked again.
     if (failure?.status === 409) await project.sync();
     // The answer may name a class that the overview is still to bring, and that may outdate it.
-    await project.caughtUp();
+    await project.overviewLoaded();
     busy = false;
+    const usable = samples === project.samples && !failure;
+    if (usable && (eager || !outdated)) [current, revision] = [data, asked];
     if (outdated || samples !== project.samples) {
       outdated = false;
       turn++;
       return;
     }
     [error, loading] = [failure?.message, false];
-    if (!failure) [current, revision] = [data, asked];
   }
 
   return {
@@ -99,7 +107,7 @@ export function query<T>(
 export function querySamples(rows: () => number[], options?: { everyRevision: boolean }) {
   const key = $derived(JSON.stringify(rows()));
   return query(
-    () => key !== "[]" && api.POST("/api/samples", { body: { rows: JSON.parse(key) } }),
-    { ...options, renumber: moveSamples },
+    () => key !== "[]" && api.POST("/api/samples", { body: { rows: JSON.parse(key) }, ...AT_ONCE }),
+    { ...options, eager: true, renumber: moveSamples },
   );
 }

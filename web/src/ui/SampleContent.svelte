@@ -1,6 +1,6 @@
 <!-- @component A sample's image, else its text, else its id. It fills its parent. -->
 <script lang="ts">
-  import { imageUrl } from "../api/client";
+  import { imageUrl, LARGE_IMAGE } from "../api/client";
   import type { Sample } from "../api/schema";
   import { project } from "../state/project.svelte";
 
@@ -21,7 +21,7 @@
 {#if project.overview.has_images}
   {#key sample.id}
     <img
-      src={imageUrl(sample.row, large ? 1024 : undefined)}
+      src={imageUrl(sample.row, large ? LARGE_IMAGE : undefined)}
       alt="Sample {sample.id}"
       draggable="false"
     />

@@ -1,6 +1,10 @@
 """A fitted ensemble with its predictions."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from copy import copy
+from dataclasses import replace
+from typing import Self
 
 import numpy as np
 
@@ -10,11 +14,20 @@ from anyshot.classifier.predictions import Predictions
 from anyshot.methods.contracts import UNLABELLED, Fit
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.numerics.features import Features, chunks
+from anyshot.progress import Progress, silent
 from anyshot.project.fitting.priors import PriorLearner
+
+QUICK_VALUES = 1_000_000
+"""Up to this many samples times classes are predicted in some tens of milliseconds."""
+LEAST_WIDTH = 50
+"""With fewer classes than this, a sample's features cost more than its classes do."""
 
 
 class FittedEnsemble:
-    """Shared by every revision of a project that teaches the same."""
+    """Shared by every revision of a project that teaches the same.
+
+    Making it fits the method. The pass over all samples waits until it is asked for.
+    """
 
     shared_key = ""
     """Differs with whatever its learners depend on beside its own supervision."""
@@ -43,7 +56,23 @@ class FittedEnsemble:
         """(n_classes,) which classes a learner that is on knows anything of."""
         self.candidates = candidates
         """(n_classes,) the classes that the project's own setting lets predictions be among."""
-        self.predictions = self._predict(candidates)
+        self._predictions: Predictions | None = None
+        self._parts: list[Predictions] = []
+        """What a pass that was stopped has predicted, for the next to go on from."""
+        self._predicting = threading.Lock()
+        # A fit is lazy, and whoever is given this ensemble expects it to answer at once.
+        self.distributions(fit.supervision.pool[:1])
+
+    @property
+    def predictions(self) -> Predictions:
+        """Of every sample. For a few, `predictions_of` is quicker."""
+        return self.predict_all()
+
+    @property
+    def is_quick(self) -> bool:
+        """Whether `predictions` are there, or would be in a moment."""
+        values = self.features.n_samples * max(LEAST_WIDTH, len(self.candidates))
+        return self._predictions is not None or values <= QUICK_VALUES
 
     @property
     def thresholds(self) -> FloatArray | None:
@@ -66,9 +95,36 @@ class FittedEnsemble:
             distributions[known] = limited(distributions[known], allowed)
         return distributions
 
-    def predict(self, candidates: BoolArray) -> Predictions:
-        usual = np.array_equal(candidates, self.candidates)
-        return self.predictions if usual else self._predict(candidates)
+    def predict_all(self, progress: Progress = silent) -> Predictions:
+        with self._predicting:
+            if self._predictions is None:
+                rows = np.arange(self.features.n_samples)
+                for part in [*self._chunks(rows)][len(self._parts) :]:
+                    progress("Predicting", part.start, len(rows))
+                    self._parts.append(self._decide(self.distributions(rows[part])))
+                self._predictions, self._parts = self._parts[0].joined(self._parts), []
+            return self._predictions
+
+    def predictions_of(self, rows: IntArray, candidates: BoolArray | None = None) -> Predictions:
+        if candidates is not None and not np.array_equal(candidates, self.candidates):
+            return self._predict(rows, candidates)
+        if not self.is_quick and 2 * len(rows) < self.features.n_samples:
+            return self._predict(rows, self.candidates)
+        every = self.predictions
+        return type(every)(*(array[rows] for array in vars(every).values()))
+
+    def standing_in(self, earlier: Predictions, numbers: IntArray, rows: IntArray) -> Self:
+        """A copy that gives `earlier` predictions as its own, apart from those of some `rows`.
+
+        `numbers` has each earlier class's number now, or `UNLABELLED`.
+        """
+        mixed = self._renumbered(earlier, numbers)
+        for name, fresh in vars(self._predict(rows, self.candidates)).items():
+            getattr(mixed, name)[rows] = fresh
+        other = copy(self)
+        other._predictions, other._predicting = mixed, threading.Lock()
+        other.recent = MemoryCache(8)
+        return other
 
     def _taught(self) -> BoolArray:
         supervision = self.fit.supervision
@@ -83,8 +139,21 @@ class FittedEnsemble:
     def _decide(self, distributions: FloatArray) -> Predictions:
         return Predictions.of(distributions)
 
-    def _predict(self, candidates: BoolArray) -> Predictions:
-        rows = np.arange(self.features.n_samples)
-        parts = chunks(len(rows), len(candidates))
+    def _predict(self, rows: IntArray, candidates: BoolArray) -> Predictions:
+        parts = [*self._chunks(rows)] or [slice(0)]
         decided = [self._decide(self.distributions(rows[part], candidates)) for part in parts]
         return decided[0].joined(decided)
+
+    def _renumbered(self, earlier: Predictions, numbers: IntArray) -> Predictions:
+        """A copy, in which the classes have other numbers."""
+        lookup = np.append(numbers, UNLABELLED)
+        return replace(
+            earlier,
+            predicted=lookup[earlier.predicted],
+            runner_up=lookup[earlier.runner_up],
+            probability=earlier.probability.copy(),
+            confidence=earlier.confidence.copy(),
+        )
+
+    def _chunks(self, rows: IntArray) -> Iterator[slice]:
+        return chunks(len(rows), max(LEAST_WIDTH, len(self.candidates)))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
@@ -44,7 +44,10 @@ from anyshot.project.storage.decisions import REST, ClassRecord, DecisionKind, D
 
 class MultiLabelEnsemble(FittedEnsemble):
     fit: MultiLabelFit
-    predictions: SetPredictions
+
+    @property
+    def predictions(self) -> SetPredictions:
+        return cast(SetPredictions, self.predict_all())
 
     @property
     def thresholds(self) -> FloatArray:
@@ -63,6 +66,13 @@ class MultiLabelEnsemble(FittedEnsemble):
 
     def _decide(self, distributions: FloatArray) -> Predictions:
         return SetPredictions.above(distributions, self.thresholds)
+
+    def _renumbered(self, earlier: Predictions, numbers: IntArray) -> Predictions:
+        moved = cast(SetPredictions, super()._renumbered(earlier, numbers))
+        chosen = np.zeros((len(moved.chosen), len(self.candidates)), dtype=bool)
+        kept = numbers != UNLABELLED
+        chosen[:, numbers[kept]] = moved.chosen[:, kept]
+        return replace(moved, chosen=chosen)
 
 
 class ClassEnsemble(FittedEnsemble):
@@ -123,12 +133,9 @@ class MultiLabelSnapshot(Snapshot):
         )
 
     def predicted(self, rows: IntArray, candidates: BoolArray | None = None) -> pl.Series:
-        predictions = self.model.predict(
-            self.model.candidates if candidates is None else candidates
-        )
-        assert isinstance(predictions, SetPredictions)
+        chosen = cast(SetPredictions, self.model.predictions_of(rows, candidates)).chosen
         known = self.model.taught.any() | (self.supervision.labels[rows] != UNLABELLED)
-        return named_sets(predictions.chosen[rows], self.decisions.class_names, known)
+        return named_sets(chosen, self.decisions.class_names, known)
 
     def single_label(self) -> Snapshot:
         raise AnyshotError(ONE_CLASS)
@@ -177,13 +184,13 @@ class MultiLabelSnapshot(Snapshot):
         true = np.where(self.model.candidates, self.true_answers[rows], UNLABELLED)
         return true == 1, self.model.predictions.chosen[rows] & (true != UNLABELLED)
 
-    def _predicted_ids(self) -> IntArray:
+    def _ids(self, predictions: Predictions) -> IntArray:
         """A class's id for that class alone, as in a single-label project; else a hash of them."""
         ids = np.array([record.id for record in self.decisions.classes], dtype=np.int64)
         salts = np.random.default_rng(0).integers(2**40, 2**48, ids.max(initial=0) + 1)[ids]
-        chosen = self.model.predictions.chosen
+        chosen = cast(SetPredictions, predictions).chosen
         hashes = np.concatenate([chosen[part] @ salts for part in chunks(*chosen.shape)])
-        return np.where(chosen.sum(axis=1) > 1, hashes, super()._predicted_ids())
+        return np.where(chosen.sum(axis=1) > 1, hashes, super()._ids(predictions))
 
 
 @dataclass(frozen=True)

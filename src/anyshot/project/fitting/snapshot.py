@@ -1,8 +1,9 @@
 """One revision of a project, fitted: what every answer is computed from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -10,7 +11,7 @@ import polars as pl
 from anyshot.cache.keys import digest
 from anyshot.cache.memory import MemoryCache
 from anyshot.classifier.candidates import Among, candidate_classes
-from anyshot.classifier.predictions import named
+from anyshot.classifier.predictions import Predictions, named
 from anyshot.encoders.runtime import Runtime
 from anyshot.messages import option, unknown
 from anyshot.methods.contracts import UNLABELLED, AnswerArray, Supervision
@@ -25,7 +26,7 @@ from anyshot.project.fitting.testset import Marks, TestSet, answer_keys
 from anyshot.project.samples import feature_files, truth
 from anyshot.project.samples.dataset import Dataset
 from anyshot.project.storage.answers import Answers, as_array
-from anyshot.project.storage.decisions import DecisionKind, Decisions
+from anyshot.project.storage.decisions import LABEL_KINDS, DecisionKind, Decisions
 from anyshot.project.storage.store import Effect
 from anyshot.sources.tables.label_sets import as_texts, respelled
 
@@ -36,6 +37,12 @@ class Snapshot:
     decisions: Decisions
     model: FittedEnsemble
     true_names: pl.Series
+    earlier: "Snapshot | None" = field(default=None, kw_only=True)
+    """The snapshot whose predictions it gives, if it was made by `standing_in`."""
+
+    @property
+    def predicted_revision(self) -> int:
+        return (self.earlier or self).decisions.revision
 
     @property
     def supervision(self) -> Supervision:
@@ -129,7 +136,8 @@ class Snapshot:
 
     @cached_property
     def truth(self) -> IntArray:
-        return truth.numbers(self.true_names, self.decisions)
+        key = "true classes", self.decisions.settings.truth, self.decisions.classes
+        return self.dataset.recent(key, lambda: truth.numbers(self.true_names, self.decisions))
 
     @cached_property
     def attribute_table(self) -> StoredAttributes:
@@ -156,7 +164,7 @@ class Snapshot:
 
     def predicted(self, rows: IntArray) -> pl.Series:
         """The predictions for these rows, in the form of `labels`. A shot's is its label."""
-        return self.class_names(self.model.predictions.predicted[rows])
+        return self.class_names(self.model.predictions_of(rows).predicted)
 
     def single_label(self) -> "Snapshot":
         """Itself, for work that takes each sample to have one class. Else an error."""
@@ -180,7 +188,7 @@ class Snapshot:
             rows = rows[np.isin(truth[rows], np.flatnonzero(candidates))]
         if len(rows):
             rows = apart_from(rows, self.supervision.shots, self.dataset.exact_copies)
-        return rows, self.model.predict(candidates).predicted[rows] == truth[rows]
+        return rows, self.model.predictions_of(rows, candidates).predicted == truth[rows]
 
     def right(self) -> BoolArray:
         """Whether each sample that the project's ground truth scores is predicted rightly."""
@@ -220,18 +228,51 @@ class Snapshot:
 
     def changed(self, before: "Snapshot | None", rows: IntArray) -> int:
         """How many of the rows had another class `before`; 0 if the samples were others then."""
-        if before is None or before.dataset.order != self.dataset.order:
+        if before is None or before.dataset.order != self.dataset.order or not len(rows):
             return 0
-        return int((before._predicted_ids() != self._predicted_ids())[rows].sum())
+        old, new = (each._ids(each.model.predictions_of(rows)) for each in (before, self))
+        return int(np.count_nonzero(old != new))
 
-    def _predicted_ids(self) -> IntArray:
+    def follows(self, earlier: "Snapshot") -> bool:
+        """Whether it is a later state of the same samples, and of the same kind of task."""
+        same = type(earlier) is type(self) and earlier.dataset.order == self.dataset.order
+        return same and earlier.decisions.revision < self.decisions.revision
+
+    def standing_in(self, earlier: "Snapshot") -> Self:
+        """Itself, with the predictions of one that it `follows`, to show until its own are ready.
+
+        Only the samples that have been labelled or unlabelled since are predicted afresh.
+        """
+        then, now = earlier.decisions, self.decisions
+        by_id = {record.id: number for number, record in enumerate(now.classes)}
+        # A class that has been merged is found by its name.
+        found = (by_id.get(record.id, now.find_class(record.name)) for record in then.classes)
+        numbers = np.array([UNLABELLED if each is None else each for each in found], dtype=np.int64)
+        old, new = (
+            [self.dataset.by_row(decisions, kind) for kind in sorted(LABEL_KINDS)]
+            for decisions in (then, now)
+        )
+        rows = {
+            row
+            for was, has in zip(old, new, strict=True)
+            for row in was.keys() | has.keys()
+            if was.get(row) != has.get(row)
+        }
+        fresh = np.array(sorted(rows), dtype=np.int64)
+        model = self.model.standing_in(earlier.model.predictions, numbers, fresh)
+        return replace(self, model=model, earlier=earlier)
+
+    def _ids(self, predictions: Predictions) -> IntArray:
+        """The predicted classes by their ids, which are the same in every revision."""
         ids = np.array([*(record.id for record in self.decisions.classes), UNLABELLED])
-        return ids[self.model.predictions.predicted]
+        return ids[predictions.predicted]
 
 
 def apart_from(rows: IntArray, others: IntArray, groups: IntArray) -> IntArray:
     """Those of the rows that share no group, of copies or near-duplicates, with the `others`."""
-    return rows[~np.isin(groups[rows], groups[others])]
+    met = np.zeros(len(groups), dtype=bool)
+    met[groups[others]] = True
+    return rows[~met[groups[rows]]]
 
 
 def fit_model(

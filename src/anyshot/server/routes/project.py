@@ -21,6 +21,12 @@ def status(workbench: WorkbenchDep) -> Status:
     return workbench.status()
 
 
+@router.post("/catch-up", status_code=204)
+def catch_up(workbench: WorkbenchDep) -> None:
+    """Answers when the next stage of work on the saved edits ends, or else after a moment."""
+    workbench.catch_up(wait=True)
+
+
 @router.delete("/jobs/{job}", status_code=204)
 async def cancel_job(workbench: WorkbenchDep, job: int) -> None:
     workbench.jobs.cancel(job)

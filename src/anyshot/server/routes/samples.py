@@ -8,6 +8,7 @@ from fastapi import APIRouter, Body, Query, Response
 from anyshot.api.project import Project
 from anyshot.numerics.arrays import IntArray
 from anyshot.project.samples.dataset import Rows
+from anyshot.project.workspace import provisional
 from anyshot.server.fields import Count, Row, Text
 from anyshot.server.responses import ArraysResponse, packed
 from anyshot.server.workbench import ProjectDep, WorkbenchDep
@@ -30,6 +31,7 @@ def predictions(project: ProjectDep) -> ArraysResponse:
         states.confidence.astype("<f4"),
         (SHOT * states.shot + JUNK * states.junk).astype(np.uint8),
         revision=states.revision,
+        predicted=states.predicted_revision,
     )
 
 
@@ -61,6 +63,8 @@ def image(
     project: ProjectDep, row: Row, size: Annotated[int, Query(ge=16, le=2_048)] = 128
 ) -> Response:
     """A browser may keep it, so its address should also carry the status's `samples`."""
+    # An <img> can send no header, and an image has no need of the newest fit.
+    provisional(awaited="saved")
     content = project.samples.picture(Rows([row]), size)
     return Response(
         content, media_type="image/jpeg", headers={"Cache-Control": "private, max-age=3600"}

@@ -24,7 +24,7 @@ def why_no_weight_helps(snapshot: Snapshot, learner: int, rows: IntArray, increa
     wanted = (
         fit.learner_distributions(learner, rows) if increase else fit.distributions(rows, others)
     )
-    if np.array_equal(wanted.argmax(axis=1), model.predictions.predicted[rows]):
+    if np.array_equal(wanted.argmax(axis=1), model.predictions_of(rows).predicted):
         if increase:
             return "the ensemble already agrees with it on the selected samples"
         return "the selected samples get the same classes without it"

@@ -1,0 +1,79 @@
+"""Predicting the whole pool after edits, and recording what they changed.
+
+In a large project that takes seconds, so the page does not wait for it. Edits then pile up, and
+one pass over the pool measures them together.
+"""
+
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+
+from anyshot.cache.memory import MemoryCache
+from anyshot.errors import AnyshotError
+from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.storage.store import Effect, Store
+
+
+@dataclass(frozen=True)
+class Measured:
+    """A snapshot whose every sample is predicted, and how it differs from the one before."""
+
+    snapshot: Snapshot
+    effect: Effect
+
+    @property
+    def revision(self) -> int:
+        return self.snapshot.decisions.revision
+
+
+class Effects:
+    def __init__(self, store: Store) -> None:
+        self.latest: Measured | None = None
+        self._store = store
+        self._waiting: dict[int, int | None] = {}
+        """By revision, the edits that are still to be measured; None for an undo or a redo."""
+        self._lock = threading.Lock()
+        self._stand_ins = MemoryCache(1)
+
+    def expect(self, revision: int, edit: int | None) -> None:
+        """Have `measure` record this edit's effect, unless a later edit is measured with it."""
+        if self.latest is None or self.latest.revision < revision:
+            self._waiting.setdefault(revision, edit)
+
+    def are_measured(self, snapshot: Snapshot) -> bool:
+        return self.latest is not None and self.latest.snapshot is snapshot
+
+    def measure(self, snapshot: Snapshot, before: Snapshot | None = None) -> Effect:
+        """Predict every sample, and compare with `before`, by default the last measured."""
+        snapshot.model.predict_all()
+        with self._lock:
+            last = self.latest
+            if before is None and last and last.snapshot is snapshot:
+                return last.effect
+            effect = snapshot.effect(before or (last.snapshot if last else None))
+            revision = snapshot.decisions.revision
+            due = sorted(each for each in [*self._waiting] if each <= revision)
+            edits = [self._waiting.pop(each) for each in due]
+            if edits:
+                self.record(edits[-1], snapshot, effect)
+            if last is None or last.revision <= revision:
+                self.latest = Measured(snapshot, effect)
+            return effect
+
+    def record(self, edit: int | None, after: Snapshot, effect: Effect) -> None:
+        if edit is None:
+            return
+        # The edit itself is safe, so a full disk must not report it as lost.
+        with suppress(AnyshotError), self._store.transaction(write=True) as transaction:
+            transaction.record_effect(edit, effect)
+            if effect.test_accuracy is not None:
+                transaction.record_marks(edit, after.test_set.marks.to_bytes())
+
+    def shown(self, snapshot: Snapshot) -> Snapshot:
+        """The snapshot, with the last measured predictions if its own would be slow to come."""
+        last = self.latest
+        if last is None or snapshot.model.is_quick or not snapshot.follows(last.snapshot):
+            self.measure(snapshot)
+            return snapshot
+        key = snapshot.dataset.key, snapshot.decisions.revision, last.revision
+        return self._stand_ins(key, lambda: snapshot.standing_in(last.snapshot))
