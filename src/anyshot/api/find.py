@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from anyshot.api.colleagues import suggested
 from anyshot.errors import AnyshotError
 from anyshot.messages import counted, quoted
 from anyshot.project.edits import searches as edits
@@ -32,12 +33,12 @@ class Find:
 
     def table(self, name: str, n: int) -> pl.DataFrame:
         """What to ask about next: id, find, and an empty label for yes or no."""
-        return self._search(self._workspace.snapshot(), name).table(n)
+        return suggested(self._workspace, n, name)
 
     def queue(self, name: str, n: int) -> list[Sample]:
         """The same samples, each with its content and prediction."""
         snapshot = self._workspace.snapshot()
-        return describe(snapshot, self._search(snapshot, name).questions(n))
+        return describe(snapshot, self._search(snapshot, name).deal(self._workspace, n))
 
     def progress(self, name: str) -> FindProgress:
         """The finds against the labels spent, and how many members remain."""

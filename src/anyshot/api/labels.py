@@ -3,10 +3,13 @@
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
+from anyshot.api import colleagues
 from anyshot.errors import AnyshotError, AnyshotWarning
 from anyshot.exchange.importing import read_export
 from anyshot.messages import counted, listed
@@ -21,7 +24,7 @@ from anyshot.project.storage.anchors import Reading
 from anyshot.project.storage.decisions import Decisions
 from anyshot.project.storage.origin import Origin
 from anyshot.project.workspace import Outcome, Workspace
-from anyshot.sources.labels import KEY
+from anyshot.sources.labels import KEY, Cell
 from anyshot.sources.names import typo_notes
 from anyshot.sources.tables.label_sets import classes_in
 from anyshot.sources.tables.table import TABLE_SUFFIXES, read_table
@@ -60,9 +63,17 @@ def answer(workspace: Workspace, samples: Samples, name: str, answers: Any) -> O
     return workspace.edit(lambda draft: answer_edits.answer(draft, name, pairs), before)
 
 
-def import_table(workspace: Workspace, table: Any) -> Labelled:
+def import_table(workspace: Workspace, table: Any, own: bool = False) -> Labelled:
+    """With `own`, what was filled in is the importer's, whomever the table names."""
     before = workspace.snapshot()
     rows = _read(table, before.dataset.reading, before.decisions)
+    if own:
+        earlier = pl.when(pl.col("cell") != Cell.NEW.value).then("author")
+        rows = replace(rows, frame=rows.frame.with_columns(author=earlier))
+    if rows.settles:
+        verdicts = given_labels.by_row(rows, before.dataset.whole, [], only_new=True)
+        outcome = workspace.edit(lambda draft: colleagues.settle(draft, verdicts), before)
+        return Labelled(**vars(outcome), **vars(LabelChanges(0, 0, 0, (), ())))
     return _edit(workspace, before, lambda draft, notes: given_labels.news(draft, rows, notes))
 
 

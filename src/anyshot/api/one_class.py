@@ -44,7 +44,9 @@ class OneClass:
 
     def suggest(self, n: int = 10) -> pl.DataFrame:
         """The `n` samples most worth an answer for this class: row, id, predicted, confidence."""
-        return suggestions.listed(self._workspace.snapshot(), n).drop("label")
+        snapshot = self._workspace.snapshot()
+        rows = suggestions.deal(self._workspace, snapshot, n)
+        return suggestions.listed(snapshot, rows).drop("label")
 
     def assign(self, samples: Samples, labels: Any) -> Labelled:
         """Answer this class with one of `classes`, for all or for each. None takes it back."""

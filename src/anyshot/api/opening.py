@@ -16,6 +16,7 @@ from anyshot.progress import Progress, silent
 from anyshot.project import creation
 from anyshot.project.edits.options import Encoder, Options
 from anyshot.project.samples.following import MatchBy
+from anyshot.project.storage.authors import acting
 from anyshot.project.storage.decisions import DecisionKind
 from anyshot.project.workspace import Workspace
 from anyshot.sources.samples import SourceOptions
@@ -46,6 +47,7 @@ def create(
     seed: int | None = None,
     among: Any = None,
     pool: bool | None = None,
+    by: str | None = None,
     device: str = "auto",
     cluster: Any = None,
     progress: Progress = silent,
@@ -79,6 +81,7 @@ def create(
         seed: For everything random; 0 by default.
         among: The default candidates for predictions: "all", "unseen" or some classes.
         pool: False keeps unlabelled samples out of the fit.
+        by: The name of whoever labels; by default the login name.
         device: "auto", "cpu", "cuda" or "mps".
         cluster: A Dask scheduler's address or a `Client`, to encode and predict on.
         progress: Called with (stage, done, total) during long work.
@@ -97,24 +100,25 @@ def create(
         multilabel=multilabel,
     )
     classes = list(classes) if isinstance(classes, Iterator) else classes
-    workspace = creation.create(
-        source,
-        creation.default_folder(source) if project is None else Path(project),
-        reading,
-        Options(
-            read_export(labels),
-            read_export(truth),
-            classes,
-            attributes,
-            encoder_list(encoder),
-            method,
-            seed,
-            among,
-            pool,
-        ),
-        Runtime(device, cluster, progress),
-    )
-    return _prepared(workspace)
+    with acting(by):
+        workspace = creation.create(
+            source,
+            creation.default_folder(source) if project is None else Path(project),
+            reading,
+            Options(
+                read_export(labels),
+                read_export(truth),
+                classes,
+                attributes,
+                encoder_list(encoder),
+                method,
+                seed,
+                among,
+                pool,
+            ),
+            Runtime(device, cluster, progress),
+        )
+    return _prepared(workspace, by)
 
 
 def open(
@@ -122,6 +126,7 @@ def open(
     *,
     encoder: EncoderFunction | Sequence[EncoderFunction] | None = None,
     match_by: MatchBy | None = None,
+    by: str | None = None,
     device: str = "auto",
     cluster: Any = None,
     progress: Progress = silent,
@@ -130,7 +135,7 @@ def open(
 
     A function that it was made with is needed again, as `encoder`, only to encode new samples.
     If most labelled samples have changed, `match_by` must say whether they are the same samples
-    ("id") or others ("content").
+    ("id") or others ("content"). `by` is the name of whoever labels.
     """
     workspace = Workspace(Path(path), Runtime(device, cluster, progress), match_by=match_by)
     for note in source_changes(workspace.decisions()):
@@ -138,9 +143,11 @@ def open(
     workspace.runtime.supply(
         encoder_list(encoder) or (), workspace.decisions().ordered(DecisionKind.ENCODER)
     )
-    return _prepared(workspace)
+    return _prepared(workspace, by)
 
 
-def _prepared(workspace: Workspace) -> Project:
+def _prepared(workspace: Workspace, by: str | None) -> Project:
+    project = Project(workspace)
+    project.by = by
     workspace.prepare()
-    return Project(workspace)
+    return project

@@ -3,6 +3,7 @@
 import sys
 import webbrowser
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -13,6 +14,7 @@ import polars as pl
 from anyshot.api import labels as labelling
 from anyshot.api.attributes import Attributes
 from anyshot.api.audits import Audits
+from anyshot.api.colleagues import Conflicts, HandOuts, suggested
 from anyshot.api.find import Find
 from anyshot.api.labels import Labelled
 from anyshot.api.learners import Learners
@@ -33,11 +35,11 @@ from anyshot.project.edits.answers import make_multilabel
 from anyshot.project.edits.draft import Draft
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.samples.dataset import Samples
+from anyshot.project.storage.authors import acting, person_name
 from anyshot.project.storage.decisions import all_names
 from anyshot.project.storage.store import Edit
 from anyshot.project.workspace import Outcome, Workspace
 from anyshot.sources import atomic_write, read_classes
-from anyshot.views import suggestions
 from anyshot.views.evaluation import Evaluation, evaluate
 from anyshot.views.map import MapView
 from anyshot.views.overview import Overview, overview
@@ -65,6 +67,8 @@ class Project:
         self.doubts = DoubtsView(workspace)
         self.audits = Audits(workspace)
         self.find = Find(workspace)
+        self.conflicts = Conflicts(workspace)
+        self.hand_outs = HandOuts(workspace)
         self.map = MapView(workspace)
         self._server: Server | None = None
         self._proxy: str | None = None
@@ -90,6 +94,19 @@ class Project:
         """Whether a sample may have any number of classes, so that its label is a list."""
         return self.workspace.decisions().settings.multilabel
 
+    @property
+    def by(self) -> str:
+        """Whose edits these are, where a call gives no `by`. Until it is set, the login name."""
+        return self.workspace.author.name
+
+    @by.setter
+    def by(self, name: str | None) -> None:
+        self.workspace.by = None if name is None else person_name(name)
+
+    def acting_as(self, name: str | None) -> AbstractContextManager[None]:
+        """Have all that a `with` block does be this person's."""
+        return acting(name)
+
     def of_class(self, name: str) -> OneClass:
         """The views of a multi-label project for one class against the rest."""
         if not self.multilabel:
@@ -104,14 +121,16 @@ class Project:
     def info(self) -> Overview:
         return overview(self.workspace)
 
-    def suggest(self, n: int = 10, *, find: str | None = None) -> pl.DataFrame:
+    def suggest(
+        self, n: int = 10, *, find: str | None = None, by: str | None = None
+    ) -> pl.DataFrame:
         """The `n` samples most worth labelling next: id, an empty label, predicted, confidence.
 
         With `find`, they are the likeliest members of that class, and a label can be yes or no.
+        Samples that are suggested to a named person are not suggested to others for a week.
         """
-        if find is not None:
-            return self.find.table(find, n)
-        return suggestions.table(self.workspace.snapshot(), n)
+        with acting(by):
+            return suggested(self.workspace, n, find)
 
     def predictions(
         self,
@@ -134,7 +153,7 @@ class Project:
         snapshot, promise = self.workspace.snapshot(), Promise(precision, per_class, recall)
         promise.check_alone(among, min_probability)
         choices = TableOptions(probabilities, min_probability, self._assured(snapshot, promise))
-        return project_table(snapshot, choices, self._among(among))
+        return project_table(self.workspace, snapshot, choices, self._among(among))
 
     def counts(self, by_column: str | None = None) -> pl.DataFrame:
         """How many samples each class has: class, estimate, and a 95% interval from low to high.
@@ -212,41 +231,52 @@ class Project:
             )
         return evaluate(snapshot, names, self._among(among))
 
-    def label(self, labels: Any) -> Labelled:
+    def label(self, labels: Any, *, by: str | None = None) -> Labelled:
         """Make shots from {id: class or list}, or a table or file with `id` and `label` columns.
 
         A name that no class has makes a new class. Of a table or export that Anyshot wrote, only
-        what a person has changed counts. A row's text or image outranks its id.
+        what a person has changed counts. A row's text or image outranks its id. Without `by`, the
+        author is the one in the table's `label_author` column, if it has one.
         """
-        return labelling.import_table(self.workspace, labels)
+        with acting(by):
+            return labelling.import_table(self.workspace, labels, own=by is not None)
 
-    def assign(self, samples: Samples, labels: Any) -> Labelled:
+    def assign(self, samples: Samples, labels: Any, *, by: str | None = None) -> Labelled:
         """Give samples one class, or one class or list each. None returns a shot to the pool."""
-        return labelling.assign(self.workspace, samples, labels)
+        with acting(by):
+            return labelling.assign(self.workspace, samples, labels)
 
     def answer(
-        self, samples: Samples, name: str, answers: bool | Sequence[bool | None] | None
+        self,
+        samples: Samples,
+        name: str,
+        answers: bool | Sequence[bool | None] | None,
+        *,
+        by: str | None = None,
     ) -> Outcome:
         """Say whether samples are of one class, for all or for each. None takes an answer back."""
-        return labelling.answer(self.workspace, samples, name, answers)
+        with acting(by):
+            return labelling.answer(self.workspace, samples, name, answers)
 
-    def unlabel(self, samples: Samples) -> Labelled:
-        return self.assign(samples, None)
+    def unlabel(self, samples: Samples, *, by: str | None = None) -> Labelled:
+        return self.assign(samples, None, by=by)
 
     def dismiss_changes(self) -> None:
         """Stop telling of the changes in the source that `info().changes` lists."""
         self.workspace.save(edits.dismiss_changes)
 
-    def skip(self, samples: Samples) -> Outcome:
+    def skip(self, samples: Samples, *, by: str | None = None) -> Outcome:
         """Stop suggesting these samples."""
-        return self._edit_samples(samples, edits.skip)
+        with acting(by):
+            return self._edit_samples(samples, edits.skip)
 
     def unskip(self) -> Outcome:
         return self.workspace.edit(edits.unskip)
 
-    def set_aside(self, samples: Samples, junk: bool = True) -> Outcome:
+    def set_aside(self, samples: Samples, junk: bool = True, *, by: str | None = None) -> Outcome:
         """Mark samples as junk, which teaches nothing and is exported without a label."""
-        return self._edit_samples(samples, partial(edits.set_aside, junk=junk))
+        with acting(by):
+            return self._edit_samples(samples, partial(edits.set_aside, junk=junk))
 
     def add_classes(self, classes: Any) -> Outcome:
         """Add classes from names, {name: description} or a file."""
@@ -276,19 +306,29 @@ class Project:
     def set_method(self, method: MethodName) -> Outcome:
         return self.workspace.edit(lambda draft: options.set_method(draft, method))
 
-    def undo(self) -> Outcome:
-        return self.workspace.undo()
+    def undo(self, *, by: str | None = None, confirm: int | None = None) -> Outcome:
+        """Take back the last edit. A named person takes back their own last edit.
 
-    def redo(self) -> Outcome:
-        return self.workspace.redo()
+        If another's edit is in the way, the error gives its step, which `confirm` takes back.
+        """
+        with acting(by):
+            return self.workspace.undo(confirm)
+
+    def redo(self, *, by: str | None = None, confirm: int | None = None) -> Outcome:
+        with acting(by):
+            return self.workspace.redo(confirm)
 
     def history(self) -> list[Edit]:
         with self.workspace.store.transaction() as transaction:
             return transaction.history()
 
-    def restore(self, step: int) -> Outcome:
-        """Return to how things stood after the step of the history with this id."""
-        return self.workspace.restore(step)
+    def restore(self, step: int, *, by: str | None = None, confirm: int | None = None) -> Outcome:
+        """Return to how things stood after the step of the history with this id.
+
+        A named person has to `confirm` the last of the others' steps that this takes back.
+        """
+        with acting(by):
+            return self.workspace.restore(step, confirm)
 
     def show(
         self,

@@ -1,7 +1,7 @@
 """The commands that ask a project something, or teach it."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -54,6 +54,8 @@ def info(project: ProjectOrClassifier, json: arg.Json = False) -> None:
     epilog=arg.examples(
         "suggest photos.anyshot -n 20 -o next.csv",
         "suggest photos.anyshot --find lynx -o next.csv",
+        "suggest photos.anyshot -n 100 --by ann -o ann.xlsx",
+        "suggest photos.anyshot -n 100 --by bo --format label-studio -o bo/",
     )
 )
 def suggest(
@@ -75,23 +77,39 @@ def suggest(
             show_default=False,
         ),
     ] = None,
+    by: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Whose batch this is. Nobody else is given its samples."),
+    ] = None,
+    format: Annotated[
+        Literal["table", "label-studio"],
+        typer.Option(help="An .xlsx table shows the images. For Label Studio, -o is a new folder."),
+    ] = "table",
     output: arg.Output = None,
     json: arg.JsonLines = False,
 ) -> None:
     """List the samples most worth labelling. Fill in the label column and give it to `label`."""
     if find is None and (words is not None or random is not None):
         raise AnyshotError("--words and --random go with --find CLASS.")
-    with opened(project, output) as found:
+    if format != "table" and output is None:
+        raise AnyshotError("--format label-studio writes a folder. Name it with -o.")
+    with opened(project, output, by=by) as found:
         if find is not None:
             if words is not None:
                 found.find.start(find, words)
             if random is not None:
                 found.find.draw(find, n) if random else found.find.stop_drawing(find)
             say(str(found.find.progress(find)))
-        table = found.suggest(n, find=find)
+        if output:
+            table = found.hand_outs.export(output, n, format, find=find)
+        else:
+            table = found.suggest(n, find=find)
     if len(table) < n:
-        say(f"Only {len(table):,} left to suggest.")
-    write(table, output, json)
+        say(f"Only {len(table):,} left to suggest{' that nobody else has' * bool(by)}.")
+    if output:
+        say(f"Wrote {output}.")
+    else:
+        write(table, None, json)
 
 
 @app.command(epilog=arg.examples("label photos.anyshot next.csv", "label photos.anyshot sorted/"))
@@ -103,11 +121,18 @@ def label(
             metavar="FILE", help="A table (id,label), or an export: folder, zip or JSON."
         ),
     ],
+    by: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Who labelled. [default: whom the batch was for, or the login name]",
+        ),
+    ] = None,
     json: arg.Json = False,
 ) -> None:
     """Add labels from a table or an export. Class folders, Label Studio and FiftyOne all do."""
     with opened(project) as found:
-        outcome = found.label(file)
+        outcome = found.label(file, by=by)
     tell(outcome, json)
 
 
@@ -131,18 +156,28 @@ def changes(
 
 
 @app.command(epilog=arg.examples("undo photos.anyshot"))
-def undo(project: arg.ProjectFolder, json: arg.Json = False) -> None:
-    """Take back the last edit."""
+def undo(
+    project: arg.ProjectFolder,
+    by: arg.By = None,
+    confirm: arg.Confirm = None,
+    json: arg.Json = False,
+) -> None:
+    """Take back the last edit. With --by, that person's last edit."""
     with opened(project, prepared=False) as found:
-        outcome = found.undo()
+        outcome = found.undo(by=by, confirm=confirm)
     tell(outcome, json)
 
 
 @app.command(epilog=arg.examples("redo photos.anyshot"))
-def redo(project: arg.ProjectFolder, json: arg.Json = False) -> None:
+def redo(
+    project: arg.ProjectFolder,
+    by: arg.By = None,
+    confirm: arg.Confirm = None,
+    json: arg.Json = False,
+) -> None:
     """Make an undone edit again."""
     with opened(project) as found:
-        outcome = found.redo()
+        outcome = found.redo(by=by, confirm=confirm)
     tell(outcome, json)
 
 

@@ -23,6 +23,14 @@ MatchBy = Annotated[
         "others (content).",
     ),
 ]
+By = Annotated[
+    str | None,
+    Option("--by", metavar="NAME", help="Who is labelling. [default: the login name]"),
+]
+Confirm = Annotated[
+    int | None,
+    Option("--confirm", metavar="STEP", help="Another person's step, where it is in the way."),
+]
 Json = Annotated[bool, Option("--json", help="Answer in JSON.")]
 JsonLines = Annotated[bool, Option("--json", help="Print JSON Lines in place of CSV.")]
 

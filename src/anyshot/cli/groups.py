@@ -97,6 +97,7 @@ class ProjectChoices:
     seed: arg.Seed = None
     among: arg.Among = None
     no_pool: arg.NoPool = False
+    by: arg.By = None
     device: arg.Device = "auto"
     cluster: arg.Cluster = None
 

@@ -45,6 +45,7 @@ def opened(
     cluster: str | None = None,
     prepared: bool = True,
     match_by: "MatchBy | None" = None,
+    by: str | None = None,
 ) -> Iterator["Project"]:
     from anyshot.api.labels import keep_answers
     from anyshot.api.project import Project
@@ -56,6 +57,7 @@ def opened(
         raise AnyshotError(f"{folder} is not a project. Did you mean {likely}?")
     with running(device, cluster, no_pool) as runtime:
         project = Project(Workspace(folder, runtime, match_by=match_by))
+        project.by = by
         for note in (*project.workspace.notes, *source_changes(project.workspace.decisions())):
             say(note)
         check_output(output, project=project)

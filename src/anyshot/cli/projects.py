@@ -89,6 +89,7 @@ def _load(
     from anyshot.exchange.importing import read_export
     from anyshot.project import creation
     from anyshot.project.edits.options import Options
+    from anyshot.project.storage.authors import acting
     from anyshot.sources.samples import SourceOptions
 
     source, folder = given.source, given.project or creation.default_folder(given.source)
@@ -110,11 +111,15 @@ def _load(
         among=given.among,
         use_pool=False if given.no_pool else None,
     )
-    if reopen and creation.is_project(source):
-        return creation.resume(source, None, columns, options, runtime, match_by)
-    if reopen and creation.is_project(folder):
-        return creation.resume(folder, source, columns, options, runtime, match_by)
-    return creation.create(source, folder, columns, options, runtime)
+    with acting(given.by):
+        if reopen and creation.is_project(source):
+            workspace = creation.resume(source, None, columns, options, runtime, match_by)
+        elif reopen and creation.is_project(folder):
+            workspace = creation.resume(folder, source, columns, options, runtime, match_by)
+        else:
+            workspace = creation.create(source, folder, columns, options, runtime)
+        workspace.by = given.by and workspace.author.name
+    return workspace
 
 
 def _introduce(project: "Project") -> None:

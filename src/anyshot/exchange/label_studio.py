@@ -11,6 +11,7 @@ import polars as pl
 
 from anyshot.errors import AnyshotError
 from anyshot.messages import counted, listed
+from anyshot.project.label_tables.find import FIND
 from anyshot.sources.labels import KEY
 from anyshot.sources.names import printable
 from anyshot.sources.tables.cells import cell_text
@@ -23,42 +24,51 @@ CHOICES = "label"
 """The name of the control that holds the class, in the configuration that Anyshot writes."""
 
 
-def write_images(table: pl.DataFrame, classes: Sequence[str], folder: Path) -> None:
+def write_images(
+    table: pl.DataFrame, classes: Sequence[str], folder: Path, more: Sequence[str] = ()
+) -> None:
     """The addresses are those of Label Studio's local files, with `folder` as their root."""
     addresses = (f"/data/local-files/?d={quote(file)}" for file in table["file"])
-    _write(table, "image", addresses, classes, folder)
+    _write(table, "image", addresses, classes, folder, more)
 
 
 def write_texts(
-    table: pl.DataFrame, texts: pl.Series, classes: Sequence[str], folder: Path
+    table: pl.DataFrame,
+    texts: pl.Series,
+    classes: Sequence[str],
+    folder: Path,
+    more: Sequence[str] = (),
 ) -> None:
-    _write(table, "text", texts.fill_null(""), classes, folder)
+    _write(table, "text", texts.fill_null(""), classes, folder, more)
 
 
 def _write(
-    table: pl.DataFrame, field: str, contents: Iterable[str], classes: Sequence[str], folder: Path
+    table: pl.DataFrame,
+    field: str,
+    contents: Iterable[str],
+    classes: Sequence[str],
+    folder: Path,
+    more: Sequence[str],
 ) -> None:
-    rows = table.select("id", KEY, "label", "labelled_by", "probability").iter_rows()
+    """`more` are further columns that each task's data holds."""
+    rows = table.select("label", "labelled_by", "probability").iter_rows()
+    # Label Studio numbers its tasks in a column of its own called "id".
+    data = table.select(pl.col("id").alias("sample_id"), KEY, *more).iter_rows(named=True)
     with (folder / TASKS).open("w", encoding="utf-8") as stream:
         stream.write("[")
-        for number, (row, content) in enumerate(zip(rows, contents, strict=True)):
-            stream.write(("," if number else "") + "\n" + json.dumps(_task(field, content, *row)))
+        for number, (row, own, content) in enumerate(zip(rows, data, contents, strict=True)):
+            task = _task(field, {field: content, **own}, *row)
+            stream.write(("," if number else "") + "\n" + json.dumps(task))
         stream.write("\n]\n")
     several = isinstance(table.schema["label"], pl.List)
-    _configuration(field, classes, several).write(folder / "config.xml", encoding="utf-8")
+    configuration = _configuration(field, classes, several, finding=FIND in more)
+    configuration.write(folder / "config.xml", encoding="utf-8")
 
 
 def _task(
-    field: str,
-    content: str,
-    sample: str,
-    key: str,
-    label: str | list[str] | None,
-    author: str,
-    probability: float,
+    field: str, data: dict[str, Any], label: str | list[str] | None, author: str, probability: float
 ) -> dict[str, Any]:
-    # Label Studio numbers its tasks in a column of its own called "id".
-    task: dict[str, Any] = {"data": {field: content, "sample_id": sample, KEY: key}}
+    task: dict[str, Any] = {"data": data}
     names = [label] if isinstance(label, str) else label or []
     value = {"choices": list(map(printable, names))}
     chosen = {"from_name": CHOICES, "to_name": field, "type": "choices", "value": value}
@@ -70,8 +80,12 @@ def _task(
     return task
 
 
-def _configuration(field: str, classes: Sequence[str], several: bool) -> "ElementTree[Element]":
+def _configuration(
+    field: str, classes: Sequence[str], several: bool, finding: bool
+) -> "ElementTree[Element]":
     view = Element("View")
+    if finding:
+        SubElement(view, "Header", value=f"${FIND}")
     SubElement(view, field.capitalize(), name=field, value=f"${field}")
     how_many = "multiple" if several else "single"
     choices = SubElement(view, "Choices", name=CHOICES, toName=field, choice=how_many)

@@ -18,6 +18,7 @@ from anyshot.project.edits.options import Options, apply
 from anyshot.project.samples.following import MatchBy
 from anyshot.project.storage import inputs
 from anyshot.project.storage.anchors import Reading
+from anyshot.project.storage.authors import current_author
 from anyshot.project.storage.database import FILE
 from anyshot.project.storage.decisions import DecisionKind, Decisions
 from anyshot.project.storage.origin import NAMED_COLUMNS, Origin
@@ -179,6 +180,7 @@ def _fill(
         seed=options.seed or 0,
         attributes=source.attributes if options.attributes is None else options.attributes,
     )
+    draft.author = current_author()
     notes += apply(draft, defaults, columns, runtime)
     draft.outside_history |= stored.changes()
     store = Store.create(folder)

@@ -20,6 +20,7 @@ from anyshot.project.edits.draft import Draft
 from anyshot.project.effects import Effects
 from anyshot.project.fitting.multilabel import MultiLabelSnapshot, fit_multilabel_model
 from anyshot.project.fitting.snapshot import Snapshot, fit_model
+from anyshot.project.hand_outs import HandOuts
 from anyshot.project.samples import truth
 from anyshot.project.samples.dataset import Dataset
 from anyshot.project.samples.following import MatchBy
@@ -88,6 +89,7 @@ class Workspace:
         """The name of whoever works here, where a call or a request gives none."""
         self.store = Store(self.folder)
         self.effects = Effects(self.store)
+        self.hand_outs = HandOuts(self.folder)
         self._decisions = Decisions()
         self.loader = self._read(match_by)
         self._dataset: Dataset | None = None

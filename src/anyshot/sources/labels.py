@@ -5,6 +5,7 @@ label's author (model or person), the start of the sample's fingerprint, a hash 
 was written, and how many labels the project had imported for that content by then.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from enum import StrEnum
@@ -14,13 +15,17 @@ import polars as pl
 from anyshot.messages import counted
 from anyshot.sources.fingerprints import fingerprint
 from anyshot.sources.names import class_key
-from anyshot.sources.tables.label_sets import NONE_OF_THESE, as_texts
+from anyshot.sources.tables.label_sets import NONE_OF_THESE, SEPARATOR, as_texts
 from anyshot.sources.tables.table import Table
 
 KEY = "anyshot_key"
+AUTHOR = "label_author"
+"""The column that names who gave a label, or whom a batch is for. Several are written "a|b"."""
+OPINIONS = "opinions"
+"""The column by which a table of conflicts is known."""
 CONTENT_LENGTH = 16
 """The characters of a fingerprint that a key holds."""
-_KEY_PARTS = r"^(?<author>[mp])-(?<content>[0-9a-f]{16})-(?<written>[0-9a-f]{6})-[0-9]+$"
+_KEY_PARTS = r"^(?P<author>[mp])-(?P<content>[0-9a-f]{16})-(?P<written>[0-9a-f]{6})-[0-9]+$"
 
 
 class Cell(StrEnum):
@@ -55,6 +60,20 @@ def row_keys(
 def key_parts(table: Table) -> pl.DataFrame:
     """Each row's `author`, `content` and `written`, which are null where it has no key."""
     return optional_text(table, KEY).str.extract_groups(_KEY_PARTS).struct.unnest()
+
+
+def shows_label(key: str, label: str) -> bool:
+    """Whether the row with this key was written with this label as a person's."""
+    parts = re.match(_KEY_PARTS, key)
+    return parts is not None and (parts["author"], parts["written"]) == ("p", _label_hash(label))
+
+
+def label_authors(table: Table, cells: pl.Series) -> pl.Series:
+    """Who each row says gave its label. A person's label that was changed is no longer theirs."""
+    names, of_person = optional_text(table, AUTHOR), key_parts(table)["author"].eq_missing("p")
+    last = names.str.split(SEPARATOR).list.last()
+    theirs = pl.when(~of_person).then(names).when(cells == Cell.UNCHANGED.value).then(last)
+    return pl.select(theirs).to_series()
 
 
 def label_column(table: Table, column: str) -> pl.DataFrame:

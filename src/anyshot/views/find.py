@@ -1,7 +1,7 @@
 """Finding more of one class: what to ask, what has been found, and how many remain."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import takewhile
 
 import numpy as np
@@ -19,6 +19,7 @@ from anyshot.project.fitting.snapshot import Snapshot, apart_from
 from anyshot.project.label_tables.find import FIND
 from anyshot.project.storage.decisions import DecisionKind
 from anyshot.project.storage.searches import RandomSample, Search
+from anyshot.project.workspace import Workspace
 from anyshot.views import search
 from anyshot.views.naming import listing, texts
 from anyshot.views.tables import with_keys
@@ -80,23 +81,28 @@ class ClassSearch:
         if snapshot.supervision.junk is not None:
             self._decided |= snapshot.supervision.junk
 
-    def questions(self, n: int) -> IntArray:
+    def deal(self, workspace: Workspace, n: int) -> IntArray:
+        """Hand the asker `n` questions that nobody else has."""
+        choose = partial(self._questions, n)
+        return workspace.hand_outs.deal(workspace.author, self._snapshot.dataset, choose)
+
+    def _questions(self, n: int, taken: IntArray) -> IntArray:
         """A random sample's open questions, if one is under way. Else the likeliest members."""
         if n < 1:
             raise AnyshotError(f"Ask for 1 suggestion or more, not {n}.")
-        if len(self.waiting):
-            return self.waiting[:n]
-        rows = self._ranked(self.unanswered, n)
+        if len(waiting := self.waiting[~np.isin(self.waiting, taken)]):
+            return waiting[:n]
+        rows = self._ranked(apart_from(self.unanswered, taken, self._snapshot.near_duplicates), n)
         if len(rows) < n:
             # Only then near-duplicates, and never exact copies.
             copies, passed = self._snapshot.dataset.exact_copies, np.flatnonzero(self._decided)
-            others = apart_from(np.arange(len(copies)), np.append(passed, rows), copies)
+            others = apart_from(np.arange(len(copies)), np.r_[passed, rows, taken], copies)
             rows = np.append(rows, self._ranked(one_of_each(others, copies[others]), n - len(rows)))
         return rows
 
-    def table(self, n: int) -> pl.DataFrame:
+    def table(self, rows: IntArray) -> pl.DataFrame:
         """The questions, with an empty `label` column for yes or no."""
-        snapshot, rows = self._snapshot, self.questions(n)
+        snapshot = self._snapshot
         columns = {
             FIND: pl.Series([self.name] * len(rows), dtype=pl.String),
             "label": pl.Series([None] * len(rows), dtype=pl.String),

@@ -10,6 +10,8 @@ from anyshot.errors import AnyshotError
 from anyshot.methods.contracts import ShotAdvice
 from anyshot.numerics.arrays import IntArray
 from anyshot.project.fitting.snapshot import Snapshot, apart_from
+from anyshot.project.samples.dataset import Samples
+from anyshot.project.workspace import Workspace
 from anyshot.views.naming import listing, texts
 from anyshot.views.tables import with_keys
 
@@ -50,13 +52,25 @@ def _one_of_each(
     )
 
 
-def table(snapshot: Snapshot, n: int) -> pl.DataFrame:
+def deal(
+    workspace: Workspace, snapshot: Snapshot, n: int, exclude: Samples = (), keep: Samples = ()
+) -> IntArray:
+    """Hand the asker `n` suggestions that nobody else has. A tab also holds the rows to `keep`."""
+    dataset = snapshot.dataset
+    excluded = dataset.rows(exclude)
+
+    def choose(taken: IntArray) -> IntArray:
+        return suggest(snapshot, n, exclude=np.append(excluded, taken)).add
+
+    return workspace.hand_outs.deal(workspace.author, dataset, choose, dataset.rows(keep))
+
+
+def table(snapshot: Snapshot, rows: IntArray) -> pl.DataFrame:
     """Suggestions with an empty `label` column: once it is filled in, this is a label table."""
-    return with_keys(snapshot, listed(snapshot, n)).drop("row")
+    return with_keys(snapshot, listed(snapshot, rows)).drop("row")
 
 
-def listed(snapshot: Snapshot, n: int) -> pl.DataFrame:
-    rows = suggest(snapshot, n).add
+def listed(snapshot: Snapshot, rows: IntArray) -> pl.DataFrame:
     predicted = snapshot.predicted(rows)
     return listing(
         snapshot,

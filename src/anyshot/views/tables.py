@@ -6,16 +6,18 @@ from anyshot.classifier.candidates import Among
 from anyshot.classifier.predictions import TableOptions, prediction_table
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.storage.decisions import DecisionKind
-from anyshot.sources.labels import CONTENT_LENGTH, row_keys
-from anyshot.sources.tables.label_sets import LabelSet
+from anyshot.project.storage.opinions import author_names
+from anyshot.project.workspace import Workspace
+from anyshot.sources.labels import AUTHOR, CONTENT_LENGTH, row_keys
+from anyshot.sources.tables.label_sets import SEPARATOR, LabelSet
 
 
 def project_table(
-    snapshot: Snapshot, options: TableOptions, among: Among | None = None
+    workspace: Workspace, snapshot: Snapshot, options: TableOptions, among: Among | None = None
 ) -> pl.DataFrame:
     """The `prediction_table` of a project's own samples."""
     dataset, candidates = snapshot.dataset, snapshot.candidates(among)
-    return prediction_table(
+    table = prediction_table(
         dataset.source,
         snapshot.decisions.class_names,
         lambda rows: snapshot.model.distributions(rows, candidates),
@@ -24,7 +26,23 @@ def project_table(
         _imports(snapshot, dataset.source.samples["fingerprint"]),
         snapshot.model.thresholds,
         dict(zip(snapshot.test_rows.tolist(), _test_labels(snapshot), strict=True)),
+        _authors(workspace, snapshot).to_frame(),
     )
+    return table.with_columns(pl.when(labelled_by="person").then(AUTHOR))
+
+
+def _authors(workspace: Workspace, snapshot: Snapshot) -> pl.Series:
+    """For each sample, who gave its label or its answer in the test set."""
+    dataset, decisions = snapshot.dataset, snapshot.decisions
+    with workspace.store.transaction() as transaction:
+        stored = transaction.decisions(DecisionKind.AUTHOR)
+    stored |= {anchor: each.get("by") for anchor, each in decisions[DecisionKind.TEST].items()}
+    rows = dataset.reading.anchors(decisions)
+    names = {
+        rows[key]: SEPARATOR.join(author_names(by)) for key, by in stored.items() if key in rows
+    }
+    column = pl.repeat(None, len(dataset.whole), dtype=pl.String, eager=True).alias(AUTHOR)
+    return column.scatter(list(names), list(names.values())).replace("", None).gather(dataset.ready)
 
 
 def _test_labels(snapshot: Snapshot) -> list[str | list[str] | None]:

@@ -19,7 +19,8 @@ from anyshot.project.label_tables.matching import match, one_label_each, refuse_
 from anyshot.project.label_tables.reading import LabelRows
 from anyshot.project.samples.dataset import Dataset, Samples
 from anyshot.project.storage.decisions import DecisionKind, Decisions
-from anyshot.sources.labels import CONTENT_LENGTH, Cell, class_keys
+from anyshot.project.storage.opinions import Opinion, author_names
+from anyshot.sources.labels import CONTENT_LENGTH, Cell, class_keys, shows_label
 from anyshot.sources.names import class_key, typo_notes
 from anyshot.sources.samples import Source
 from anyshot.sources.tables.label_sets import LabelSet, label_text
@@ -90,14 +91,19 @@ def news(draft: Draft, rows: LabelRows, notes: list[str]) -> dict[int, str | Non
 
     labels: dict[int, str | None] = {}
     taken = pl.concat([new, old.filter(adopted)]).sort("line", maintain_order=True)
-    for row, label, cell, content, mark in taken.select(
-        "row", "label", "cell", "content", "mark"
+    draft.row_authors |= dict(taken.select("row", "author").drop_nulls().iter_rows())
+    outdated = 0
+    for row, label, cell, content, mark, key in taken.select(
+        "row", "label", "cell", "content", "mark", "key"
     ).iter_rows():
         if holds(draft, row, label):
             # A label that is given again still counts as checked.
             labels |= {row: label} if label else {}
             continue
-        labels[row] = label
+        if key and row in draft.anchored and _gives_way(draft, row, label, key):
+            outdated += 1
+        else:
+            labels[row] = label
         if cell == Cell.UNCHANGED:
             draft.outside_history[DecisionKind.ADOPTED, content] = True
         if mark or cell == Cell.UNCHANGED:
@@ -111,9 +117,36 @@ def news(draft: Draft, rows: LabelRows, notes: list[str]) -> dict[int, str | Non
             f"Kept the project's later decisions on {counted(kept, 'sample')}, whose cells are "
             "as they were written or last imported."
         )
+    if outdated:
+        notes.append(
+            f"Kept a colleague's label on {counted(outdated, 'sample')}, since the table was "
+            "written without it. A label that contradicts it is listed as a conflict."
+        )
     if lost := len(matches.unknown):
         notes.append(f"Left out {counted(lost, 'earlier label')} that no single sample matches.")
     return labels
+
+
+def _gives_way(draft: Draft, row: int, label: str | None, key: str) -> bool:
+    """Whether a row would overrule a colleague's label that it did not show.
+
+    If so, its own label is kept as a conflict.
+    """
+    anchor, by = draft.anchored[row], draft.author_for(row)
+    held = opinions.held(draft, anchor)
+    if by is None or held is None or not {*author_names(draft.authors_of(anchor))} - {by}:
+        return False
+    # Junk is written as a blank.
+    if shows_label(key, "" if held == Opinion() else str(LabelSet(tuple(held.yes)))):
+        return False
+    if label is None:
+        return True
+    earlier, said = opinions.so_far(draft, anchor), opinions.of_label(draft, label)
+    theirs = (opinion.within(held) for person, opinion in earlier.items() if person != by)
+    if not any(said.disputed(opinion) for opinion in theirs if opinion is not None):
+        return False
+    opinions.weigh(draft, anchor, earlier, by, said)
+    return True
 
 
 def unimported(draft: Draft, rows: LabelRows) -> int:

@@ -47,22 +47,22 @@ class _Classes:
 
 
 def _label_summary(draft: Draft, labels: Mapping[int, str | None]) -> str:
-    subject, names = _subject(draft, list(labels)), set(labels.values())
+    samples, names = subject(draft, list(labels)), set(labels.values())
     if not any(names):
-        return f"Removed the label of {subject}"
+        return f"Removed the label of {samples}"
     if len(names) == 1:
-        return f"Labelled {subject} as {names.pop()}"
+        return f"Labelled {samples} as {names.pop()}"
     removed = sum(name is None for name in labels.values())
     if removed:
         added = counted(len(labels) - removed, "sample")
         return f"Labelled {added} and removed {counted(removed, 'shot')}"
-    return f"Labelled {subject}"
+    return f"Labelled {samples}"
 
 
 def skip(draft: Draft, rows: Sequence[int]) -> str:
     for anchor in draft.anchors(rows):
         draft.put(DecisionKind.SKIP, anchor, True)
-    return f"Skipped {_subject(draft, rows)}"
+    return f"Skipped {subject(draft, rows)}"
 
 
 def unskip(draft: Draft) -> str:
@@ -80,8 +80,8 @@ def set_aside(draft: Draft, rows: Sequence[int], junk: bool) -> str:
             for kind in LABEL_KINDS:
                 draft.put(kind, anchor, None)
         _mark_checked(draft, anchor)
-    subject = _subject(draft, rows)
-    return f"Set aside {subject} as junk" if junk else f"Returned {subject} to the pool"
+    samples = subject(draft, rows)
+    return f"Set aside {samples} as junk" if junk else f"Returned {samples} to the pool"
 
 
 def add_classes(
@@ -153,7 +153,7 @@ def _move_shots(draft: Draft, old: int, new: int | None) -> None:
             draft.put(DecisionKind.LABEL, anchor, new)
 
 
-def _subject(draft: Draft, rows: Sequence[int]) -> str:
+def subject(draft: Draft, rows: Sequence[int]) -> str:
     if len(rows) != 1:
         return counted(len(rows), "sample")
     sample = draft.source.samples["id"][int(rows[0])]

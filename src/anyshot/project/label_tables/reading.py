@@ -16,11 +16,14 @@ from anyshot.project.label_tables.find import FIND, sought_classes, with_answers
 from anyshot.project.label_tables.ids import IdIndex
 from anyshot.sources.file_trees import IMAGE_PATH
 from anyshot.sources.labels import (
+    AUTHOR,
     CONTENT_LENGTH,
     KEY,
+    OPINIONS,
     Cell,
     class_keys,
     key_parts,
+    label_authors,
     label_column,
     optional_text,
     prediction_notes,
@@ -49,10 +52,13 @@ class LabelRows:
 
     name: str
     frame: pl.DataFrame
-    """`line` (the row's number in its file), `label` and `cell` (a `Cell`). Then what tells its
-    sample, each null if unknown: `id` as written, `key`, the `content` in that key, and `text`."""
+    """`line` (the row's number in its file), `label`, `cell` (a `Cell`) and any `author`. Then
+    what tells its sample, each null if unknown: `id` as written, `key`, the `content` in that key,
+    and `text`."""
     ids: IdIndex
     notes: tuple[str, ...] = ()
+    settles: bool = False
+    """Whether it is a table of conflicts."""
 
     def place(self, row: Mapping[str, Any]) -> str:
         return f"{self.name}, row {row['line']}"
@@ -108,7 +114,9 @@ def read_labels(
         )
         notes.append(f"{table.name} has no id column, so its rows are taken in the source's order.")
 
-    frame = label_column(table, column).with_columns(
+    frame = label_column(table, column)
+    frame = frame.with_columns(
+        author=label_authors(table, frame["cell"]),
         line=table.rows,
         id=ids,
         key=optional_text(table, KEY),
@@ -127,7 +135,8 @@ def read_labels(
     ).filter(
         pl.col("label").is_not_null() | ((pl.col("cell") == Cell.BLANKED.value) & (not annotated))
     )
-    rows = LabelRows(table.name, with_answers(frame, classes), index, (*notes, *merged))
+    settles = all(map(table.find, (KEY, OPINIONS, "in_use")))
+    rows = LabelRows(table.name, with_answers(frame, classes), index, (*notes, *merged), settles)
     if len(damaged := frame.filter(pl.col("key").is_not_null(), pl.col("content").is_null())):
         row = damaged.row(0, named=True)
         raise AnyshotError(
@@ -297,7 +306,8 @@ def _label_column(
     column = table.find(chosen, *LABEL, "truth", "ground truth", *CLASS)
     if column and column not in taken:
         return table, column
-    others = [name for name in table.frame.columns if name not in (*taken, KEY, "labelled_by")]
+    taken = [*taken, KEY, AUTHOR, "labelled_by"]
+    others = [name for name in table.frame.columns if name not in taken]
     if marks := class_columns(table, others, multilabel):
         labels = one_hot_labels(table, marks, multilabel).alias("label")
         return replace(table, frame=table.frame.with_columns(labels)), "label"

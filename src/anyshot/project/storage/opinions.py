@@ -39,6 +39,10 @@ class Opinion(NamedTuple):
         shared = Opinion(self.yes & other.yes, other._denied(self.no))
         return shared if any(shared) else None
 
+    def about(self, classes: frozenset[str]) -> "Opinion":
+        """Of answers for several classes, those for these. A single label stays whole."""
+        return self if self.no is None else Opinion(self.yes & classes, self.no & classes)
+
     def _denied(self, names: frozenset[str]) -> frozenset[str]:
         return names - self.yes if self.no is None else names & self.no
 

@@ -1,7 +1,7 @@
 """Tables for other tools, in which users' text stays text and reads back unchanged."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from io import BytesIO
 from itertools import chain
 from os import PathLike
@@ -23,12 +23,16 @@ _LABEL_COLUMNS = ("label", "predicted", "likely")
 """Their lists of classes are written as "a|b"."""
 _EXACT_IN_SHEET = 10**15
 
+Dress = Callable[[Any, Any], None]
+"""Adds to an XlsxWriter workbook and its sheet, before the cells are written."""
+
 
 def write_table(
     table: pl.DataFrame | Iterable[pl.DataFrame],
     path: str | PathLike[str] | None = None,
     *,
     json: bool = False,
+    dress: Dress | None = None,
 ) -> None:
     """Write a file whole or not at all, or with no path, CSV or `json` lines to standard output.
 
@@ -47,7 +51,7 @@ def write_table(
     format = _known_format("jsonl" if suffix == "ndjson" else suffix)
     try:
         with atomic_write(Path(path)) as stream:
-            _write(parts, format, stream)
+            _write(parts, format, stream, dress)
     except OSError as error:
         raise AnyshotError(f"Cannot write {path}: {error.strerror or error}.") from error
 
@@ -59,11 +63,13 @@ def table_bytes(frame: pl.DataFrame, format: str) -> bytes:
     return stream.getvalue()
 
 
-def _write(parts: Iterable[pl.DataFrame], format: str, stream: BinaryIO) -> None:
+def _write(
+    parts: Iterable[pl.DataFrame], format: str, stream: BinaryIO, dress: Dress | None = None
+) -> None:
     if format == "parquet":
         _write_parquet(parts, stream)
     elif format == "xlsx":
-        _write_sheet(map(_flat, parts), stream)
+        _write_sheet(map(_flat, parts), stream, dress)
     else:
         for number, part in enumerate(parts):
             stream.write(_lines(part, format, header=not number).encode())
@@ -111,23 +117,25 @@ def _flat(frame: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
-def _write_sheet(parts: Iterable[pl.DataFrame], stream: BinaryIO) -> None:
+def _write_sheet(parts: Iterable[pl.DataFrame], stream: BinaryIO, dress: Dress | None) -> None:
     from xlsxwriter.exceptions import FileCreateError
 
     # Zipped in memory: a zip that fails half-way tries to write again when it is collected.
     try:
-        _fill_sheet(parts, content := BytesIO())
+        _fill_sheet(parts, content := BytesIO(), dress)
     except FileCreateError as error:
         raise error.args[0] from None
     stream.write(content.getbuffer())
 
 
-def _fill_sheet(parts: Iterable[pl.DataFrame], stream: BinaryIO) -> None:
+def _fill_sheet(parts: Iterable[pl.DataFrame], stream: BinaryIO, dress: Dress | None) -> None:
     from xlsxwriter import Workbook
 
     with Workbook(stream, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
         sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
         sheet.freeze_panes(1, 0)
+        if dress:
+            dress(book, sheet)
         start = 1
         for frame in parts:
             if start + frame.height > _SHEET_ROWS or frame.width > _SHEET_COLUMNS:

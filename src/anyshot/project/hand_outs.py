@@ -1,0 +1,160 @@
+"""Which samples are out with whom, so that two people or tabs are not asked about the same ones.
+
+A hand-out is no decision. It is kept in a small file of its own, outside the history, and lapses.
+"""
+
+import json
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from anyshot.cache.atomic import atomic_write
+from anyshot.numerics.arrays import IntArray
+from anyshot.project.samples.dataset import Dataset
+from anyshot.project.storage.anchors import MISSING
+from anyshot.project.storage.authors import Author, person_key
+
+FILE = "hand-outs.json"
+TAB_SECONDS = 120
+"""A tab that is in use renews its hand-out more often than this, even in the background."""
+BATCH_SECONDS = 7 * 24 * 3600
+
+_NO_ROWS = np.empty(0, dtype=np.int64)
+
+
+@dataclass(frozen=True)
+class HandOut:
+    name: str
+    tab: str | None
+    """None for a batch that was exported."""
+    until: float
+    rows: list[int]
+    """In the whole source, as it was then."""
+    fingerprints: list[str]
+
+    def is_for(self, name: str) -> bool:
+        return person_key(self.name) == person_key(name)
+
+    def is_held_by(self, author: Author) -> bool:
+        return self.tab == author.tab and (self.tab is not None or self.is_for(author.name))
+
+    def rows_in(self, dataset: Dataset) -> IntArray:
+        """Its samples, which are found by their content if the source has changed."""
+        fingerprints, rows = dataset.whole.samples["fingerprint"], np.array(self.rows, np.int64)
+        unmoved = (rows < len(fingerprints)).all()
+        if not (unmoved and fingerprints.gather(rows).to_list() == self.fingerprints):
+            rows = fingerprints.is_in(pl.Series(self.fingerprints).implode()).arg_true().to_numpy()
+        rows = dataset.row_of_whole[rows]
+        return rows[rows != MISSING]
+
+
+class HandOuts:
+    """Safe to share between threads and processes."""
+
+    def __init__(self, folder: Path) -> None:
+        self._file = folder / FILE
+
+    def current(self) -> list[HandOut]:
+        """Those that have not lapsed. A file that is missing or damaged holds none."""
+        try:
+            stored = [HandOut(**each) for each in json.loads(self._file.read_bytes())]
+            return [each for each in stored if each.until > time.time()]
+        except (OSError, ValueError, TypeError):
+            return []
+
+    def taken(self, author: Author, dataset: Dataset) -> IntArray:
+        """The rows that are out with other people and other tabs."""
+        return _rows([each for each in self.current() if not each.is_held_by(author)], dataset)
+
+    def deal(
+        self,
+        author: Author,
+        dataset: Dataset,
+        choose: Callable[[IntArray], IntArray],
+        keep: IntArray = _NO_ROWS,
+    ) -> IntArray:
+        """Hand out the rows that `choose` picks when it is told which are taken.
+
+        A tab gives up what it held before, apart from the rows to `keep`. Earlier batches stay
+        out, but may be dealt to their owner again. An anonymous caller is alone, and holds nothing.
+        """
+        if author.anonymous:
+            return choose(_NO_ROWS)
+        rows = self._deal(author, dataset, choose, keep, lambda each: each.is_held_by(author))
+        if len(rows) or not len(self.taken(author, dataset)):
+            return rows
+        # When nothing else is left, a person may have what they hold in another tab or batch.
+        return self._deal(author, dataset, choose, keep, lambda each: each.is_for(author.name))
+
+    def hold(self, author: Author, dataset: Dataset, rows: IntArray) -> None:
+        """Hand out those of the rows that are not taken."""
+        free = partial(np.setdiff1d, rows)
+        self._deal(author, dataset, free, _NO_ROWS, lambda each: each.is_held_by(author))
+
+    def renew(self, author: Author) -> None:
+        """A tab is still in use."""
+        with suppress(OSError), self._changing() as hand_outs:
+            hand_outs[:] = [
+                replace(each, until=_until(author)) if each.is_held_by(author) else each
+                for each in hand_outs
+            ]
+
+    def release(self, author: Author) -> None:
+        """End a tab's hand-out, or all of a person's batches."""
+        with self._changing() as hand_outs:
+            hand_outs[:] = [each for each in hand_outs if not each.is_held_by(author)]
+
+    def _deal(
+        self,
+        author: Author,
+        dataset: Dataset,
+        choose: Callable[[IntArray], IntArray],
+        keep: IntArray,
+        is_own: Callable[[HandOut], bool],
+    ) -> IntArray:
+        def taken(hand_outs: list[HandOut]) -> IntArray:
+            return _rows([each for each in hand_outs if not is_own(each)], dataset)
+
+        # Choosing can take long, so it is done without the lock, and again if someone was quicker.
+        while True:
+            rows = choose(taken(self.current()))
+            # A page goes on working on a full disk, to show what there is.
+            with suppress(*[OSError] * bool(author.tab)), self._changing() as hand_outs:
+                if np.isin(rows, now := taken(hand_outs)).any():
+                    continue
+                whole = dataset.ready[np.union1d(rows, np.setdiff1d(keep, now)).astype(np.int64)]
+                held = dataset.whole.samples["fingerprint"].gather(whole).to_list()
+                new = HandOut(author.name, author.tab, _until(author), whole.tolist(), held)
+                hand_outs[:] = [each for each in hand_outs if not _gives_way(each, new, author)]
+                hand_outs += [new] * bool(held)
+            return rows
+
+    @contextmanager
+    def _changing(self) -> Iterator[list[HandOut]]:
+        from filelock import FileLock
+
+        with FileLock(self._file.with_suffix(".lock")):
+            before = self.current()
+            yield (hand_outs := list(before))
+            if hand_outs != before:
+                with atomic_write(self._file, sync=False) as stream:
+                    stream.write(json.dumps(list(map(vars, hand_outs))).encode())
+
+
+def _gives_way(earlier: HandOut, new: HandOut, author: Author) -> bool:
+    repeated = {*earlier.fingerprints} <= {*new.fingerprints}
+    return earlier.is_held_by(author) and (author.tab is not None or repeated)
+
+
+def _until(author: Author) -> float:
+    return time.time() + (TAB_SECONDS if author.tab else BATCH_SECONDS)
+
+
+def _rows(hand_outs: list[HandOut], dataset: Dataset) -> IntArray:
+    return np.unique(np.concatenate([_NO_ROWS, *(each.rows_in(dataset) for each in hand_outs)]))
