@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anyshot.cache.keys import digest
-from anyshot.numerics.arrays import Arrays, BoolArray, FloatArray, IntArray
+from anyshot.numerics.arrays import Arrays, BoolArray, FloatArray, IntArray, mask_of
 
 MethodName = Literal["auto", "paper"]
 UNLABELLED = -1
@@ -51,12 +51,12 @@ class Supervision:
     junk: BoolArray | None = None
     """(n_samples,) samples set aside: predicted, but they teach nothing and are not suggested."""
 
-    @property
+    @cached_property
     def shots(self) -> IntArray:
         """The labelled rows that teach, in order."""
         return self._kept(self.labels != UNLABELLED)
 
-    @property
+    @cached_property
     def pool(self) -> IntArray:
         """The unlabelled rows that are not set aside, in order."""
         return self._kept(self.labels == UNLABELLED)
@@ -67,13 +67,19 @@ class Supervision:
 
     def within(self, region: IntArray | None) -> tuple[IntArray, IntArray]:
         """The pool and the shots among those rows, by default all."""
-        pool, shots = self.pool, self.shots
         if region is None:
-            return pool, shots
-        return pool[np.isin(pool, region)], shots[np.isin(shots, region)]
+            return self.pool, self.shots
+        inside = mask_of(region, len(self.labels))
+        return self.pool[inside[self.pool]], self.shots[inside[self.shots]]
+
+    def without(self, rows: IntArray, excluded: IntArray | None) -> IntArray:
+        """The rows that are not among the excluded ones, in their order."""
+        return rows if excluded is None else rows[~mask_of(excluded, len(self.labels))[rows]]
 
     def _kept(self, mask: BoolArray) -> IntArray:
-        return np.flatnonzero(mask if self.junk is None else mask & ~self.junk)
+        rows = np.flatnonzero(mask if self.junk is None else mask & ~self.junk)
+        rows.flags.writeable = False
+        return rows
 
 
 @dataclass(frozen=True)

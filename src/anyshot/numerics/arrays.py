@@ -26,6 +26,13 @@ def no_memo(key: str, compute: Callable[[], Arrays]) -> Arrays:
     return compute()
 
 
+def mask_of(rows: IntArray, n_rows: int) -> BoolArray:
+    """(n_rows,) true for these rows. Looking rows up in it is several times quicker than `isin`."""
+    mask = np.zeros(n_rows, dtype=bool)
+    mask[np.asarray(rows, dtype=np.intp)] = True
+    return mask
+
+
 def is_missing(value: object) -> bool:
     """Whether a cell is None, NaN or pandas' NA, which refuses to be compared."""
     return (

@@ -37,6 +37,13 @@ def at_most(rows: IntArray, n: int, seed: int) -> IntArray:
     return rows[np.sort(np.random.default_rng(seed).choice(len(rows), n, replace=False))]
 
 
+def consecutive(rows: IntArray) -> IntArray | slice:
+    """The rows as a slice if they are one, since indexing by a slice copies nothing."""
+    if len(rows) and rows[0] >= 0 and (np.diff(rows) == 1).all():
+        return slice(int(rows[0]), int(rows[-1]) + 1)
+    return rows
+
+
 def unit(vectors: FloatArray) -> FloatArray:
     """Each row scaled to unit length; a zero row stays zero."""
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))

@@ -10,6 +10,8 @@ import numpy as np
 from anyshot.numerics.arrays import FloatArray
 
 BLOCK = 48
+PANEL = 256
+"""Products with a larger triangle take this many rows at a time, and so skip most zeros."""
 ROUNDING = 1e-5
 """The share of a matrix's largest eigenvalue that factoring it in single precision can lose."""
 
@@ -33,6 +35,24 @@ def inverse(matrix: FloatArray, added: float = 0.0) -> FloatArray:
     return root.T @ root
 
 
+def lower_product(lower: FloatArray, other: FloatArray) -> FloatArray:
+    """`lower @ other` for a lower triangular matrix, in little more than half the time."""
+    product = np.empty((len(lower), *other.shape[1:]), dtype=np.result_type(lower, other))
+    for start in range(0, len(lower), PANEL):
+        stop = start + PANEL
+        np.matmul(lower[start:stop, :stop], other[:stop], out=product[start:stop])
+    return product
+
+
+def upper_product(lower: FloatArray, other: FloatArray) -> FloatArray:
+    """`lower.T @ other`, likewise."""
+    product = np.empty((len(lower), *other.shape[1:]), dtype=np.result_type(lower, other))
+    for start in range(0, len(lower), PANEL):
+        stop = start + PANEL
+        np.matmul(lower[start:, start:stop].T, other[start:], out=product[start:stop])
+    return product
+
+
 def _raised_root(matrix: FloatArray, added: float) -> FloatArray:
     root = matrix.copy()
     root.flat[:: len(root) + 1] += added
@@ -48,8 +68,8 @@ def _invert(block: FloatArray) -> None:
     half = len(block) // 2
     first, across, second = block[:half, :half], block[half:, :half], block[half:, half:]
     _invert(first)
-    factor = across @ first.T
-    second -= factor @ factor.T
+    factor = lower_product(first, across.T)
+    second -= factor.T @ factor
     _invert(second)
-    across[:] = -second @ (factor @ first)
+    np.negative(lower_product(second, upper_product(first, factor).T), out=across)
     block[:half, half:] = 0

@@ -1,5 +1,6 @@
 """Nearest neighbours by dot product, without a samples-by-samples matrix."""
 
+from itertools import pairwise
 from math import isqrt
 
 import numpy as np
@@ -11,6 +12,8 @@ EXACT_PAIRS = 30_000_000
 """Up to this many pairs of a query and a reference, `nearby` compares them all."""
 SPILL = 8
 """How many cells each reference is filed under."""
+CROWDED = 4
+"""A cell keeps at most this many times the usual number of references."""
 FEW = 16
 """Up to this many neighbours, a pass of `argmax` for each is quicker than a partition."""
 
@@ -35,7 +38,8 @@ def nearest(
 ) -> tuple[IntArray, FloatArray]:
     """Each query's `k` references of largest dot product, exactly: (rows, products), best first.
 
-    Query i may not choose reference `skip[i]`: pass `arange(n)` to search a set within itself.
+    Query i may not choose reference `skip[i]`, if that is not negative. Pass `arange(n)` to search
+    a set within itself.
     Both results are (n_queries, k), with fewer columns if there are too few references.
     """
     k = max(0, min(k, len(references) - (skip is not None)))
@@ -44,7 +48,8 @@ def nearest(
     for chunk in chunks(len(queries) if k else 0, min(len(references), 1 << 15)):
         block = queries[chunk] @ references.T
         if skip is not None:
-            block[np.arange(len(block)), skip[chunk]] = -np.inf
+            barred = np.flatnonzero(skip[chunk] >= 0)
+            block[barred, skip[chunk][barred]] = -np.inf
         rows[chunk], products[chunk] = _largest(block, k)
     return rows, products
 
@@ -61,27 +66,37 @@ def nearest_in_other_groups(vectors: FloatArray, groups: IntArray, k: int) -> In
 
 
 def nearby(
-    queries: FloatArray, references: FloatArray, k: int, skip: IntArray | None = None, seed: int = 0
+    queries: FloatArray,
+    references: FloatArray,
+    k: int,
+    skip: IntArray | None = None,
+    seed: int = 0,
+    spill: int = SPILL,
 ) -> tuple[IntArray, FloatArray]:
     """As `nearest`, but approximate for large sets: a query searches only its own k-means cell.
 
-    Each reference is filed under several cells, so that few neighbours lie across a border.
+    Each reference is filed under `spill` cells, so that few neighbours lie across a border.
     """
     n_cells = 2 * isqrt(len(references))
     if len(queries) * len(references) <= EXACT_PAIRS or len(references) <= max(k + 1, n_cells):
         return nearest(queries, references, k, skip)
     centres = _centres(references, n_cells, seed)
-    members = _by_group(nearest(references, centres, SPILL)[0], n_cells)
-    askers = _by_group(nearest(queries, centres, 1)[0], n_cells)
+    filed = nearest(references, centres, spill)[0]
+    asked = filed[:, 0] if queries is references else nearest(queries, centres, 1)[0]
+    members, askers = by_group(filed, n_cells), by_group(asked, n_cells)
+    most = max(k + 1, CROWDED * SPILL * len(references) // n_cells)
     rows = np.empty((len(queries), k), dtype=np.intp)
     products = np.empty((len(queries), k), dtype=np.float32)
     for asking, among in zip(askers, members, strict=True):
+        if not len(asking):
+            continue
         if len(among) <= k:
             among = np.arange(len(references))
-        own = None
+        # No centres can part copies, and comparing all of them would take quadratic time.
+        among, own = at_most(among, most, seed), None
         if skip is not None:
-            among = np.union1d(among, skip[asking])
-            own = np.searchsorted(among, skip[asking])
+            own = np.searchsorted(among, skip[asking]).clip(max=len(among) - 1)
+            own[among[own] != skip[asking]] = -1
         found, products[asking] = nearest(queries[asking], references[among], k, own)
         rows[asking] = among[found]
     return rows, products
@@ -91,7 +106,7 @@ def group_sums(vectors: FloatArray, groups: IntArray, n_groups: int) -> FloatArr
     """(n_groups, width): the sum of the vectors in each group."""
     if n_groups * len(groups) <= 1 << 16:
         return (groups == np.arange(n_groups)[:, None]).astype(np.float32) @ vectors
-    members = _by_group(groups, n_groups)
+    members = by_group(groups, n_groups)
     # In single precision, the error of a sum of many like vectors grows with their number.
     return np.array([vectors[rows].sum(axis=0, dtype=float) for rows in members], vectors.dtype)
 
@@ -105,9 +120,10 @@ def _centres(vectors: FloatArray, n: int, seed: int) -> FloatArray:
     return centres
 
 
-def _by_group(groups: IntArray, n_groups: int) -> list[IntArray]:
+def by_group(groups: IntArray, n_groups: int) -> list[IntArray]:
     """Each group's rows, in order. A row is in one group, or in one for each of its columns."""
-    ends = np.bincount(groups.ravel(), minlength=n_groups).cumsum()[:-1]
+    ends = np.bincount(groups.ravel(), minlength=n_groups).cumsum().tolist()
     # NumPy sorts narrow integers in linear time.
     order = np.argsort(groups.astype(np.min_scalar_type(n_groups)), axis=None, kind="stable")
-    return np.split(order // (groups.size // len(groups)), ends)
+    rows = order // groups.shape[1] if groups.ndim > 1 else order
+    return [rows[start:stop] for start, stop in pairwise([0, *ends])]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from anyshot.numerics.arrays import FloatArray, IntArray, Memo, no_memo
+from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray, Memo, no_memo
 from anyshot.numerics.features import Features, at_most, chunks, unit
 from anyshot.numerics.nearest import nearby
 
@@ -17,6 +17,10 @@ ALIKE = 0.03
 """The nearest such share of all samples counts as alike."""
 SKETCH_WIDTH = 64
 LINKS = 4
+SPILL = 3
+"""Near-duplicates are so close that few cells of the search need to hold each sample."""
+RIVAL_ROWS = (300, 4_096)
+"""How many shots look for their nearest of another class, and among how many."""
 
 
 def near_duplicates(features: Features, seed: int = 0, memo: Memo = no_memo) -> IntArray:
@@ -36,7 +40,7 @@ def first_of_group(vectors: FloatArray, seed: int, width: int | None = None) -> 
     limit = EXACT if (width or vectors.shape[1]) < MIN_WIDTH else _limit(vectors, seed)
     shape = (vectors.shape[1], SKETCH_WIDTH)
     sketch = unit(vectors @ np.random.default_rng(seed).standard_normal(shape, dtype=np.float32))
-    others, cosines = nearby(sketch, sketch, LINKS, skip=rows, seed=seed)
+    others, cosines = nearby(sketch, sketch, LINKS, skip=rows, seed=seed, spill=SPILL)
     # The sketch only proposes pairs, generously. The vectors themselves decide.
     left, link = np.nonzero(1 - cosines < 2 * limit + 1e-4)
     right = others[left, link]
@@ -63,7 +67,35 @@ def first_connected(left: IntArray, right: IntArray, n_rows: int) -> IntArray:
 
 def one_of_each(rows: IntArray, groups: IntArray) -> IntArray:
     """The first of `rows` in each of their `groups`, in the order given."""
-    return rows[np.sort(np.unique(groups, return_index=True)[1])]
+    return rows[first_of_each(groups) == np.arange(len(rows))]
+
+
+def first_of_each(groups: IntArray) -> IntArray:
+    """(n,) the first position that has the same group, of numbers from 0."""
+    if groups.max(initial=0) > 16 * len(groups):
+        groups = np.unique(groups, return_inverse=True)[1]
+    first = np.full(groups.max(initial=0) + 1, len(groups))
+    np.minimum.at(first, groups, np.arange(len(groups)))
+    return first[groups]
+
+
+def repeated_shots(
+    vectors: FloatArray, shots: IntArray, labels: IntArray, first: IntArray, seed: int
+) -> BoolArray:
+    """Which shots add nothing to the `first` of their near-duplicates, a position in `shots`.
+
+    Where classes are many and fine, the pool's near-duplicates can be nearly as far apart as two
+    classes. So a repeat must also be `CLOSE` beside the usual distance to another class.
+    """
+    every = np.arange(len(shots))
+    repeats = first != every
+    if repeats.any():
+        some, others = (at_most(every[~repeats], n, seed) for n in RIVAL_ROWS)
+        cosines = unit(vectors[shots[some]]) @ unit(vectors[shots[others]]).T
+        rivals = 1 - cosines.max(axis=1, where=labels[some, None] != labels[others], initial=-1)
+        limit = max(EXACT, CLOSE * float(np.median(rivals)))
+        repeats[repeats] = _distances(vectors, shots[repeats], shots[first[repeats]]) <= limit
+    return repeats
 
 
 def _limit(vectors: FloatArray, seed: int) -> float:

@@ -4,14 +4,21 @@ from collections.abc import Callable
 
 import numpy as np
 
-from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
-from anyshot.numerics.features import chunks
+from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray, mask_of
+from anyshot.numerics.features import at_most, chunks
 
 MAX_WEIGHT = 1000.0
 """Enough to give the lead to a learner that `auto` has all but muted."""
 SMALLEST_STEP = 0.01
 NARROWEST = 1e-5
 """A range of weights narrower than this, relative to its end, is an artefact of rounding."""
+
+
+def judged_rows(rows: IntArray, n_samples: int, most: int, seed: int) -> tuple[IntArray, BoolArray]:
+    """Up to `most` of the selected rows and as many of the others, and which are the selected."""
+    chosen = at_most(rows, most, seed)
+    judged = np.append(chosen, at_most(np.flatnonzero(~mask_of(rows, n_samples)), most, seed))
+    return judged, np.arange(len(judged)) < len(chosen)
 
 
 def stakes(selected: BoolArray) -> FloatArray:

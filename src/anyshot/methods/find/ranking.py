@@ -88,7 +88,7 @@ def rank(
     bounds = slope * prior[candidates]
     for chunk in chunks(len(candidates), known.shape[1]):
         similarities = process.similarities(features.joined(weights, candidates[chunk]))
-        variances = 1 - np.vecdot(similarities @ process.solver, similarities)
+        variances = 1 - np.square(process.whitened(similarities)).sum(axis=1)
         bounds[chunk] += similarities @ alpha + exploration * np.sqrt(variances.clip(0))
     return _best(candidates, bounds, n)
 

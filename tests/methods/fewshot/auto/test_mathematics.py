@@ -10,7 +10,7 @@ from sklearn.linear_model import Ridge
 from anyshot.methods.fewshot.auto import calibration, constants, gaussian_process, learner_weights
 from anyshot.methods.fewshot.auto.acquisition import most_informative, redundant, shortlist
 from anyshot.methods.fewshot.auto.denoising import slow_axes
-from anyshot.methods.fewshot.auto.gaussian_process import GaussianProcess
+from anyshot.methods.fewshot.auto.gaussian_process import GaussianProcess, LeftOut, cluster_means
 from anyshot.methods.fewshot.auto.learner_weights import Head
 from anyshot.methods.fewshot.auto.priors import least_squares_weights
 from anyshot.methods.fewshot.auto.training_set import class_by_class, one_hot
@@ -41,7 +41,9 @@ def test_a_head_is_a_ridge_regression_with_an_intercept(n):
     penalty = constants.HEAD_PENALTY
     design = np.c_[vectors, np.full(n, penalty**0.5)]
     expected = Ridge(penalty, fit_intercept=False).fit(design, targets - 1 / 3).coef_.T[:-1]
-    np.testing.assert_allclose(Head.fit(vectors, targets).coefficients, expected, atol=1e-4)
+    np.testing.assert_allclose(
+        Head.fit(vectors, np.arange(n) % 3, 3).coefficients, expected, atol=1e-4
+    )
 
 
 @pytest.mark.parametrize("n", [5, 20])
@@ -56,7 +58,7 @@ def test_fitness_is_the_marginal_likelihood_at_the_best_scale(n):
         )
 
     one, other = points(n), points(n, 9, seed=1)
-    gap = np.subtract(*(Head.fit(shots, targets).fitness for shots in (one, other)))
+    gap = np.subtract(*(Head.fit(shots, np.arange(n) % 3, 3).fitness for shots in (one, other)))
     assert gap == pytest.approx(likelihood(one) - likelihood(other), abs=1e-3)
 
 
@@ -89,7 +91,8 @@ def test_prior_weights_are_non_negative_generalised_least_squares(seed):
 
 @pytest.mark.parametrize(("centres", "tolerance"), [(99, 1e-4), (50, 0.05)])
 def test_the_process_matches_the_textbook_posterior(centres, tolerance, monkeypatch):
-    monkeypatch.setattr(gaussian_process, "MAX_CENTRES", centres)
+    monkeypatch.setattr(gaussian_process, "EXACT_RATIO", 1)
+    monkeypatch.setattr(gaussian_process, "CENTRES", (centres, centres))
     shots, others = points(60, 3), points(9, 3, seed=2)
     fitted, targets = GaussianProcess.fit(shots, np.arange(60) % 3, 0, GAMMA, NOISE), shots**2
     gain, covariance = posterior(shots, others)
@@ -100,20 +103,44 @@ def test_the_process_matches_the_textbook_posterior(centres, tolerance, monkeypa
 
 @pytest.mark.parametrize("centres", [99, 20])
 def test_leaving_out_a_group_equals_a_refit_without_it(centres, monkeypatch):
-    monkeypatch.setattr(gaussian_process, "MAX_CENTRES", centres)
+    monkeypatch.setattr(gaussian_process, "CENTRES", (centres, centres))
     shots, targets = points(60, 3), points(60, 2, seed=1)
     groups = np.random.default_rng(0).permutation(np.r_[[0] * 25, [1] * 4, 2:33])
     fitted = GaussianProcess.fit(shots, np.arange(60) % 3, 0, GAMMA, NOISE)
     asked = np.arange(0, 60, 2)
-    for row, found in zip(asked, fitted.left_out(targets, groups, asked), strict=True):
+    for row, found in zip(asked, LeftOut(fitted, groups, asked)(targets), strict=True):
         rest = groups != groups[row]
         expected = posterior(shots[rest], shots[[row]])[0][0] @ targets[rest]
-        if not fitted.exact:
+        if fitted.design is not None:
             design = gaussian(shots, fitted.centres)
             penalty = gaussian(fitted.centres, fitted.centres) + 0.01 * np.eye(centres)
             gram = design[rest].T @ design[rest] + NOISE * penalty
             expected = design[row] @ np.linalg.solve(gram, design[rest].T @ targets[rest])
         np.testing.assert_allclose(found, expected, atol=2e-3)
+
+
+def test_targets_of_many_classes_are_projected_as_any_others(monkeypatch):
+    monkeypatch.setattr(gaussian_process, "CENTRES", (40, 40))
+    shots, labels = points(300), np.arange(300) % 70
+    design = GaussianProcess.fit(shots, labels, 0, GAMMA, NOISE).design
+    rng = np.random.default_rng(0)
+    targets = one_hot(labels, 72) * rng.random((300, 1), "f") - rng.random(72, "f")
+    whole = design[np.arange(300)].astype(float)
+    np.testing.assert_allclose(design.project(targets), whole.T @ targets, atol=1e-4)
+    np.testing.assert_allclose(design.gram(), whole.T @ whole, atol=1e-3)
+
+
+@pytest.mark.parametrize("n", [2, 3])
+def test_with_a_centre_a_class_or_fewer_each_is_a_classes_mean(n):
+    shots, labels = points(30), np.arange(30) % 3 * 2
+    means = unit(np.array([shots[labels == number].mean(axis=0) for number in (0, 2, 4)]))
+    np.testing.assert_allclose(cluster_means(shots, labels, 0, n, 0), means[:n], atol=1e-6)
+
+
+def test_shots_that_are_kept_apart_share_no_centre():
+    shots, labels = points(30), np.arange(30) % 3
+    centres = cluster_means(shots, labels, np.arange(30), 9, 0)
+    np.testing.assert_allclose(centres, shots[class_by_class(labels, 0)[:9]], atol=1e-6)
 
 
 def test_neighbours_come_from_other_groups():

@@ -235,7 +235,7 @@ def test_without_the_pool_no_unlabelled_sample_influences_another():
 
 
 def test_more_shots_than_centres(method, monkeypatch):
-    monkeypatch.setattr(process, "MAX_CENTRES", 40)
+    monkeypatch.setattr(process, "CENTRES", (40, 40))
     fit = method.fit(teach(TRUTH, 200))
     assert len(fit.posterior.process.centres) == 40
     assert accuracy(fit, TRUTH) > 0.98

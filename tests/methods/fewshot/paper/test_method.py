@@ -10,8 +10,9 @@ from scipy.special import softmax
 from anyshot.errors import AnyshotError
 from anyshot.methods.contracts import Prior, Supervision
 from anyshot.methods.fewshot import Features, build_method
-from anyshot.methods.fewshot.paper import PaperPredictor
+from anyshot.methods.fewshot.paper import PaperPredictor, tallies
 from anyshot.methods.fewshot.paper import method as module
+from anyshot.methods.fewshot.paper.learners import Shots
 
 
 @pytest.fixture
@@ -43,6 +44,38 @@ def test_learners_and_ensemble_follow_equation_1(four_blobs, fit):
         np.testing.assert_allclose(fitted.distributions(None, other), expected, atol=1e-5)
         np.testing.assert_allclose(fitted.distributions(rows, other), expected[rows], atol=1e-5)
     np.testing.assert_allclose(fitted.weights, weights / 3.5)
+
+
+def test_kept_votes_give_what_a_fresh_fit_gives_and_only_changes_are_computed(
+    four_blobs, monkeypatch
+):
+    first = four_blobs.supervision(shots=range(40))
+    more = four_blobs.supervision(shots=range(41))
+    steps = [
+        (first, 40),
+        (more, 1),
+        (replace(more, weights=np.array([1, 5, 1, 1.0])), 0),
+        (first, 10),
+        (replace(first, labels=np.where(np.arange(160) == 1, 2, first.labels)), 9 + 1),
+        (replace(first, n_classes=5), 40),
+    ]
+    fresh = [build_method("paper", four_blobs.features).fit(s).distributions() for s, _ in steps]
+    monkeypatch.setattr(tallies, "LEAST_SHOTS", 1)
+    monkeypatch.setattr(tallies, "BLOCK", 64)
+    pairs, sums = [], Shots.sums
+
+    def counted(self, shots, samples, own=None):
+        pairs.append(len(shots) * len(samples))
+        return sums(self, shots, samples, own)
+
+    monkeypatch.setattr(Shots, "sums", counted)
+    method, rows = build_method("paper", four_blobs.features), np.r_[150, 90:50:-1]
+    for (supervision, n_shots), expected in zip(steps, fresh, strict=True):
+        pairs.clear()
+        fitted = method.fit(supervision)
+        np.testing.assert_allclose(fitted.distributions(), expected, atol=1e-5)
+        assert sum(pairs) == 4 * 160 * n_shots
+        np.testing.assert_allclose(fitted.distributions(rows), expected[rows], atol=1e-5)
 
 
 def test_a_prior_on_classes_with_shots_is_one_more_learner(four_blobs, fit):

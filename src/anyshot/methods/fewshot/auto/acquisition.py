@@ -11,8 +11,8 @@ from anyshot.methods.fewshot.auto.pipeline import Posterior
 from anyshot.numerics.arrays import FloatArray, IntArray
 from anyshot.numerics.features import at_most
 
-SURVEYED = 16_384
-"""The most samples that suggestions are chosen from; each new shot draws others."""
+SURVEYED = (2_048, 16_384)
+"""The bounds on how many samples suggestions are chosen from; each new shot draws others."""
 SHORTLIST = 1_024
 RARE = 0.01
 """A class with less than this share of the pool gains little more from being rarer."""
@@ -26,7 +26,7 @@ def suggest(posterior: Posterior, rows: IntArray, n: int) -> IntArray:
     if not n:
         return rows[:0]
     seed = training.seed + len(training.shots)
-    rows = at_most(rows, max(SURVEYED, n), seed)
+    rows = at_most(rows, max(posterior.affordable(*SURVEYED), n), seed)
     doubt = np.ones(len(rows), dtype=np.float32)
     known, sought = posterior.function.known, rows[:0]
     if known.sum() > 1:
@@ -34,7 +34,7 @@ def suggest(posterior: Posterior, rows: IntArray, n: int) -> IntArray:
         usual = link(usual_log_scale(known.sum(), posterior.learners.purity))
         distributions = posterior.map(replace(posterior.function, link=usual).distributions, rows)
         power = posterior.learners.between((constants.RARE_CLASS_POWER, 0))
-        found = for_rare_classes(distributions[:, known], training.counts[known], n)
+        found = for_rare_classes(distributions.compress(known, axis=1), training.counts[known], n)
         sought, rows, n = rows[found], np.delete(rows, found), n - len(found)
         doubt = np.delete(uncertainty(distributions, power), found)
     if not n:
@@ -53,11 +53,13 @@ def for_rare_classes(distributions: FloatArray, counts: IntArray, n: int) -> Int
     Variance is mostly the common classes', so it would leave a rare one with too few shots to
     tell where its members are. Each gets its part of a batch of `n`, and sure members come last.
     """
-    n_classes, predicted = len(counts), distributions.argmax(axis=1)
+    n_classes, picks = len(counts), np.zeros(0, dtype=np.intp)
+    if n < n_classes - 1:
+        return picks
+    predicted = distributions.argmax(axis=1)
     shares = np.bincount(predicted, minlength=n_classes) / len(predicted)
     small = shares < 2 * constants.RARE_SHARE / n_classes
     rare = np.flatnonzero(small & (counts > 0) & (counts < counts.mean()))
-    picks = np.zeros(0, dtype=np.intp)
     for number in rare[np.argsort(counts[rare], kind="stable")][:n]:
         distance = np.abs(distributions[:, number] - constants.LIKELY_MEMBER)
         distance[picks] = np.inf

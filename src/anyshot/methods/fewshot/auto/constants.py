@@ -37,6 +37,10 @@ PURITY = (0.58, 0.72)
 """The purities between which the weights by purity take over, even without cohesion."""
 MANY_SHOTS = (8.0, 32.0)
 """Between these shots a class, both fade out: the labels say more than the clusters."""
+MANY_CLASSES = (24.0, 64.0)
+LEAST_CLUSTERING = 0.5
+"""Between those numbers of classes, up to this share of `clustering` outlasts any number of shots.
+Among many classes, a nearly linear kernel lets the others mask one that has few shots."""
 
 # 3. Kernel
 PLAIN_SHARE = (0.85, 0.05)

@@ -1,14 +1,13 @@
 """Stage 2: learner weights, from neighbourhood purity and marginal likelihood."""
 
 from dataclasses import dataclass
-from functools import reduce
 from typing import Self
 
 import numpy as np
 
 from anyshot.methods.fewshot.auto import constants
 from anyshot.methods.fewshot.auto.space import NEGLIGIBLE
-from anyshot.methods.fewshot.auto.training_set import TrainingSet
+from anyshot.methods.fewshot.auto.training_set import TrainingSet, one_hot
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.numerics.linalg import inverse, inverse_root
 from anyshot.numerics.nearest import group_sums
@@ -44,24 +43,26 @@ class Head:
     """The log marginal likelihood at the best scale, for each shot and class, less a constant."""
 
     @classmethod
-    def fit(cls, vectors: FloatArray, targets: FloatArray) -> Self:
-        penalty = constants.HEAD_PENALTY
-        design = np.pad(vectors, [(0, 0), (0, 1)], constant_values=penalty**0.5)
-        centred = targets - np.float32(1 / max(1, targets.shape[1]))
+    def fit(cls, vectors: FloatArray, labels: IntArray, n_classes: int) -> Self:
+        penalty, even = constants.HEAD_PENALTY, 1 / max(1, n_classes)
+        design = np.column_stack([vectors, np.full(len(vectors), penalty**0.5, vectors.dtype)])
+        # The targets are 1 - even for a shot's own class, and -even for the others.
+        sums = group_sums(design, labels, n_classes)
+        moments = (sums - even * sums.sum(axis=0)).T
         if len(design) < design.shape[1]:
             root = inverse_root(design @ design.T, penalty)
-            coefficients = design.T @ (root.T @ (root @ centred))
+            coefficients = design.T @ (root.T @ (root @ (one_hot(labels, n_classes) - even)))
         else:
             root = inverse_root(design.T @ design, penalty)
-            coefficients = root.T @ (root @ (design.T @ centred))
-        misfit = np.vdot(centred, centred) - np.vdot(design.T @ centred, coefficients)
+            coefficients = root.T @ (root @ moments)
+        misfit = len(design) * (1 - even) - np.vdot(moments, coefficients)
         log_determinant = -np.log(penalty * root.diagonal() ** 2).sum()
         fitness = -(np.log(max(misfit, 1e-9)) + log_determinant / max(1, len(design))) / 2
         return cls(coefficients[:-1], float(fitness))
 
 
 def weigh_learners(
-    training: TrainingSet, heads: list[Head], on: BoolArray, prior_means: FloatArray
+    training: TrainingSet, heads: list[Head], on: BoolArray, prior_means: FloatArray | None
 ) -> LearnerWeights:
     """By purity as far as neighbours share their class, and otherwise by the shots alone.
 
@@ -72,12 +73,15 @@ def weigh_learners(
     if training.embeddings.learners:
         weights, pure, cohesive = purity_weights(training, heads, on, prior_means)
         few_shots = float(np.interp(training.median_count, constants.MANY_SHOTS, (1, 0)))
-        clustering = few_shots * float(np.interp(cohesive, constants.COHESION, (0, 1)))
+        clustered = float(np.interp(cohesive, constants.COHESION, (0, 1)))
         # A class such as "other" is many clusters, and neighbours still share it.
-        by_purity = max(clustering, few_shots * float(np.interp(pure, constants.PURITY, (0, 1))))
+        by_purity = few_shots * max(clustered, float(np.interp(pure, constants.PURITY, (0, 1))))
+        n_classes = np.count_nonzero(training.counts)
+        least = np.interp(n_classes, constants.MANY_CLASSES, (0, constants.LEAST_CLUSTERING))
+        clustering = max(few_shots, float(least)) * clustered
     weights = by_purity * weights
     if by_purity < 1:
-        targets = training.targets[training.judges]
+        targets = one_hot(training.labels[training.judges], len(training.counts))
         weights[on] += (1 - by_purity) * likelihood_weights(training.grams[on], targets)
     weights = weights.clip(FLOOR * weights.max()) * on
     return LearnerWeights(weights / weights.sum(), pure, clustering)
@@ -104,23 +108,29 @@ def cohesion(vectors: FloatArray, classes: IntArray) -> float:
 
 
 def purity_weights(
-    training: TrainingSet, heads: list[Head], on: BoolArray, prior_means: FloatArray
+    training: TrainingSet, heads: list[Head], on: BoolArray, prior_means: FloatArray | None
 ) -> tuple[FloatArray, float, float]:
     """The weights, the weighted purity, and the heaviest learner's cohesion."""
     learners, labels = training.embeddings.learners, training.landmark_labels
-    has_classes = np.count_nonzero((training.counts > 0) | prior_means.any(axis=0)) > 1
+    by_priors = prior_means is not None and prior_means.any(axis=0)
+    has_classes = np.count_nonzero((training.counts > 0) | by_priors) > 1
     stand_ins = np.linspace(0, len(labels) - 1, STAND_INS).astype(np.intp)
 
-    def scores(k: int) -> FloatArray:
-        vectors = learners[k].at_landmarks
-        return vectors @ (heads[k].coefficients if has_classes else vectors[stand_ins].T)
-
-    def predicted(scores: FloatArray) -> IntArray:
+    def predicted(votes: dict[int, float]) -> IntArray:
+        """The landmarks' classes, by the weighted sum of some learners' scores."""
+        directions = [
+            weight
+            * (heads[k].coefficients if has_classes else learners[k].at_landmarks[stand_ins].T)
+            for k, weight in votes.items()
+        ]
+        scores = np.hstack([learners[k].at_landmarks for k in votes]) @ np.vstack(directions)
         if not has_classes:
             return scores.argmax(axis=1)
-        return np.where(labels < 0, (scores + prior_means).argmax(axis=1), labels)
+        if prior_means is not None:
+            scores += prior_means
+        return np.where(labels < 0, scores.argmax(axis=1), labels)
 
-    own = np.array([purity(e.neighbours, predicted(scores(k))) for k, e in enumerate(learners)])
+    own = np.array([purity(e.neighbours, predicted({k: 1})) for k, e in enumerate(learners)])
     # Purity alone favours a smooth learner, such as colour, that has little to do with the classes.
     fitness = np.array([head.fitness for head in heads]) * len(training.independent) ** 0.5
     logs = (
@@ -130,8 +140,7 @@ def purity_weights(
     )
     weights = on * np.exp((logs - logs[on].max()).clip(max=0))
     # Only once: a learner that came to lead the ensemble would go on vouching for itself.
-    voters = np.flatnonzero(weights > NEGLIGIBLE).tolist()
-    classes = predicted(reduce(np.add, (float(weights[k]) * scores(k) for k in voters)))
+    classes = predicted({k: w for k, w in enumerate(weights.tolist()) if w > NEGLIGIBLE})
     shared = np.array([purity(learner.neighbours, classes) for learner in learners])
     weights *= shared**constants.SHARED_PURITY_POWER
     weights /= weights.sum()

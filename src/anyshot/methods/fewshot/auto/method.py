@@ -12,9 +12,15 @@ from anyshot.methods.fewshot.auto.denoising import Embeddings
 from anyshot.methods.fewshot.auto.pipeline import Pipeline, Posterior
 from anyshot.methods.fewshot.auto.predictor import AutoPredictor
 from anyshot.methods.fewshot.auto.training_set import TrainingSet
-from anyshot.methods.fewshot.duplicates import first_of_group, near_duplicates, one_of_each
-from anyshot.methods.fewshot.weighting import search_weight
-from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray, Memo, no_memo
+from anyshot.methods.fewshot.duplicates import (
+    first_of_each,
+    first_of_group,
+    near_duplicates,
+    one_of_each,
+    repeated_shots,
+)
+from anyshot.methods.fewshot.weighting import judged_rows, search_weight
+from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray, Memo, mask_of, no_memo
 from anyshot.numerics.features import Features, at_most
 from anyshot.numerics.softmax import softmax
 from anyshot.progress import Progress, silent
@@ -23,7 +29,8 @@ HEAD_SCALE = 8.0
 """Turns a single learner's regression scores into logits, for the Learners view."""
 WORTH_KEEPING = 0.1
 """The least automatic weight, beside the heaviest, of a learner that is suggested."""
-SEARCH_ROWS = 2_000
+SEARCH_ROWS = (500, 2_000)
+"""The bounds on how many selected samples, and how many others, a weight is judged on."""
 
 
 class AutoMethod:
@@ -53,16 +60,33 @@ class AutoMethod:
     def fit(self, supervision: Supervision) -> "AutoFit":
         return AutoFit(self, supervision)
 
-    def pipeline(self, supervision: Supervision, shots: IntArray) -> Pipeline:
+    def pipeline(self, supervision: Supervision) -> Pipeline:
         """Shared by fits in a row that differ only in the user's weights."""
         junk = np.flatnonzero([] if supervision.junk is None else supervision.junk)
         priors, labelled = [prior.key for prior in supervision.priors], supervision.shots
         key = digest(labelled, supervision.labels[labelled], junk, supervision.n_classes, priors)
-        groups = shots if self.groups is None else self.groups[shots]
-        training = TrainingSet(
-            self.features, self.embeddings, supervision, shots, groups, self.seed
+        return self._pipelines(key, lambda: Pipeline(self._training(supervision), self._processes))
+
+    def _training(self, supervision: Supervision) -> TrainingSet:
+        shots, matrix = supervision.shots, self.features.matrix
+        labels = supervision.labels[shots]
+        alike = (
+            self.duplicates[shots] if self.use_pool else first_of_group(matrix[shots], self.seed)
         )
-        return self._pipelines(key, lambda: Pipeline(training, self._processes))
+        first = first_of_each(alike * supervision.n_classes + labels)
+        repeats = repeated_shots(matrix, shots, labels, first, self.seed)
+        # Near-duplicates that do teach are in their first one's group, so none vouches for another.
+        groups = (shots if self.groups is None else self.groups[shots])[first[~repeats]]
+        stand_ins = np.searchsorted(shots[~repeats], np.where(repeats, shots[first], shots))
+        return TrainingSet(
+            self.features,
+            self.embeddings,
+            supervision,
+            shots[~repeats],
+            stand_ins,
+            groups,
+            self.seed,
+        )
 
 
 class AutoFit:
@@ -71,14 +95,7 @@ class AutoFit:
     def __init__(self, method: AutoMethod, supervision: Supervision) -> None:
         self.supervision = supervision
         self.method = method
-        shots = supervision.shots
-        if method.use_pool:
-            duplicates = method.duplicates[shots]
-        else:
-            duplicates = first_of_group(method.features.matrix[shots], method.seed)
-        self.repeats = duplicates * supervision.n_classes + supervision.labels[shots]
-        """Equal for near-duplicate shots of one class. Only the first of them is trained on."""
-        self.pipeline = method.pipeline(supervision, one_of_each(shots, self.repeats))
+        self.pipeline = method.pipeline(supervision)
         self.training = self.pipeline.training
 
     @cached_property
@@ -110,22 +127,24 @@ class AutoFit:
     def recommend_shots(
         self, n: int, region: IntArray | None = None, exclude: IntArray | None = None
     ) -> ShotAdvice:
-        pool, shots = self.supervision.within(region)
-        met, duplicates = self.supervision.shots, self.method.duplicates
-        if exclude is not None:
-            pool, met = pool[~np.isin(pool, exclude)], np.append(met, exclude).astype(np.intp)
-        if self.supervision.junk is not None:
-            met = np.append(met, np.flatnonzero(self.supervision.junk))
+        supervision, duplicates = self.supervision, self.method.duplicates
+        pool, shots = supervision.within(region)
+        pool = supervision.without(pool, exclude)
         n = max(0, min(n, len(pool)))
-        fresh = pool[~np.isin(duplicates[pool], duplicates[met])]
+        junk = None if supervision.junk is None else np.flatnonzero(supervision.junk)
+        passed = [rows for rows in (supervision.shots, exclude, junk) if rows is not None]
+        met = mask_of(duplicates[np.concatenate(passed).astype(np.intp)], len(duplicates))
+        fresh = pool[~met[duplicates[pool]]]
         add = suggest(self.posterior, one_of_each(fresh, duplicates[fresh]), n)
         if len(add) < n:
-            add = np.append(add, suggest(self.posterior, pool[~np.isin(pool, add)], n - len(add)))
+            add = np.append(
+                add, suggest(self.posterior, supervision.without(pool, add), n - len(add))
+            )
         return ShotAdvice(add, self._removals(shots))
 
     def recommend_learners(self) -> BoolArray:
         training = self.training
-        weights = self.pipeline.run(np.ones(len(self.supervision.weights))).automatic_weights
+        weights = self.pipeline.weigh(np.ones(len(self.supervision.weights)))[0]
         keep = weights >= WORTH_KEEPING * weights[: training.features.n_learners].max()
         for k, prior in self.pipeline.priors.items():
             keep[k] = weights[k] >= WORTH_KEEPING or prior.classes[training.counts == 0].any()
@@ -137,9 +156,8 @@ class AutoFit:
         others = np.where(is_learner, 0, weights)
         if self.supervision.n_classes < 2 or not len(rows) or not others.any():
             return None
-        rest = np.flatnonzero(~np.isin(np.arange(len(self.supervision.labels)), rows))
-        chosen = at_most(rows, SEARCH_ROWS, seed)
-        judged = np.append(chosen, at_most(rest, SEARCH_ROWS, seed))
+        most = self.posterior.affordable(*SEARCH_ROWS)
+        judged, selected = judged_rows(rows, len(self.supervision.labels), most, seed)
         if increase:
             wanted = self.learner_distributions(learner, judged)
         else:
@@ -148,7 +166,7 @@ class AutoFit:
             lambda weight: self.distributions(judged, others + weight * is_learner).argmax(axis=1),
             wanted.argmax(axis=1),
             float(weights[learner]),
-            np.arange(len(judged)) < len(chosen),
+            selected,
             increase,
             steps=6,
         )

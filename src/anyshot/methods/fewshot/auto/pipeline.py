@@ -11,20 +11,25 @@ import numpy as np
 
 from anyshot.cache.keys import digest
 from anyshot.cache.memory import MemoryCache
-from anyshot.methods.contracts import Prior
+from anyshot.methods.contracts import UNLABELLED, Prior
 from anyshot.methods.fewshot.auto import calibration, constants
 from anyshot.methods.fewshot.auto.decision_function import DecisionFunction, Inputs, Mean
-from anyshot.methods.fewshot.auto.gaussian_process import GaussianProcess
+from anyshot.methods.fewshot.auto.gaussian_process import GaussianProcess, LeftOut
 from anyshot.methods.fewshot.auto.learner_weights import Head, LearnerWeights, weigh_learners
 from anyshot.methods.fewshot.auto.priors import CentredPrior, PriorMixture, weigh_priors
 from anyshot.methods.fewshot.auto.self_training import class_boosts, self_train
 from anyshot.methods.fewshot.auto.space import JointSpace
 from anyshot.methods.fewshot.auto.training_set import TrainingSet
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
-from anyshot.numerics.features import at_most, chunks
+from anyshot.numerics.features import at_most, chunks, consecutive
 
 CLUSTERED = 2_048
 """How many samples the clusters are found in, unless there are many classes."""
+SELF_TRAINED = (1_536, 400_000)
+"""The most shots, and shots times classes, with which the pool is clustered. It takes a pass over
+the landmarks for each round, and adds little to many shots or where a class has few landmarks."""
+QUICK_WORK = 4_000_000_000
+"""The multiplications that a step may spend on samples which only stand for the pool."""
 COMPARED = 256
 """How many samples of the pool the tested shots' margins are compared with."""
 TESTED_VALUES = 200_000
@@ -61,12 +66,22 @@ class Posterior:
         n_rows = self.inputs.training.features.n_samples if rows is None else len(rows)
         shape = compute(self.inputs(slice(0, 0))).shape[1:]
         result = np.empty((n_rows, *shape), dtype=np.float32)
-        for chunk in chunks(n_rows, 8 * max(len(self.function.known), *self.process.centres.shape)):
-            result[chunk] = compute(self.inputs(chunk if rows is None else rows[chunk]))
+        # Small chunks stay in the processor's cache, but under 512 rows products are slow.
+        widest = max(len(self.function.known), *self.process.centres.shape)
+        for chunk in chunks(n_rows, 8 * min(widest, 1_024)):
+            result[chunk] = compute(
+                self.inputs(chunk if rows is None else consecutive(rows[chunk]))
+            )
         return result
 
     def distributions(self, rows: IntArray | None = None) -> FloatArray:
         return self.map(self.function.distributions, rows)
+
+    def affordable(self, least: int, most: int) -> int:
+        """How many samples, within these bounds, can be scored while a person waits."""
+        n_centres, width = self.process.centres.shape
+        work = max(1, n_centres * (width + len(self.function.known)))
+        return min(most, max(least, QUICK_WORK // work))
 
 
 class Pipeline:
@@ -75,18 +90,26 @@ class Pipeline:
     def __init__(self, training: TrainingSet, processes: MemoryCache) -> None:
         self.training = training
         self._processes = processes
-        self._learner_weights = MemoryCache(4)
+        self._learner_weights, self._posteriors = MemoryCache(4), MemoryCache(2)
 
     def run(self, user_weights: FloatArray) -> Posterior:
-        training, n = self.training, self.training.features.n_learners
-        uses_features = bool(user_weights[:n].any())
-        # With every feature learner off, suggestions still need a space to be spread over.
-        chosen = user_weights[:n] if uses_features else np.ones(n)
+        return self._posteriors(tuple(user_weights.tolist()), lambda: self._run(user_weights))
+
+    def weigh(self, user_weights: FloatArray) -> tuple[FloatArray, LearnerWeights, PriorMixture]:
+        """Stage 2: all the automatic weights, the feature learners' alone, and the priors."""
+        on = self._chosen(user_weights) > 0
+        prior_weights, priors = self._weigh_priors(on, user_weights)
+        learners = self._weigh_learners(on, priors)
+        automatic = np.append(learners.weights, [prior_weights.get(k, 0) for k in self.priors])
+        return automatic, learners, priors
+
+    def _run(self, user_weights: FloatArray) -> Posterior:
+        training = self.training
+        uses_features = bool(user_weights[: training.features.n_learners].any())
 
         # 2. Weigh the priors and the learners.
-        prior_weights, priors = self._weigh_priors(chosen > 0, user_weights)
-        learners = self._weigh_learners(chosen > 0, priors)
-        weights = learners.weights * chosen
+        automatic, learners, priors = self.weigh(user_weights)
+        weights = learners.weights * self._chosen(user_weights)
 
         # 3. Join the learners in one space, for the kernel.
         plain_share = learners.between(constants.PLAIN_SHARE)
@@ -116,14 +139,13 @@ class Pipeline:
             learners,
         )
         function = replace(trained.scaled(boosts), link=link)
-        automatic = np.append(learners.weights, [prior_weights.get(k, 0) for k in self.priors])
         return Posterior(automatic, learners, inputs, process, function)
 
     @cached_property
     def heads(self) -> list[Head]:
         training = self.training
         return [
-            Head.fit(training.denoised(k, training.shots), training.targets)
+            Head.fit(training.denoised(k, training.shots), training.labels, len(training.counts))
             for k in range(training.features.n_learners)
         ]
 
@@ -132,10 +154,16 @@ class Pipeline:
         numbered = enumerate(self.training.supervision.priors, self.training.features.n_learners)
         return {k: CentredPrior.fit(prior, self.training) for k, prior in numbered}
 
+    def _chosen(self, user_weights: FloatArray) -> FloatArray:
+        """The feature learners' weights. With all off, suggestions still need some space."""
+        own = user_weights[: self.training.features.n_learners]
+        return own if own.any() else np.ones(len(own))
+
     def _pool(self, n: int) -> IntArray:
         """Up to `n` unlabelled landmarks; none if the pool may not teach."""
         training, landmarks = self.training, self.training.embeddings.landmarks
-        unlabelled = np.isin(landmarks, training.supervision.pool, kind="table")
+        labels, junk = training.supervision.labels, training.supervision.junk
+        unlabelled = (labels[landmarks] == UNLABELLED) & (junk is None or ~junk[landmarks])
         return at_most(landmarks[unlabelled], n, training.seed)
 
     def _weigh_priors(
@@ -152,7 +180,7 @@ class Pipeline:
         def weigh() -> LearnerWeights:
             landmarks = self.training.embeddings.landmarks
             scores = {k: _prior(self.training, k).scores[landmarks] for k in priors.parts}
-            means = priors(scores, len(landmarks)) * priors.factors
+            means = priors(scores, len(landmarks)) * priors.factors if priors.parts else None
             return weigh_learners(self.training, self.heads, on, means)
 
         return self._learner_weights(digest(on, [*priors.weights.items()]), weigh)
@@ -166,7 +194,7 @@ class Pipeline:
         return self._processes(
             digest(training.shots, training.labels, *astuple(space), gamma, noise),
             lambda: GaussianProcess.fit(
-                shots.vectors, training.labels, training.seed, gamma, noise
+                shots.vectors, training.labels, training.seed, gamma, noise, training.kept_apart
             ),
         )
 
@@ -183,7 +211,7 @@ class Pipeline:
         factors = priors.factors
         zeros, nothing = np.zeros_like(factors), np.zeros((0, len(known)), dtype=np.float32)
         # Unless classes are clusters, a sample far from every shot is likeliest of the commonest.
-        rates = training.targets.sum(axis=0) / max(1, len(training.shots))
+        rates = training.counts.astype(np.float32) / max(1, len(training.shots))
         base_rates = (1 - factors) * (1 - clustering) * rates
         # A calibrated prior stands in for the shots that a class lacks.
         lacking = (1 - training.counts / training.median_count).clip(0)
@@ -213,7 +241,8 @@ class Pipeline:
     ) -> DecisionFunction:
         training, n_classes = self.training, int(plain.known.sum())
         pool = self._pool(max(CLUSTERED, 50 * n_classes))
-        if n_classes < 2 or not len(pool) or not process.exact:
+        most_shots = min(SELF_TRAINED[0], SELF_TRAINED[1] // max(1, n_classes))
+        if n_classes < 2 or not len(pool) or len(training.shots) > most_shots:
             return plain
         size = (len(pool) + len(training.shots)) / n_classes
         share = learners.between(constants.CLUSTER_SHARE) / (1 + constants.HALF_SHARE_SIZE / size)
@@ -232,12 +261,13 @@ class Pipeline:
         training = self.training
         # A trusted prior knows a class even without its only shot.
         by_prior = priors.classes[training.labels] & (priors.total_weight > 0.5)
-        tested = training.independent[(training.testable | by_prior)[training.independent]]
+        fair = (training.testable | by_prior) & (process.design is None or training.kept_apart > 0)
+        tested = training.independent[fair[training.independent]]
         limit = min(2_000, max(200, TESTED_VALUES // max(1, len(plain.known))))
         tested = at_most(tested, limit, training.seed)
         means = plain.means(shots)
-        held_out = process.left_out(training.targets - means, training.groups, tested)
-        return tested, means[tested] + held_out
+        left_out = LeftOut(process, training.groups, tested)
+        return tested, means[tested] + left_out(training.targets - means, plain.coefficients)
 
 
 def _prior(training: TrainingSet, learner: int) -> Prior:

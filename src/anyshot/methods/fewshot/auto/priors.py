@@ -8,7 +8,7 @@ import numpy as np
 
 from anyshot.methods.contracts import Prior
 from anyshot.methods.fewshot.auto import constants
-from anyshot.methods.fewshot.auto.training_set import TrainingSet
+from anyshot.methods.fewshot.auto.training_set import TrainingSet, one_hot
 from anyshot.methods.fewshot.priors import PriorSoftmax, PriorVote, combined
 from anyshot.numerics.arrays import BoolArray, FloatArray
 from anyshot.numerics.linalg import inverse
@@ -89,7 +89,8 @@ def weigh_priors(
     """
     if not priors:
         return {}
-    rows, targets = training.shots[training.judges], training.targets[training.judges]
+    rows = training.shots[training.judges]
+    targets = one_hot(training.labels[training.judges], len(training.counts))
     means = [
         p(scores[k][rows]) - p.classes / np.float32(p.classes.sum()) for k, p in priors.items()
     ]

@@ -8,10 +8,11 @@ import numpy as np
 from anyshot.methods.contracts import UNLABELLED, Supervision
 from anyshot.methods.fewshot.auto.denoising import Embeddings
 from anyshot.methods.fewshot.duplicates import one_of_each
-from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
-from anyshot.numerics.features import Features
+from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray, mask_of
+from anyshot.numerics.features import Features, at_most
 
 MAX_JUDGES = 320
+LEAST_TESTED, TESTED_SHARE = 400, 0.1
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,9 @@ class TrainingSet:
     embeddings: Embeddings
     supervision: Supervision
     shots: IntArray
-    """The supervision's shots, less near-duplicates of the same class."""
+    """The supervision's shots, less those that only repeat another of their class."""
+    stand_ins: IntArray
+    """For each of the supervision's shots, the position here of itself or of what it repeats."""
     groups: IntArray
     """(n_shots,) equal for related shots, which may not vouch for each other."""
     seed: int
@@ -57,6 +60,17 @@ class TrainingSet:
         return n_groups[self.labels] > 1
 
     @cached_property
+    def kept_apart(self) -> IntArray:
+        """(n_shots,) a number above 0 for each of some groups, and 0 for the shots of the others.
+
+        A projected process mixes those groups into no other's centres, so that they can test it.
+        """
+        found, numbers = np.unique(self.groups, return_inverse=True)
+        n_tested = max(LEAST_TESTED, int(TESTED_SHARE * len(found)))
+        tested = mask_of(at_most(np.arange(len(found)), n_tested, self.seed), len(found))
+        return (1 + numbers) * tested[numbers]
+
+    @cached_property
     def judges(self) -> IntArray:
         """The positions of the shots that learners and priors are weighed on."""
         # Only shots of one class can show that a learner finds them alike, so they come in fours.
@@ -71,9 +85,10 @@ class TrainingSet:
 
     @cached_property
     def landmark_labels(self) -> IntArray:
-        labels = np.full(self.features.n_samples, UNLABELLED)
-        labels[self.shots] = self.labels
-        return labels[self.embeddings.landmarks]
+        landmarks = self.embeddings.landmarks
+        return np.where(
+            np.isin(landmarks, self.shots), self.supervision.labels[landmarks], UNLABELLED
+        )
 
     def denoised(self, learner: int, rows: IntArray | slice) -> FloatArray:
         """One learner's vectors; its plain features where the pool could not denoise them."""

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from anyshot.methods.fewshot.auto import AutoFit, calibration
-from anyshot.methods.fewshot.auto.gaussian_process import GaussianProcess
+from anyshot.methods.fewshot.auto.gaussian_process import GaussianProcess, LeftOut
 from anyshot.methods.fewshot.auto.self_training import class_boosts
 from anyshot.numerics.arrays import FloatArray, IntArray
+from anyshot.numerics.features import chunks
 
 ERROR_RATE = 0.05
 """How often a label is taken to be wrong before looking."""
@@ -16,6 +17,8 @@ LABEL_NOISE = 0.5
 MEAN_SHARE = 0.5
 """The pool's clusters count for half, because the shot being judged has helped to shape them."""
 PASSES = 3
+NEGLIGIBLE = 0.01
+"""A class is scored again only once the suspicion of one of its shots has moved by this much."""
 WORTH_A_LOOK = 0.15
 
 
@@ -46,28 +49,42 @@ def suspect_shots(fit: AutoFit) -> Suspects:
     suspicion: FloatArray = np.zeros(len(likely))
     if np.count_nonzero(training.counts) > 1:
         likely, suspicion = _judge(fit)
-    _, first, repeat = np.unique(fit.repeats, return_index=True, return_inverse=True)
-    representative = np.searchsorted(training.shots, shots[first[repeat]])
-    order = np.argsort(-suspicion[representative], kind="stable")
-    return Suspects(shots[order], likely[representative[order]], suspicion[representative[order]])
+    order = np.argsort(-suspicion[training.stand_ins], kind="stable")
+    places = training.stand_ins[order]
+    return Suspects(shots[order], likely[places], suspicion[places])
 
 
 def _judge(fit: AutoFit) -> tuple[IntArray, FloatArray]:
     training, posterior = fit.training, fit.posterior
-    shots, targets = posterior.inputs(training.shots), training.targets
+    shots, labels = posterior.inputs(training.shots), training.labels
     known = posterior.function.known | (training.counts > 0)
-    gamma, every = posterior.process.gamma, np.arange(len(targets))
-    process = GaussianProcess.fit(shots.vectors, training.labels, training.seed, gamma, LABEL_NOISE)
+    gamma, every = posterior.process.gamma, np.arange(len(labels))
+    process = GaussianProcess.fit(
+        shots.vectors, labels, training.seed, gamma, LABEL_NOISE, training.groups
+    )
+    left_out = LeftOut(process, training.groups, every)
     means = posterior.function.means(shots) * MEAN_SHARE
     boosts = class_boosts(training, posterior.inputs.priors.total_weight)
     link = calibration.link(calibration.usual_log_scale(known.sum(), posterior.learners.purity))
-    discounted = targets
+    scores, likely, own = np.empty_like(means), labels.copy(), np.empty(len(labels))
+    trust, stale = np.ones(len(labels), dtype=np.float32), np.arange(len(known))
     for _ in range(PASSES):
-        scores = means + process.left_out(discounted - means, training.groups, every) * boosts
-        chances = link(scores, known)
-        own = chances[targets > 0].astype(np.float64)
+        for chunk in chunks(len(stale), len(labels) // 4):
+            classes = stale[chunk]
+            part = means.take(classes, axis=1)
+            targets = (labels[:, None] == classes) * trust[:, None] - part
+            scores[:, classes] = part + left_out(targets) * boosts[classes]
+        for chunk in chunks(len(labels), 16 * len(known)):
+            chances = link(scores[chunk], known)
+            given = np.arange(len(chances)), labels[chunk]
+            own[chunk] = chances[given]
+            chances[given], chances[:, ~known] = -1, -1
+            likely[chunk] = chances.argmax(axis=1)
         mislabelled = (1 - own).clip(0) * ERROR_RATE / (known.sum() - 1)
         suspicion = training.testable * mislabelled / (mislabelled + own * (1 - ERROR_RATE))
         # A wrong shot makes its neighbours look wrong too, until it is discounted.
-        discounted = targets * (1 - suspicion[:, None]).astype(np.float32)
-    return np.where((targets > 0) | ~known, -1, chances).argmax(axis=1), suspicion
+        stale = np.unique(labels[np.abs(1 - suspicion - trust) > NEGLIGIBLE])
+        if not len(stale):
+            break
+        trust = np.where(np.isin(labels, stale), 1 - suspicion, trust).astype(np.float32)
+    return likely, suspicion

@@ -29,8 +29,17 @@ class Shots:
 
         Both take unit vectors. Sample i gets no vote from shot `own[i]`. Without shots, all is 0.
         """
-        # Classes come first while summing, so that every pass runs along the long axis.
-        votes = np.zeros((len(self.counts), len(samples)), dtype=np.float32)
+        sums = self.sums(shots, samples, own)
+        if len(shots):
+            sums /= sums.sum(axis=0)
+        return sums.T
+
+    def sums(
+        self, shots: FloatArray, samples: FloatArray, own: IntArray | None = None
+    ) -> FloatArray:
+        """(n_classes, n_samples) the votes before they are divided by their total."""
+        # Classes come first, so that every pass runs along the long axis.
+        sums = np.zeros((len(self.counts), len(samples)), dtype=np.float32)
         scaled = shots * np.float32(2 / self.temperature)
         for chunk in chunks(len(samples) if len(shots) else 0, len(shots)):
             # For unit vectors the exponent is 2 cos / 0.1 and a constant: too small to overflow.
@@ -38,6 +47,5 @@ class Shots:
             np.exp(affinity, out=affinity)
             if own is not None:
                 affinity[own[chunk], np.arange(affinity.shape[1])] = 0
-            by_class = self._members @ affinity
-            np.divide(by_class, by_class.sum(axis=0), out=votes[:, chunk])
-        return votes.T
+            sums[:, chunk] = self._members @ affinity
+        return sums

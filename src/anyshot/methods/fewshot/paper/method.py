@@ -1,7 +1,6 @@
 """`method="paper"`: the published equations behind the interface that both methods share."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from math import ceil
 from typing import get_args
 
@@ -15,8 +14,9 @@ from anyshot.methods.fewshot.paper.learner_selection import select_learners
 from anyshot.methods.fewshot.paper.learners import Shots
 from anyshot.methods.fewshot.paper.shot_selection import STABILITY, Candidates, select_shots
 from anyshot.methods.fewshot.paper.subset import SolverName, soften
+from anyshot.methods.fewshot.paper.tallies import Tallies, Voters
 from anyshot.methods.fewshot.priors import PriorSoftmax, PriorVote
-from anyshot.methods.fewshot.weighting import search_weight, solve_weight
+from anyshot.methods.fewshot.weighting import judged_rows, search_weight, solve_weight
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.numerics.features import Features, at_most, chunks
 from anyshot.numerics.nearest import nearest
@@ -27,6 +27,8 @@ SELECTION_WORK = 400_000_000
 """Shot selection takes fewer samples where samples times shots times columns would exceed this."""
 SELECTION_ROWS = (1_200, 20_000)
 """The bounds on that number of samples."""
+WEIGHT_WORK, WEIGHT_ROWS = 4_000_000_000, (500, 20_000)
+"""The same for how many selected samples, and how many others, a weight is judged on."""
 BATCH = 1_000
 """The most additions, and the most shots open to removal, in one shot selection."""
 
@@ -39,6 +41,7 @@ class PaperMethod:
     seed: int = 0
     solver: SolverName = "fast"
     sampling_ratio: float = 1.0
+    tallies: Tallies = field(default_factory=Tallies, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.solver not in get_args(SolverName):
@@ -67,7 +70,7 @@ class PaperFit:
         self._shot_rows = supervision.shots
         self._shots = Shots(supervision.labels[self._shot_rows], supervision.n_classes)
         self._has_shots = self._shots.counts > 0
-        self._vectors = self._features.matrix[self._shot_rows]
+        self._voters = Voters(self._features, self._shot_rows, self._shots, method.tallies)
         self._priors = {
             k: PriorSoftmax.fit(prior, method.seed)
             for k, prior in enumerate(supervision.priors, start=self._features.n_learners)
@@ -81,28 +84,36 @@ class PaperFit:
         self, rows: IntArray | None = None, weights: FloatArray | None = None
     ) -> FloatArray:
         weights = self.supervision.weights if weights is None else weights
-        priors = [
-            PriorVote(self.learner_distributions(k, rows), prior.taught, float(weights[k]))
-            for k, prior in self._priors.items()
-            if weights[k]
-        ]
-        return combine(self._votes(rows, weights), self._has_shots, priors)
+        rows = np.arange(self._features.n_samples) if rows is None else rows
+        result = np.empty((len(rows), self.supervision.n_classes), dtype=np.float32)
+        for chunk in chunks(len(rows), max(result.shape[1], self._features.matrix.shape[1])):
+            votes = np.zeros_like(result[chunk], order="F")
+            priors = []
+            for k in np.flatnonzero(weights).tolist():
+                own = self.learner_distributions(k, rows[chunk])
+                if k in self._priors:
+                    priors.append(PriorVote(own, self._priors[k].taught, float(weights[k])))
+                else:
+                    votes += float(weights[k]) * own
+            result[chunk] = combine(votes, self._has_shots, priors)
+        return result
 
     def learner_distributions(self, learner: int, rows: IntArray | None = None) -> FloatArray:
+        rows = np.arange(self._features.n_samples) if rows is None else rows
         if learner in self._priors:
             scores = self.supervision.priors[learner - self._features.n_learners].scores
-            return self._priors[learner](scores if rows is None else scores[rows])
-        return self._shots.vote(self._shot_vectors(learner), self._features.of(learner, rows))
+            return self._priors[learner](scores[rows])
+        return self._voters.vote(learner, rows)
 
     def recommend_shots(
         self, n: int, region: IntArray | None = None, exclude: IntArray | None = None
     ) -> ShotAdvice:
         pool, shots = self.supervision.within(region)
-        allowed = pool if exclude is None else pool[~np.isin(pool, exclude)]
+        allowed = self.supervision.without(pool, exclude)
         n = max(0, min(n, len(allowed)))
         add, remove = self._select(min(n, BATCH), pool, allowed, self._removable(shots), pool[:0])
         while len(add) < n:
-            left = allowed[~np.isin(allowed, add)]
+            left = self.supervision.without(allowed, add)
             more, _ = self._select(min(n - len(add), BATCH), left, left, pool[:0], add)
             add = np.append(add, more)
         return ShotAdvice(add, remove)
@@ -153,19 +164,21 @@ class PaperFit:
     def adjust_weight(self, learner: int, rows: IntArray, increase: bool) -> float | None:
         if self.supervision.n_classes < 2 or not len(rows):
             return None
-        selected = np.isin(np.arange(self._features.n_samples), rows)
         weights = self.supervision.weights
         current, is_learner = float(weights[learner]), np.arange(len(weights)) == learner
         others = np.where(is_learner, 0, weights)
         if not others.any():
             return None
-        own = self.learner_distributions(learner)
-        rest = self.distributions(weights=others)
+        work = max(1, len(self._shot_rows)) * self._features.matrix.shape[1]
+        most = int(np.clip(WEIGHT_WORK // work, *WEIGHT_ROWS))
+        judged, selected = judged_rows(rows, self._features.n_samples, most, self._method.seed)
+        own = self.learner_distributions(learner, judged)
+        rest = self.distributions(judged, others)
         if all(prior.taught.all() and self._has_shots.all() for prior in self._priors.values()):
             return solve_weight(rest * float(others.sum()), own, current, selected, increase)
         # Once a learner abstains, the ensemble is no longer linear in the weights.
         return search_weight(
-            lambda weight: self.distributions(None, others + weight * is_learner).argmax(axis=1),
+            lambda weight: self.distributions(judged, others + weight * is_learner).argmax(axis=1),
             (own if increase else rest).argmax(axis=1),
             current,
             selected,
@@ -175,46 +188,18 @@ class PaperFit:
     def predictor(self) -> PaperPredictor:
         weights = self.supervision.weights
         priors = {k: prior for k, prior in self._priors.items() if weights[k]}
-        voters = [k for k in range(self._features.n_learners) if weights[k] and len(self._vectors)]
+        voters = [
+            k for k in range(self._features.n_learners) if weights[k] and len(self._shot_rows)
+        ]
         # With no learner at all, one is still needed to tell how many samples there are.
         voters = voters if voters or priors else [0]
         return PaperPredictor(
             shots=self._shots,
             weights=weights,
             transforms={k: self._features.transforms[k] for k in voters},
-            vectors={k: self._shot_vectors(k) for k in voters},
+            vectors={k: self._voters.vectors(k) for k in voters},
             priors=priors,
         )
-
-    def _shot_vectors(self, learner: int) -> FloatArray:
-        return self._vectors[:, self._features.slices[learner]]
-
-    @cached_property
-    def _all_votes(self) -> FloatArray:
-        return self._sum_votes(None, self.supervision.weights)
-
-    def _votes(self, rows: IntArray | None, weights: FloatArray) -> FloatArray:
-        """The weighted sum of the feature learners' distributions."""
-        n = self._features.n_learners
-        change = weights[:n] - self.supervision.weights[:n]
-        if rows is not None or np.count_nonzero(change) >= np.count_nonzero(weights[:n]):
-            return self._sum_votes(rows, weights)
-        if not change.any():
-            return self._all_votes
-        return (self._all_votes + self._sum_votes(None, change)).clip(0)
-
-    def _sum_votes(self, rows: IntArray | None, weights: FloatArray) -> FloatArray:
-        n_rows = self._features.n_samples if rows is None else len(rows)
-        total = np.zeros((n_rows, self.supervision.n_classes), dtype=np.float32)
-        for chunk in chunks(n_rows, max(self.supervision.n_classes, self._vectors.shape[1])):
-            block = self._features.matrix[chunk if rows is None else rows[chunk]]
-            votes = np.zeros_like(total[chunk], order="F")
-            for k, columns in enumerate(self._features.slices):
-                if weights[k]:
-                    vote = self._shots.vote(self._shot_vectors(k), block[:, columns])
-                    votes += float(weights[k]) * vote
-            total[chunk] = votes
-        return total
 
     def _loss(self, learner: int) -> float:
         """Leave-one-out negative log-likelihood, over shots with another in their class."""
@@ -225,7 +210,7 @@ class PaperFit:
         if learner in self._priors:
             distributions = self.learner_distributions(learner, self._shot_rows[held])
         else:
-            vectors = self._shot_vectors(learner)
+            vectors = self._voters.vectors(learner)
             distributions = self._shots.vote(vectors, vectors[held], own=held)
         return float(-np.log(distributions[np.arange(len(held)), labels[held]].clip(FLOOR)).mean())
 
