@@ -4,6 +4,7 @@ SQLite makes each batch atomic and lets processes take turns. A checksum on each
 damage that SQLite cannot see. Whatever is damaged is dropped, and so encoded again.
 """
 
+import json
 import os
 import sqlite3
 import zlib
@@ -13,10 +14,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import platformdirs
 
 from anyshot.cache.databases import SQLITE_FAILURES, is_damage
 from anyshot.errors import AnyshotError
+from anyshot.numerics.arrays import Arrays
 
 Record = tuple[str, bytes]
 """One sample's features: a description of their layout, and the numbers."""
@@ -26,6 +29,23 @@ _SCHEMA = """
     CREATE TABLE IF NOT EXISTS records (fingerprint TEXT UNIQUE, crc INT, layout BLOB, data BLOB);
 """
 _KEYS_AT_ONCE = 10_000
+
+
+def pack(layers: Arrays) -> list[Record]:
+    """A record for each sample, from (n_samples, dims) by layer."""
+    joined = np.hstack(list(layers.values()))
+    widths = {layer: rows.shape[1] for layer, rows in layers.items()}
+    layout = json.dumps([joined.dtype.str, widths])
+    return [(layout, row.tobytes()) for row in joined]
+
+
+def unpack(layout: str, rows: Sequence[bytes | None]) -> Arrays:
+    """Records of one layout as (len(rows), dims) by layer, with zeros for None."""
+    dtype, widths = json.loads(layout)
+    ends = np.cumsum(list(widths.values()))
+    zeros = np.zeros(ends[-1], dtype).tobytes()
+    joined = np.frombuffer(b"".join(row or zeros for row in rows), dtype).reshape(-1, ends[-1])
+    return dict(zip(widths, np.split(joined, ends[:-1], axis=1), strict=True))
 
 
 def cache_folder() -> Path:
@@ -94,6 +114,27 @@ class FeatureCache:
                 ) from error
         self.path.unlink(missing_ok=True)
         return self._run(statement, rows, retry=False)
+
+
+class TrimmedCache(FeatureCache):
+    """For an encoder that stops early. What the whole model has encoded is not encoded again."""
+
+    def __init__(self, key: str, whole_key: str, layers: Sequence[str]) -> None:
+        super().__init__(key)
+        self._whole, self._layers = FeatureCache(whole_key), layers
+
+    def absent(self, fingerprints: Sequence[str]) -> list[str]:
+        return self._whole.absent(super().absent(fingerprints))
+
+    def get(self, fingerprints: Sequence[str]) -> dict[str, Record]:
+        own = super().get(fingerprints)
+        whole = self._whole.get([key for key in fingerprints if key not in own])
+        return own | {key: self._trim(*record) for key, record in whole.items()}
+
+    def _trim(self, layout: str, data: bytes) -> Record:
+        layers = unpack(layout, [data])
+        (record,) = pack({layer: layers[layer] for layer in self._layers})
+        return record
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,22 @@
-"""Cheaper ways to run an encoder: no deeper than it is read, or as a draft.
+"""What an encoder costs, and cheaper ways to run it: no deeper than it is read, or as a draft.
 
-A draft is what the first stage of a cascade reads. It uses the weights of one of the project's own
-encoders, so it needs no download, and it is fitted to nothing.
+Nothing here loads a model.
 """
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from anyshot.encoders.pretrained.model_files import read_settings, settings_folder
+from anyshot.encoders.question import question
 from anyshot.encoders.spec import EncoderSpec, depth_of
 
 SIDE = 112
-DEPTH = 4
 _ANY_SIZE = ("dinov2", "dinov2_with_registers", "dinov3_vit", "vit", "clip", "siglip")
 """The vision transformers that can stretch their position embeddings to another size."""
+_TEXT_TOKENS = 32
+_UNKNOWN_COST = 4e9
+"""That of a ResNet-50."""
 
 
 def trimmed(spec: EncoderSpec, learners: Iterable[str]) -> EncoderSpec:
@@ -25,36 +28,56 @@ def trimmed(spec: EncoderSpec, learners: Iterable[str]) -> EncoderSpec:
     return replace(spec, depth=int(max(map(depth_of, read))), embeds_words=False)
 
 
-def draft_of(
-    specs: Iterable[EncoderSpec], side: int = SIDE, depth: int = DEPTH
-) -> EncoderSpec | None:
-    """The cheapest draft that these encoders offer, or None. No model is loaded.
+def draft_of(specs: Iterable[EncoderSpec], side: int = SIDE) -> EncoderSpec | None:
+    """The cheapest of these vision transformers, on the whole image at about `side` pixels.
 
-    For images it is a vision transformer on the whole image, squeezed to about `side` pixels. For
-    texts it is the first `depth` blocks of a model, and at most half of them.
+    A draft is for the first stage of a cascade. It needs no download and is fitted to nothing.
     """
-    models = (spec for spec in specs if spec.extra == "models" and not spec.reads)
-    drafts = [found for spec in models if (found := _draft(spec, side, depth))]
-    return min(drafts, key=lambda found: found[0])[1] if drafts else None
+    drafts = []
+    for spec in specs:
+        if spec.kind == "images" and (config := _config(spec)).get("family") in _ANY_SIZE:
+            patch = config.get("patch_size", 16)
+            square = max(round(side / patch), 1) * patch
+            layers = tuple(layer for layer in spec.layers if layer not in spec.bank_layers)
+            draft = replace(spec, short_name=f"{spec.short_name}-draft", embeds_words=False)
+            drafts.append(replace(draft, layers=layers, depth=None, side=square, square=square))
+    return min(drafts, key=relative_cost, default=None)
 
 
-def _draft(spec: EncoderSpec, side: int, depth: int) -> tuple[float, EncoderSpec] | None:
-    """A draft after its cost, which is in proportion to its multiplications."""
+def relative_cost(spec: EncoderSpec) -> float:
+    """Roughly the multiplications for one sample, with a text taken to be a sentence or two.
+
+    It is 0 without a model, and a guess for a function or a model that is no plain transformer.
+    """
+    if spec.backend == "builtin":
+        return 0
+    config = _config(spec)
+
+    def first(*names: str) -> int:
+        return next((config[name] for name in names if isinstance(config.get(name), int)), 0)
+
+    width = first("hidden_size", "dim", "d_model")
+    blocks = first("num_hidden_layers", "n_layers", "num_layers")
+    if not width or not blocks:
+        return _UNKNOWN_COST
+    if spec.kind == "images":
+        # DINOv2 states the size at which it was last trained, and runs at 224.
+        own = 224 if config["family"].startswith("dino") else first("image_size") or 224
+        tokens = ((spec.square or own) // (first("patch_size") or 16)) ** 2
+    else:
+        # A token has about four characters.
+        tokens = _TEXT_TOKENS + spec.reads * len(question(spec.options or ())) // 4
+    if spec.depth is not None and not spec.reads:
+        blocks = spec.depth
+    return blocks * tokens * (12 * width**2 + 2 * tokens * width)
+
+
+def _config(spec: EncoderSpec) -> dict[str, Any]:
+    """The settings of the model, or of the half of an image-and-text model that runs."""
+    if spec.extra != "models":
+        return {}
     whole = read_settings(settings_folder(spec), "config.json")
-    config = whole.get("vision_config" if spec.kind == "images" else "text_config", whole)
-    # A configuration may leave out what it has in common with the base size.
-    width = config.get("hidden_size") or config.get("dim") or config.get("d_model") or 768
-    blocks = config.get("num_hidden_layers") or config.get("n_layers") or config.get("num_layers")
-    draft = replace(spec, short_name=f"{spec.short_name}-draft", embeds_words=False)
-    if spec.kind == "texts":
-        if not blocks or not (depth := min(depth, blocks // 2)):
-            return None
-        layers = f"block{depth}", f"max{depth}"
-        return width**2 * depth, replace(draft, layers=layers, depth=depth)
-    if whole.get("model_type") not in _ANY_SIZE:
-        return None
-    patch = config.get("patch_size", 16)
-    across = max(round(side / patch), 1)
-    layers = tuple(layer for layer in spec.layers if layer not in spec.bank_layers)
-    draft = replace(draft, layers=layers, depth=None, side=across * patch, square=across * patch)
-    return width**2 * (blocks or 12) * across**2, draft
+    half = whole.get("vision_config" if spec.kind == "images" else "text_config")
+    # A half's settings leave out what it has in common with the base size.
+    config = {"hidden_size": 768, "num_hidden_layers": 12} | half if half else whole
+    return {**config, "family": whole.get("model_type", "")}

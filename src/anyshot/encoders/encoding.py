@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -10,9 +10,9 @@ import numpy as np
 
 from anyshot.cache.keys import digest
 from anyshot.encoders.builtin import tfidf
-from anyshot.encoders.cache import Excerpt, FeatureCache
+from anyshot.encoders.cache import Excerpt, FeatureCache, TrimmedCache, unpack
 from anyshot.encoders.cluster import DaskCluster, executor
-from anyshot.encoders.jobs import NOT_FINITE, Contents, EncodingJob, unpack
+from anyshot.encoders.jobs import NOT_FINITE, Contents, EncodingJob
 from anyshot.encoders.kinds import KINDS
 from anyshot.encoders.spec import EncoderSpec
 from anyshot.encoders.stored import Encoded, StoredFeatures
@@ -123,14 +123,17 @@ def feature_cache(
     cluster: DaskCluster | None = None,
 ) -> FeatureCache:
     """The shared cache for the number type that this device, or the cluster, would use."""
-    job = EncodingJob(spec, state or {}, device)
-    if spec.precision == "exact":
-        return FeatureCache(job.key)
-    probe = EncodingJob(spec, {}, device)
-    with executor(cluster) as workers:
-        (numbers,) = workers.run(lambda _: [probe.number_type()], [None])
-    usual = numbers == _USUAL_NUMBERS[spec.precision]
-    return FeatureCache(job.key if usual else f"{job.key}-{numbers}")
+    suffix = ""
+    if spec.precision != "exact":
+        probe = EncodingJob(spec, {}, device)
+        with executor(cluster) as workers:
+            (numbers,) = workers.run(lambda _: [probe.number_type()], [None])
+        suffix = "" if numbers == _USUAL_NUMBERS[spec.precision] else f"-{numbers}"
+    key = EncodingJob(spec, state or {}, device).key + suffix
+    if spec.depth is None:
+        return FeatureCache(key)
+    whole = EncodingJob(replace(spec, depth=None), state or {}, device)
+    return TrimmedCache(key, whole.key + suffix, spec.outputs)
 
 
 def _sample(source: Source, n: int) -> Source:

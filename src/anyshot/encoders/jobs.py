@@ -1,6 +1,5 @@
 """Encoding a list of samples in batches, decoding ahead. This is what a cluster's worker runs."""
 
-import json
 import os
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -13,7 +12,7 @@ import numpy as np
 
 from anyshot.cache.keys import digest
 from anyshot.cache.memory import MemoryCache
-from anyshot.encoders.cache import Record
+from anyshot.encoders.cache import Record, pack
 from anyshot.encoders.extras import require
 from anyshot.encoders.kinds import KINDS, Items
 from anyshot.encoders.runners import Runner, builtin_runner, function_runner
@@ -129,22 +128,13 @@ class EncodingJob:
             return Batch({}, failed)
         # A function's values may be on any scale.
         dtype = "<f4" if self.spec.backend == "function" else "<f2"
-        layout = json.dumps([dtype, {layer: rows.shape[1] for layer, rows in layers.items()}])
         with np.errstate(over="ignore"):
-            joined = np.hstack(list(layers.values())).astype(dtype)
+            layers = {layer: rows.astype(dtype) for layer, rows in layers.items()}
+        finite = np.all([np.isfinite(rows).all(1) for rows in layers.values()], axis=0)
         records = {}
-        for key, row, finite in zip(fingerprints, joined, np.isfinite(joined).all(1), strict=True):
-            if finite:
-                records[key] = (layout, row.tobytes())
+        for key, record, is_finite in zip(fingerprints, pack(layers), finite, strict=True):
+            if is_finite:
+                records[key] = record
             else:
                 failed[key] = NOT_FINITE
         return Batch(records, failed)
-
-
-def unpack(layout: str, rows: Sequence[bytes | None]) -> Arrays:
-    """Records of one layout as (len(rows), dims) by layer, with zeros for None."""
-    dtype, widths = json.loads(layout)
-    ends = np.cumsum(list(widths.values()))
-    zeros = np.zeros(ends[-1], dtype).tobytes()
-    joined = np.frombuffer(b"".join(row or zeros for row in rows), dtype).reshape(-1, ends[-1])
-    return dict(zip(widths, np.split(joined, ends[:-1], axis=1), strict=True))

@@ -57,8 +57,7 @@ class EncoderSpec:
     @property
     def key(self) -> str:
         """Equal for encoders that give the same features, whatever they are called."""
-        parts = RECIPE, self.kind, self.revision, self.precision, *self._additions().items()
-        return digest(*parts) if self.depth is None else digest(*parts, self.outputs)
+        return digest(RECIPE, self.kind, self.revision, self.precision, *self._additions().items())
 
     @property
     def outputs(self) -> tuple[str, ...]:

@@ -29,7 +29,7 @@ def _token(states: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
     return states[torch.arange(states.shape[0]), scores.argmax(1)]
 
 
-POOLS: dict[str, Pool] = {
+_POOLS: dict[str, Pool] = {
     "cls": _token,
     "max": lambda states, mask: states.masked_fill(mask[..., None] == 0, -torch.inf).amax(1),
     "mean": mean_over_tokens,
@@ -46,7 +46,7 @@ class SentenceHead(nn.Module):
 
     def __init__(self, folder: Path, settings: SentenceSettings, skipped: int) -> None:
         super().__init__()
-        self.pools, self.skipped = [POOLS[mode] for mode in settings.poolings], skipped
+        self.pools, self.skipped = [_POOLS[mode] for mode in settings.poolings], skipped
         self.layers = nn.Sequential(*(_layer(kind, folder / at) for kind, at in settings.layers))
 
     def forward(self, states: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:

@@ -10,7 +10,7 @@ import transformers
 from anyshot.encoders.pretrained.batching import Tensors, inner_blocks, lanes
 from anyshot.encoders.pretrained.model_files import read_settings
 from anyshot.encoders.pretrained.pieces import Piece, Windows
-from anyshot.encoders.pretrained.pooling import POOLS, SentenceHead, mean_over_tokens
+from anyshot.encoders.pretrained.pooling import SentenceHead, mean_over_tokens
 from anyshot.encoders.pretrained.sentence_settings import SentenceSettings
 from anyshot.encoders.pretrained.stopping import Blocks, stopping_early
 from anyshot.encoders.spec import EncoderSpec, depth_of
@@ -72,9 +72,7 @@ class TextTower:
         if self.first_blocks:
             blocks = self.first_blocks(inputs)
             return {
-                name: POOLS["max" if name.startswith("max") else "mean"](
-                    blocks[int(depth_of(name)) - 1].float(), mask
-                )
+                name: mean_over_tokens(blocks[int(depth_of(name)) - 1], mask)
                 for name in self.spec.outputs
             }
         result = self._whole(inputs)
