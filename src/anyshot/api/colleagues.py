@@ -36,7 +36,8 @@ class Conflicts:
 
     def open(self, n: int | None = None) -> list[Conflict]:
         """The first `n` that wait to be settled, each with what every person said."""
-        return conflicts(self._workspace.snapshot(), n)
+        snapshot = self._workspace.snapshot()
+        return conflicts(snapshot, conflict_rows(snapshot)[:n])
 
     def table(self) -> pl.DataFrame:
         """id, an empty label, opinions, in_use. `Project.label` settles the rows filled in."""

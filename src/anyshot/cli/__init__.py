@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from anyshot.cli import answers, arguments, exports, projects, serving, trust
+from anyshot.cli import answers, arguments, colleagues, exports, projects, serving, trust
 from anyshot.cli.terminal import say
 from anyshot.errors import EXPECTED, AnyshotWarning, reason
 
@@ -30,6 +30,7 @@ app = typer.Typer(
 app.add_typer(projects.app)
 app.add_typer(answers.app)
 app.add_typer(trust.app)
+app.add_typer(colleagues.app)
 app.add_typer(exports.app)
 app.add_typer(serving.app)
 

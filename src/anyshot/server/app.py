@@ -13,6 +13,7 @@ from anyshot.server.jobs import Jobs
 from anyshot.server.routes import (
     attributes,
     classes,
+    colleagues,
     exports,
     find,
     labels,
@@ -24,7 +25,7 @@ from anyshot.server.routes import (
 from anyshot.server.workbench import Workbench
 
 PAGE = Path(__file__).parent / "static"
-ROUTES = (project, labels, find, classes, samples, learners, attributes, trust, exports)
+ROUTES = (project, labels, find, classes, samples, learners, attributes, trust, colleagues, exports)
 
 
 def create_app(workbench: Workbench, access: Access) -> FastAPI:

@@ -6,6 +6,7 @@ from fastapi.responses import JSONResponse
 
 from anyshot.errors import EXPECTED, CancelledError, reason
 from anyshot.messages import in_words
+from anyshot.project.undoing import OthersEditError
 from anyshot.server.fields import complaint
 
 
@@ -18,6 +19,8 @@ def _explain(request: Request, error: Exception) -> JSONResponse:
     match error:
         case RequestValidationError():
             status, text = 422, complaint(error.errors()[0])
+        case OthersEditError():
+            return JSONResponse({"detail": error.question, "step": error.step}, 423)
         case CancelledError():
             status, text = 409, "Cancelled."
         case OSError() | MemoryError():

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Annotated, Any, cast
+from urllib.parse import unquote
 
 from fastapi import Depends, Header, HTTPException, Request
 
@@ -12,6 +13,7 @@ from anyshot.api.one_class import OneClass
 from anyshot.api.project import Project
 from anyshot.errors import CancelledError
 from anyshot.project.samples.dataset import RECOUNTED
+from anyshot.project.storage.authors import act_as
 from anyshot.project.workspace import Stage, Workspace, provisional
 from anyshot.server.jobs import Job, Jobs
 
@@ -153,6 +155,13 @@ Awaited = Annotated[Stage, Header(alias="X-Anyshot-Wait", include_in_schema=Fals
 """The stage at which an edit is answered. With "saved", no request waits for a fit."""
 
 
+By = Annotated[str, Header(alias="X-Anyshot-By", include_in_schema=False)]
+"""The name of whoever asks, percent-encoded. Without it, the server's own name for them."""
+
+Tab = Annotated[str | None, Header(alias="X-Anyshot-Tab", max_length=64, include_in_schema=False)]
+"""Tells one browser tab from another, for hand-outs and undo."""
+
+
 class _WithClassChosen:
     """A project whose views, and labels, are those of one class."""
 
@@ -170,13 +179,16 @@ async def _project(
     order: Order = None,
     chosen: ChosenClass = None,
     awaited: Awaited = "predicted",
+    by: By = "",
+    tab: Tab = None,
 ) -> Project:
     """Refuses a request whose rows were counted among other samples than the present ones.
 
     Downloads, which are all under /export, wait for the whole and current state. The rest do not.
     """
-    # It is set either way, since a request can inherit the context of the one before it.
+    # They are set either way, since a request can inherit the context of the one before it.
     provisional("/export/" not in request.url.path, awaited)
+    act_as(unquote(by), tab)
     snapshot = workbench.project.workspace.latest if workbench.project else None
     if workbench.project is None or snapshot is None:
         raise HTTPException(409, "The project is still being prepared.")

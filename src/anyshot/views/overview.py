@@ -12,6 +12,7 @@ from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.storage.answers import Answers
 from anyshot.project.storage.decisions import DecisionKind
 from anyshot.project.storage.store import FIRST_EDIT
+from anyshot.project.undoing import own_steps
 from anyshot.project.workspace import Workspace
 from anyshot.sources.names import spoken_name
 from anyshot.sources.samples import SampleKind, Skipped
@@ -19,6 +20,7 @@ from anyshot.views.next_step import NextStep, is_unchecked, next_step
 from anyshot.views.notes import sample_notes, source_changes
 from anyshot.views.palette import class_colour
 from anyshot.views.trust.audits import latest_audit
+from anyshot.views.trust.conflicts import conflict_rows
 
 UNSURE = 0.2
 """The confidence below which a prediction is shown in grey (FSLDiagnotor, section 6.2)."""
@@ -95,8 +97,12 @@ class Overview:
     notes: tuple[str, ...]
     changes: tuple[str, ...]
     """Those of the notes that tell of changes in the source, which last until dismissed."""
+    conflicts: int
+    """Samples that people disagree on."""
+    by: str
+    """The name of whoever asks."""
     step: int
-    """The id of the history's last step that is not undone."""
+    """The id of the history's last step that is not undone: for a named person, their own."""
     undo: str | None
     redo: str | None
     next_step: NextStep
@@ -105,6 +111,7 @@ class Overview:
         counts = [counted(self.encoded, "sample"), counted(len(self.classes), "class")]
         counts += [counted(self.shots, "shot"), counted(len(self.learners), "learner")]
         counts += ["multi-label"] * self.multilabel
+        counts += [counted(self.conflicts, "conflict")] * bool(self.conflicts)
         if self.skipped:
             counts.append(f"{len(self.skipped):,} skipped")
         return f"{self.name}: {', '.join(counts)}; method {self.method}."
@@ -143,7 +150,10 @@ def overview(workspace: Workspace) -> Overview:
     snapshot = workspace.shown()
     dataset, decisions, model = snapshot.dataset, snapshot.decisions, snapshot.model
     with workspace.store.transaction() as transaction:
-        undo, redo = transaction.neighbours()
+        last, undone = transaction.neighbours()
+        own_last, own_undone = own_steps(transaction, author := workspace.author)
+        by = transaction.spelling(author.name)
+    undo, redo = own_last or last, own_undone or undone
     effect = snapshot.effect(None)
     pool = snapshot.supervision.pool
     classes = _classes(snapshot)
@@ -184,11 +194,13 @@ def overview(workspace: Workspace) -> Overview:
                 ]
             )
         ),
-        step=undo.id if undo else FIRST_EDIT,
+        conflicts=len(conflict_rows(snapshot)),
+        by=by,
+        step=own_last.id if own_last else FIRST_EDIT,
         changes=tuple(source_changes(decisions)),
         undo=undo.summary if undo else None,
         redo=redo.summary if redo else None,
-        next_step=next_step(snapshot, undo, latest_audit(workspace, snapshot)),
+        next_step=next_step(snapshot, last, latest_audit(workspace, snapshot)),
     )
 
 

@@ -19,6 +19,7 @@ from anyshot.sources import thumbnail
 from anyshot.sources.tables.label_sets import as_texts
 from anyshot.views import search, suggestions
 from anyshot.views.naming import listing
+from anyshot.views.trust.conflicts import Conflict, authors_of, conflicts
 
 LIKELIEST = 10
 NEAREST_SHOTS = 6
@@ -69,6 +70,9 @@ class SampleEvidence:
     """The learners with the largest shares first."""
     columns: dict[str, str]
     """What the source's own columns say of it."""
+    authors: tuple[str, ...]
+    """Who gave its label or its answers."""
+    conflict: Conflict | None
 
 
 @dataclass(frozen=True)
@@ -118,11 +122,10 @@ class SamplesView:
         dataset = self._workspace.snapshot().dataset
         return dataset.ready, dataset.reading.contents
 
-    def queue(self, n: int, exclude: Samples = ()) -> list[Sample]:
-        """What to label next, most useful first."""
+    def queue(self, n: int, exclude: Samples = (), keep: Samples = ()) -> list[Sample]:
+        """What to label next, most useful first. A tab holds these, and the samples to `keep`."""
         snapshot = self._workspace.snapshot()
-        suggested = suggestions.suggest(snapshot, n, exclude=snapshot.dataset.rows(exclude))
-        return describe(snapshot, suggested.add)
+        return describe(snapshot, suggestions.deal(self._workspace, snapshot, n, exclude, keep))
 
     def unanswered(self, name: str, n: int, likeliest: bool = True) -> list[Sample]:
         """Samples to ask about one class of a multi-label project: the likeliest or least sure."""
@@ -134,7 +137,11 @@ class SamplesView:
         predictions = of_class.model.predictions
         signs = np.where(predictions.predicted[rows] == 0, -1, 1) if likeliest else 1
         order = np.argsort(signs * predictions.confidence[rows], kind="stable")
-        return describe(snapshot, rows[order[:n]])
+        ranked, workspace = rows[order], self._workspace
+        dealt = workspace.hand_outs.deal(
+            workspace.author, snapshot.dataset, lambda taken: ranked[~np.isin(ranked, taken)][:n]
+        )
+        return describe(snapshot, dealt)
 
     def find(self, *, words: str = "", n: int | None = None, **criteria: Any) -> pl.DataFrame:
         """The first `n` samples that meet the `search.Criteria`: row, id.
@@ -188,6 +195,8 @@ class SamplesView:
                 for column in own
                 if search.has_text_form(column) and (value := column[int(rows[0])]) is not None
             },
+            authors=authors_of(self._workspace, snapshot, int(rows[0])),
+            conflict=next(iter(conflicts(snapshot, rows.tolist())), None),
         )
 
     def picture(self, sample: Samples, size: int) -> bytes:

@@ -39,6 +39,8 @@ class Junk(Selection):
 class QueueRequest(BaseModel):
     n: Count
     exclude: list[Row] = []
+    keep: list[Row] = []
+    """Rows that the tab still shows, and so goes on holding."""
 
 
 class ClassQueueRequest(BaseModel):
@@ -49,7 +51,7 @@ class ClassQueueRequest(BaseModel):
 
 @router.post("/queue")
 def queue(project: ProjectDep, request: QueueRequest) -> list[Sample]:
-    return project.samples.queue(request.n, Rows(request.exclude))
+    return project.samples.queue(request.n, Rows(request.exclude), Rows(request.keep))
 
 
 @router.post("/answers/queue")

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Annotated
 
-from fastapi import APIRouter, Body
+from fastapi import APIRouter, Body, Query
 
 from anyshot.messages import in_words
 from anyshot.methods.contracts import MethodName
@@ -13,6 +13,9 @@ from anyshot.server.workbench import ProjectDep, Status, WorkbenchDep
 from anyshot.views.overview import Overview
 
 router = APIRouter()
+
+Confirm = Annotated[int | None, Query()]
+"""The step of another's edit, from the refusal with status 423 that asked about it."""
 
 
 @router.get("/status")
@@ -60,15 +63,17 @@ def history(project: ProjectDep) -> list[Edit]:
 
 
 @router.post("/undo")
-def undo(project: ProjectDep) -> Outcome:
-    return project.undo()
+def undo(project: ProjectDep, confirm: Confirm = None) -> Outcome:
+    return project.undo(confirm=confirm)
 
 
 @router.post("/redo")
-def redo(project: ProjectDep) -> Outcome:
-    return project.redo()
+def redo(project: ProjectDep, confirm: Confirm = None) -> Outcome:
+    return project.redo(confirm=confirm)
 
 
 @router.post("/restore")
-def restore(project: ProjectDep, step: Annotated[int, Body(embed=True)]) -> Outcome:
-    return project.restore(step)
+def restore(
+    project: ProjectDep, step: Annotated[int, Body(embed=True)], confirm: Confirm = None
+) -> Outcome:
+    return project.restore(step, confirm=confirm)

@@ -1,5 +1,6 @@
-"""The samples that people disagree on."""
+"""Who labelled a sample, and the samples that people disagree on."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,8 @@ from anyshot.project.edits import opinions
 from anyshot.project.edits.draft import Draft
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.storage.decisions import DecisionKind
-from anyshot.project.storage.opinions import Opinion, disputed_classes
+from anyshot.project.storage.opinions import Opinion, author_names, disputed_classes
+from anyshot.project.workspace import Workspace
 from anyshot.sources.labels import OPINIONS
 from anyshot.sources.tables.label_sets import NONE_OF_THESE
 from anyshot.views.naming import listing, texts
@@ -45,17 +47,17 @@ def conflict_rows(snapshot: Snapshot) -> list[int]:
     return sorted(snapshot.dataset.by_row(snapshot.decisions, DecisionKind.CONFLICT))
 
 
-def conflicts(snapshot: Snapshot, most: int | None = None) -> list[Conflict]:
-    dataset, decisions = snapshot.dataset, snapshot.decisions
-    draft = Draft(decisions, dataset.whole, dataset.reading.anchors(decisions))
-    rows, found = conflict_rows(snapshot)[:most], []
-    samples = dataset.source.samples[rows, ["id", "text"]].iter_rows()
-    for row, (sample, text) in zip(rows, samples, strict=True):
-        anchor = draft.anchored[int(dataset.ready[row])]
+def conflicts(snapshot: Snapshot, rows: Iterable[int]) -> list[Conflict]:
+    """For those of the rows that are in conflict."""
+    dataset, draft, found = snapshot.dataset, _draft(snapshot), []
+    for row in rows:
+        anchor = draft.anchored.get(int(dataset.ready[row]), "")
+        if not (said := opinions.in_conflict(draft, anchor)):
+            continue
+        sample, text = dataset.source.samples[row, ["id", "text"]].row(0)
         question = draft.get(DecisionKind.TEST, anchor) or draft.get(DecisionKind.QUESTION, anchor)
         audit = "answer" in (question or ())
         used = opinions.of_answer(draft, question) if audit else opinions.held(draft, anchor)
-        said = opinions.in_conflict(draft, anchor)
         disputed = disputed_classes(said)
         sides = (_side(by, opinion, disputed, used) for by, opinion in said.items())
         found.append(Conflict(row, sample, text, audit, tuple(filter(None, sides))))
@@ -64,7 +66,7 @@ def conflicts(snapshot: Snapshot, most: int | None = None) -> list[Conflict]:
 
 def conflict_table(snapshot: Snapshot) -> pl.DataFrame:
     """With an empty `label` column: once it is filled in, `label` settles its rows."""
-    found = conflicts(snapshot)
+    found = conflicts(snapshot, conflict_rows(snapshot))
     rows = np.array([each.row for each in found], dtype=np.int64)
     columns = {
         "label": [None] * len(found),
@@ -75,6 +77,21 @@ def conflict_table(snapshot: Snapshot) -> pl.DataFrame:
     return with_keys(snapshot, listing(snapshot, rows, **cells, **texts(snapshot, rows))).drop(
         "row"
     )
+
+
+def authors_of(workspace: Workspace, snapshot: Snapshot, row: int) -> tuple[str, ...]:
+    draft = _draft(snapshot)
+    anchor = draft.anchored.get(int(snapshot.dataset.ready[row]), "")
+    if opinions.held(draft, anchor) is None:
+        return ()
+    with workspace.store.transaction() as transaction:
+        return tuple(author_names(transaction.decision(DecisionKind.AUTHOR, anchor)))
+
+
+def _draft(snapshot: Snapshot) -> Draft:
+    """It is only read."""
+    dataset, decisions = snapshot.dataset, snapshot.decisions
+    return Draft(decisions, dataset.whole, dataset.reading.anchors(decisions))
 
 
 def _side(by: str, said: Opinion, disputed: frozenset[str], used: Opinion | None) -> Side | None:

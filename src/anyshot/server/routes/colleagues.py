@@ -1,0 +1,91 @@
+"""Conflicts between people, and the samples that are handed out to them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Body, Response
+from pydantic import BaseModel
+
+from anyshot.exchange.batch import BatchFormat
+from anyshot.project.samples.dataset import Rows
+from anyshot.project.workspace import Outcome
+from anyshot.server.fields import Count, Name, Row
+from anyshot.server.responses import download, zipped
+from anyshot.server.workbench import Order, ProjectDep, WorkbenchDep
+from anyshot.views.trust.conflicts import Conflict
+
+router = APIRouter()
+
+MOST_LISTED = 200
+
+
+class Settlement(BaseModel):
+    rows: list[Row] | None = None
+    """Null stands for every conflict."""
+    side: Name | None = None
+    label: Name | None = None
+
+
+class BatchRequest(BaseModel):
+    by: Name
+    n: Count
+    format: Literal["xlsx", "csv", "label-studio"]
+
+
+@dataclass(frozen=True)
+class Batches:
+    by: str
+    unlabelled: int
+
+
+@router.get("/conflicts")
+def conflicts(project: ProjectDep) -> list[Conflict]:
+    return project.conflicts.open(MOST_LISTED)
+
+
+@router.post("/conflicts/settle")
+def settle(project: ProjectDep, request: Settlement, order: Order = None) -> Outcome:
+    rows = None if request.rows is None else Rows(request.rows, order)
+    return project.conflicts.settle(rows, request.label, side=request.side)
+
+
+@router.put("/hand-outs/tab")
+def hold(project: ProjectDep, rows: Annotated[list[Row], Body(embed=True)]) -> list[int]:
+    """Hold these rows for the tab, unless others do. Gives all the rows that others hold."""
+    return project.hand_outs.hold(Rows(rows)).tolist()
+
+
+@router.post("/hand-outs/tab", status_code=204)
+def renew(project: ProjectDep) -> None:
+    project.hand_outs.renew()
+
+
+@router.delete("/hand-outs/tab", status_code=204)
+def release(project: ProjectDep) -> None:
+    project.hand_outs.release()
+
+
+@router.get("/hand-outs/batches")
+def batches(project: ProjectDep) -> list[Batches]:
+    counts = project.hand_outs.table().filter(in_page=False)["by"].value_counts().sort("by")
+    return [Batches(*row) for row in counts.iter_rows()]
+
+
+@router.post("/hand-outs/batches/release", status_code=204)
+def release_batches(project: ProjectDep, by: Annotated[Name, Body(embed=True)]) -> None:
+    project.hand_outs.release(by)
+
+
+@router.post("/export/batch", response_class=Response)
+def export_batch(project: ProjectDep, workbench: WorkbenchDep, request: BatchRequest) -> Response:
+    def write(path: Path) -> None:
+        format: BatchFormat = "label-studio" if request.format == "label-studio" else "table"
+        project.hand_outs.export(path, request.n, format, by=request.by)
+
+    if request.format == "label-studio":
+        return zipped(write, "batch", workbench.jobs.report)
+    with TemporaryDirectory() as folder:
+        write(file := Path(folder, f"batch.{request.format}"))
+        return download(file.read_bytes(), file.name)
