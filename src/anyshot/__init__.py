@@ -8,12 +8,13 @@ if TYPE_CHECKING:
     from anyshot.api.attributes import Attributes
     from anyshot.api.audits import Audits
     from anyshot.api.classifiers import evaluate
+    from anyshot.api.colleagues import Conflicts, HandOuts
     from anyshot.api.find import Find
     from anyshot.api.learners import Learners
     from anyshot.api.one_class import OneClass
     from anyshot.classifier.classifier import Classifier
     from anyshot.classifier.folder import load_classifier
-    from anyshot.errors import AnyshotError, AnyshotWarning
+    from anyshot.errors import AnyshotError, AnyshotWarning, OthersEditError
     from anyshot.methods.fewshot.estimator import FewShotEnsemble
     from anyshot.methods.zeroshot.estimator import AttributeClassifier
     from anyshot.server.deployed import serve
@@ -31,12 +32,15 @@ __all__ = [
     "Audits",
     "Classifier",
     "ColumnFilter",
+    "Conflicts",
     "DoubtsView",
     "FewShotEnsemble",
     "Find",
+    "HandOuts",
     "Learners",
     "MapView",
     "OneClass",
+    "OthersEditError",
     "Project",
     "SamplesView",
     "ShotsView",
@@ -56,12 +60,15 @@ _MODULES = {
     "Audits": "api.audits",
     "Classifier": "classifier.classifier",
     "ColumnFilter": "views.search",
+    "Conflicts": "api.colleagues",
     "DoubtsView": "views.trust",
     "FewShotEnsemble": "methods.fewshot.estimator",
     "Find": "api.find",
+    "HandOuts": "api.colleagues",
     "Learners": "api.learners",
     "MapView": "views.map",
     "OneClass": "api.one_class",
+    "OthersEditError": "errors",
     "Project": "api",
     "SamplesView": "views.samples",
     "ShotsView": "views.shots",

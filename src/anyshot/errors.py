@@ -5,6 +5,14 @@ class AnyshotError(ValueError):
     """Input that Anyshot cannot use. The message names the cause and, where it can, the fix."""
 
 
+class OthersEditError(AnyshotError):
+    """An undo, redo or restore would change an edit that is not the asker's: that of `step`."""
+
+    question: str
+    """The message, without how to go on."""
+    step: int
+
+
 class CancelledError(Exception):
     """Raised by a progress callback to stop the work that called it."""
 

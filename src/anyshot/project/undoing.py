@@ -6,7 +6,7 @@ that cannot be done, nothing happens until they have agreed to take back the edi
 
 from contextlib import suppress
 
-from anyshot.errors import AnyshotError
+from anyshot.errors import AnyshotError, OthersEditError
 from anyshot.messages import option, quoted
 from anyshot.project.storage.authors import Author, person_key
 from anyshot.project.storage.decisions import LABEL_KINDS, DecisionKind
@@ -25,14 +25,6 @@ _SELF_CONTAINED = LABEL_KINDS | {
 _AUDITED = {DecisionKind.QUESTION, DecisionKind.TEST}
 
 
-class OthersEditError(AnyshotError):
-    """What was asked for would take back, or make again, an edit that is not the asker's."""
-
-    def __init__(self, question: str, step: int) -> None:
-        super().__init__(f"{question} To go on, give {option('confirm', step)}.")
-        self.question, self.step = question, step
-
-
 def own_steps(transaction: Transaction, author: Author) -> tuple[Edit | None, Edit | None]:
     """The author's own edits that undo and redo would act on."""
     return transaction.neighbours(None if author.anonymous else author)
@@ -47,7 +39,7 @@ def choose(transaction: Transaction, author: Author, undo: bool, confirm: int | 
     wanted = own_steps(transaction, author)[side] if confirm is None else transaction.find(confirm)
     if wanted is None:
         told = f"You have no edit of your own to {verb}. The next is {_told(nearest, author)}."
-        raise OthersEditError(told, nearest.id)
+        raise _asking(told, nearest.id)
     if wanted.undone == undo or wanted.id == FIRST_EDIT:
         raise AnyshotError(f"Step {wanted.id} is not there to {verb}.")
     edit = wanted
@@ -55,7 +47,7 @@ def choose(transaction: Transaction, author: Author, undo: bool, confirm: int | 
         edit = obstacle
     if edit is not wanted:
         told = f"To {verb} {quoted(wanted.summary)}, first {verb} {_told(edit, author)}."
-        raise OthersEditError(told, edit.id)
+        raise _asking(told, edit.id)
     return edit
 
 
@@ -95,7 +87,7 @@ def check_restore(transaction: Transaction, author: Author, step: int, confirm: 
     if others and others[-1].id != confirm:
         more = f" and {len(others) - 1:,} more that are not yours" * (len(others) > 1)
         told = f"Going back to step {step} also takes back {_told(others[-1], author)}{more}."
-        raise OthersEditError(told, others[-1].id)
+        raise _asking(told, others[-1].id)
 
 
 def _is_self_contained(change: Change) -> bool:
@@ -110,6 +102,12 @@ def _matters(change: Change, keys: set[str], undone: bool) -> bool:
     if change.kind == DecisionKind.SETTING:
         return change.key == "multilabel"
     return change.kind in _SELF_CONTAINED | _AUDITED and change.key in keys
+
+
+def _asking(question: str, step: int) -> OthersEditError:
+    error = OthersEditError(f"{question} To do that, give {option('confirm', step)}.")
+    error.question, error.step = question, step
+    return error
 
 
 def _told(edit: Edit, author: Author) -> str:

@@ -4,9 +4,8 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
-from anyshot.errors import EXPECTED, CancelledError, reason
+from anyshot.errors import EXPECTED, CancelledError, OthersEditError, reason
 from anyshot.messages import in_words
-from anyshot.project.undoing import OthersEditError
 from anyshot.server.fields import complaint
 
 

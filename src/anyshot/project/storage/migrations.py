@@ -39,6 +39,9 @@ def _record_authors(sql: sqlite3.Connection) -> None:
     sql.execute("ALTER TABLE edits ADD COLUMN author TEXT")
     sql.execute("ALTER TABLE edits ADD COLUMN tab TEXT")
     sql.execute("CREATE TABLE people (key TEXT PRIMARY KEY, name TEXT NOT NULL)")
+    # Each page asks after every edit what its own undo and redo would do.
+    sql.execute("CREATE INDEX edits_by_state ON edits (undone, id)")
+    sql.execute("CREATE INDEX edits_by_author ON edits (author, undone, id)")
 
 
 MIGRATIONS: dict[int, tuple[Step, ...]] = {
