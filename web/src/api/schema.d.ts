@@ -1665,6 +1665,113 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/conflicts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Conflicts */
+        get: operations["conflicts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/conflicts/settle": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Settle */
+        post: operations["settle"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hand-outs/tab": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Hold
+         * @description Hold these rows for the tab, unless others do. Gives all the rows that others hold.
+         */
+        put: operations["hold"];
+        /** Renew */
+        post: operations["renew"];
+        /** Release */
+        delete: operations["release"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hand-outs/batches": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Batches */
+        get: operations["batches"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hand-outs/batches/release": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Release Batches */
+        post: operations["release_batches"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/export/batch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Export Batch */
+        post: operations["export_batch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/export/predictions": {
         parameters: {
             query?: never;
@@ -1938,6 +2045,25 @@ export interface components {
             /** Rows */
             rows: number[];
         };
+        /** BatchRequest */
+        BatchRequest: {
+            /** By */
+            by: string;
+            /** N */
+            n: number;
+            /**
+             * Format
+             * @enum {string}
+             */
+            format: "xlsx" | "csv" | "label-studio";
+        };
+        /** Batches */
+        Batches: {
+            /** By */
+            by: string;
+            /** Unlabelled */
+            unlabelled: number;
+        };
         /** Body_add_attributes */
         Body_add_attributes: {
             /** Attributes */
@@ -1979,6 +2105,11 @@ export interface components {
              */
             segments?: number;
         };
+        /** Body_hold */
+        Body_hold: {
+            /** Rows */
+            rows: number[];
+        };
         /** Body_learner_tally */
         Body_learner_tally: {
             /** Rows */
@@ -1991,6 +2122,11 @@ export interface components {
              * @enum {string}
              */
             axis: "learners" | "classes";
+        };
+        /** Body_release_batches */
+        Body_release_batches: {
+            /** By */
+            by: string;
         };
         /** Body_reset_learner_weight */
         Body_reset_learner_weight: {
@@ -2226,6 +2362,19 @@ export interface components {
             after: components["schemas"]["Share"];
             change: components["schemas"]["Difference"];
             new_groups: components["schemas"]["Difference"] | null;
+        };
+        /** Conflict */
+        Conflict: {
+            /** Row */
+            row: number;
+            /** Id */
+            id: string;
+            /** Text */
+            text: string | null;
+            /** Audit */
+            audit: boolean;
+            /** Sides */
+            sides: components["schemas"]["Side"][];
         };
         /** Count */
         Count: {
@@ -2744,6 +2893,10 @@ export interface components {
             notes: string[];
             /** Changes */
             changes: string[];
+            /** Conflicts */
+            conflicts: number;
+            /** By */
+            by: string;
             /** Step */
             step: number;
             /** Undo */
@@ -2823,6 +2976,11 @@ export interface components {
              * @default []
              */
             exclude?: number[];
+            /**
+             * Keep
+             * @default []
+             */
+            keep?: number[];
         };
         /**
          * RealChange
@@ -2886,6 +3044,9 @@ export interface components {
             columns: {
                 [key: string]: string;
             };
+            /** Authors */
+            authors: string[];
+            conflict: components["schemas"]["Conflict"] | null;
         };
         /** ScoredStep */
         ScoredStep: {
@@ -2899,6 +3060,15 @@ export interface components {
         Selection: {
             /** Rows */
             rows: number[];
+        };
+        /** Settlement */
+        Settlement: {
+            /** Rows */
+            rows?: number[] | null;
+            /** Side */
+            side?: string | null;
+            /** Label */
+            label?: string | null;
         };
         /** Share */
         Share: {
@@ -2930,6 +3100,17 @@ export interface components {
             add: components["schemas"]["ShotChange"][];
             /** Remove */
             remove: components["schemas"]["ShotChange"][];
+        };
+        /** Side */
+        Side: {
+            /** By */
+            by: string;
+            /** Yes */
+            yes: string[];
+            /** No */
+            no: string[];
+            /** In Use */
+            in_use: boolean;
         };
         /**
          * Skipped
@@ -3175,14 +3356,18 @@ export type Audits = components['schemas']['Audits'];
 export type BarCount = components['schemas']['BarCount'];
 export type BarSegment = components['schemas']['BarSegment'];
 export type BarsRequest = components['schemas']['BarsRequest'];
+export type BatchRequest = components['schemas']['BatchRequest'];
+export type Batches = components['schemas']['Batches'];
 export type BodyAddAttributes = components['schemas']['Body_add_attributes'];
 export type BodyAddEncoder = components['schemas']['Body_add_encoder'];
 export type BodyAnswerAudit = components['schemas']['Body_answer_audit'];
 export type BodyDeleteAttribute = components['schemas']['Body_delete_attribute'];
 export type BodyEditAttributeValues = components['schemas']['Body_edit_attribute_values'];
 export type BodyErrorBars = components['schemas']['Body_error_bars'];
+export type BodyHold = components['schemas']['Body_hold'];
 export type BodyLearnerTally = components['schemas']['Body_learner_tally'];
 export type BodyRegroup = components['schemas']['Body_regroup'];
+export type BodyReleaseBatches = components['schemas']['Body_release_batches'];
 export type BodyResetLearnerWeight = components['schemas']['Body_reset_learner_weight'];
 export type BodyRestore = components['schemas']['Body_restore'];
 export type BodySamples = components['schemas']['Body_samples'];
@@ -3207,6 +3392,7 @@ export type ClassSummary = components['schemas']['ClassSummary'];
 export type Cluster = components['schemas']['Cluster'];
 export type ColumnFilter = components['schemas']['ColumnFilter'];
 export type Comparison = components['schemas']['Comparison'];
+export type Conflict = components['schemas']['Conflict'];
 export type Count = components['schemas']['Count'];
 export type Counts = components['schemas']['Counts'];
 export type Criteria = components['schemas']['Criteria'];
@@ -3257,9 +3443,11 @@ export type Sample = components['schemas']['Sample'];
 export type SampleEvidence = components['schemas']['SampleEvidence'];
 export type ScoredStep = components['schemas']['ScoredStep'];
 export type Selection = components['schemas']['Selection'];
+export type Settlement = components['schemas']['Settlement'];
 export type Share = components['schemas']['Share'];
 export type ShotChange = components['schemas']['ShotChange'];
 export type ShotRecommendation = components['schemas']['ShotRecommendation'];
+export type Side = components['schemas']['Side'];
 export type Skipped = components['schemas']['Skipped'];
 export type Sought = components['schemas']['Sought'];
 export type SoughtByWords = components['schemas']['SoughtByWords'];
@@ -3486,7 +3674,9 @@ export interface operations {
     };
     undo: {
         parameters: {
-            query?: never;
+            query?: {
+                confirm?: number | null;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -3515,7 +3705,9 @@ export interface operations {
     };
     redo: {
         parameters: {
-            query?: never;
+            query?: {
+                confirm?: number | null;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -3544,7 +3736,9 @@ export interface operations {
     };
     restore: {
         parameters: {
-            query?: never;
+            query?: {
+                confirm?: number | null;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -6312,6 +6506,246 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Outcome"];
                 };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
+    conflicts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conflict"][];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
+    settle: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Settlement"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
+    hold: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Body_hold"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": number[];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
+    renew: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
+    release: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
+    batches: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Batches"][];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
+    release_batches: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Body_release_batches"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
+    export_batch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BatchRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Validation Error */
             422: {
