@@ -101,13 +101,13 @@ def test_a_stale_table_gives_way_to_a_colleagues_newer_label(project):
     table = project.predictions()
     project.assign(["3", "4", "5", "6"], "fox", by="ann")
     project.assign("8", "fox", by="bo")
-    table = filled(table, s3="eel", s5="owl", s6=None, s7="owl", s8="owl", s9="owl")
+    table = filled(table, s3="bat", s5="owl", s6=None, s7="owl", s8="owl", s9="owl")
     told = project.label(table, by="bo")
     assert "Kept a colleague's label on 3 samples" in " ".join(told.notes)
     given = labels_of(project)
     assert [given[sample] for sample in "356789"] == [["fox", "ann"]] * 3 + [["owl", "bo"]] * 3
     assert conflicts_of(project) == {
-        "3": "ann: fox; bo: eel",
+        "3": "ann: fox; bo: bat",
         "5": "ann: fox; bo: owl",
         "7": "ann: eel; bo: owl",
     }
