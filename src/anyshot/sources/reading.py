@@ -11,12 +11,14 @@ from typing import Any
 
 import polars as pl
 
+from anyshot.cache.keys import digest
 from anyshot.errors import AnyshotError, AnyshotWarning
 from anyshot.messages import counted, listed
 from anyshot.progress import Progress, silent
 from anyshot.sources.arrays.features import from_arrays
 from anyshot.sources.arrays.numpy_files import read_npy, read_npz
 from anyshot.sources.arrays.xlsa import read_xlsa
+from anyshot.sources.batches.table_folders import TableFolder, holds_tables
 from anyshot.sources.cache import Cache
 from anyshot.sources.classes.published import XLSA_FEATURES, XLSA_SPLITS
 from anyshot.sources.file_trees import IMAGE_SUFFIXES
@@ -101,16 +103,15 @@ def _read_memory(
 def _read(
     path: Path, options: SourceOptions, progress: Progress, folder: Path | None, size: int | None
 ) -> Iterable[tuple[Source, int]]:
-    """Only a table comes in parts, of `size` rows."""
+    """Only tables come in parts, of `size` rows."""
     suffix = path.suffix.lower()
     if path.name in (XLSA_FEATURES, XLSA_SPLITS):
         path = path.parent
     if (path / XLSA_SPLITS).is_file():
         return _whole(read_xlsa(path, folder, progress))
     if path.is_dir():
-        return _whole(read_tree(Tree(path, Cache(folder)), options, progress))
-    rows = (options.sheet or options.usual.sheet, options.header_row, options.skip_rows)
-    cache = Cache(folder, path, key=rows)
+        return _read_tree(Tree(path, Cache(folder)), options, progress, folder, size)
+    cache = _cache(folder, path, options)
     if suffix in (".npy", ".npz"):
         arrays = read_npy(path) if suffix == ".npy" else read_npz(path, cache)
         return _whole(from_arrays(arrays, path.name, cache, progress))
@@ -118,7 +119,7 @@ def _read(
     if suffix in (".zip", *IMAGE_SUFFIXES):
         tree = Tree(path, cache)
         if not tree.zipped_table:
-            return _whole(read_tree(tree, options, progress))
+            return _read_tree(tree, options, progress, folder, size)
         file = tree.store.file(tree.zipped_table)
     elif suffix not in TABLE_SUFFIXES:
         raise AnyshotError(
@@ -126,12 +127,47 @@ def _read(
             "(.csv, .tsv, .xlsx, .parquet, .jsonl) or features (.npy, .npz). "
             "Unpack any other archive first."
         )
+    return _table_samples(file, path, options, progress, folder, size)
+
+
+def _read_tree(
+    tree: Tree, options: SourceOptions, progress: Progress, folder: Path | None, size: int | None
+) -> Iterable[tuple[Source, int]]:
+    if not holds_tables(tree, options):
+        return _whole(read_tree(tree, options, progress))
+
+    def reader(name: str) -> TableSamples:
+        file = tree.store.file(name)
+        own = folder and folder / "tables" / digest(name)
+        on_disk = file if isinstance(file, Path) else tree.path
+        return _table_samples(file, on_disk, options, progress, own, size)
+
+    tables = TableFolder(tree, options, progress, reader)
+    return tables.in_parts() if size else _whole(tables.whole())
+
+
+def _table_samples(
+    file: File,
+    path: Path,
+    options: SourceOptions,
+    progress: Progress,
+    folder: Path | None,
+    size: int | None,
+) -> TableSamples:
+    """`path` is the `file` itself, or the zip that it is in."""
+    cache = _cache(folder, path, options)
     tables: Callable[[], Iterable[Table]] = partial(table_parts, file, options, size)
     if size is None:
         # Parquet is as quick to read as the cache.
-        tables = partial(list, [_kept(tables, Cache(None) if suffix == ".parquet" else cache)])
+        is_parquet = path.suffix.lower() == ".parquet"
+        tables = partial(list, [_kept(tables, Cache(None) if is_parquet else cache)])
     places = ImagePlaces(path.absolute(), options.image_folder)
     return TableSamples(tables, options, places, progress, cache, Cache(folder))
+
+
+def _cache(folder: Path | None, path: Path, options: SourceOptions) -> Cache:
+    rows = (options.sheet or options.usual.sheet, options.header_row, options.skip_rows)
+    return Cache(folder, path, key=rows)
 
 
 def _whole(source: Source) -> list[tuple[Source, int]]:

@@ -53,6 +53,17 @@ class Columns:
 
 
 @dataclass(frozen=True)
+class TableFile:
+    """One file in a folder of tables."""
+
+    file: str
+    name: str
+    """Of its batch."""
+    prefixed: bool = False
+    """Whether its samples' ids begin with that name."""
+
+
+@dataclass(frozen=True)
 class SourceOptions:
     """How to read a source. What is left at its default is inferred; see `anyshot.create`."""
 
@@ -74,6 +85,8 @@ class SourceOptions:
     """Names that are known to be classes, even if they look like "NA"."""
     usual: Columns = Columns()
     """Those of an earlier table, to take again if this one has them. It must have `numbers`."""
+    tables: tuple[TableFile, ...] | None = None
+    """An earlier reading's `Source.tables`, which keep their order and ids."""
     every_row: bool = False
     """Whether a table's skipped rows keep their place among the samples, with no fingerprint."""
     format_1: bool = False
@@ -152,6 +165,12 @@ class Source:
     """What was read of a table, so that a later one can be read alike."""
     group_column: str | None = None
     """The one of `columns` that gives `groups`."""
+    batches: pl.DataFrame | None = None
+    """If the samples came in batches, each one's `batch` and the `id` that it had there."""
+    batch_column: str | None = None
+    """The one of `columns` that shows the batch."""
+    tables: tuple[TableFile, ...] = ()
+    """Of a folder of tables, every file that was ever read, in that order."""
     skipped: tuple[Skipped, ...] = ()
     notes: tuple[str, ...] = ()
     """What was inferred, as sentences for the user."""
@@ -180,6 +199,7 @@ class Source:
             self,
             samples=self.samples[index],
             columns=self.columns[index] if self.columns.width else self.columns,
+            batches=None if self.batches is None else self.batches[index],
             images=None if self.images is None else self.images.take(index.tolist()),
             features={name: values[index] for name, values in self.features.items()},
             name_scores=None if self.name_scores is None else self.name_scores[index],

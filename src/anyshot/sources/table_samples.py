@@ -19,7 +19,7 @@ from anyshot.sources.images.paths import ImagePlaces, MemoryImages, holds_bytes,
 from anyshot.sources.labels import given_labels
 from anyshot.sources.roles import columns_note, infer_columns
 from anyshot.sources.samples import Columns, Skipped, Source, SourceOptions, sample_frame
-from anyshot.sources.tables.cells import as_numbers, as_text, check_ids
+from anyshot.sources.tables.cells import as_numbers, as_text, as_type, check_ids, common_type
 from anyshot.sources.tables.label_cells import label_cells, one_hot_labels, with_blank_truths
 from anyshot.sources.tables.number_forms import ANY_FORM, Forms, fitting, typed
 from anyshot.sources.tables.table import HEAD_ROWS, Table
@@ -45,7 +45,7 @@ class TableSamples:
         start = usable = 0
         for table in whole or self.tables():
             if not whole:
-                cells = [_column(table.frame, name, kind) for name, kind in self._schema.items()]
+                cells = [as_type(table.frame, name, kind) for name, kind in self._schema.items()]
                 table = replace(table, frame=pl.DataFrame(cells))
             if not table.frame.height:
                 continue
@@ -83,7 +83,7 @@ class TableSamples:
                     forms[column.name] = fitting(column, forms[column.name])
             if (ids := self._ids(table)) is not None:
                 hashes.append(ids.drop_nulls().hash().to_numpy())
-        self._schema = {name: _common(kinds) for name, kinds in types.items()}
+        self._schema = {name: common_type(kinds) for name, kinds in types.items()}
         self._forms = dict(forms)
         ordered = np.sort(np.concatenate(hashes)) if hashes else np.empty(0, np.uint64)
         repeated = pl.Series(ordered[1:][ordered[1:] == ordered[:-1]]).implode()
@@ -102,7 +102,7 @@ class TableSamples:
         name = self.columns.id or self.columns.image
         if name is None or holds_bytes(self._head.frame[name]):
             return None
-        ids = as_text(_column(table.frame, name, None))
+        ids = as_text(as_type(table.frame, name, None))
         if name != self.columns.image:
             return ids
         return (
@@ -214,22 +214,6 @@ class TableSamples:
         cells = pl.concat((part[list(found.numbers)] for part in parts), how="vertical_relaxed")
         numbers = partial(_numbers, replace(table, frame=cells))
         return {"features": self.cache.array(f"numbers {found.numbers}", numbers)}
-
-
-def _common(types: set[pl.DataType]) -> pl.DataType:
-    if len(types) == 1:
-        return next(iter(types))
-    return pl.Float64() if types and all(kind.is_numeric() for kind in types) else pl.String()
-
-
-def _column(part: pl.DataFrame, name: str, kind: pl.DataType | None) -> pl.Series:
-    """A column of a part as that of the whole table: in JSON, each part has types of its own."""
-    column = part.get_column(name, default=None)
-    if column is None or not column.count():
-        return pl.Series(name, dtype=kind).extend_constant(None, part.height)
-    if kind is None or column.dtype == kind:
-        return column
-    return as_text(column) if kind == pl.String else column.cast(kind)
 
 
 def _texts(table: Table, columns: Columns) -> pl.DataFrame:

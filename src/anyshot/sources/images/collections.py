@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from io import BytesIO
 from typing import Any, Generic, TypeVar
 
+import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
 from anyshot.errors import AnyshotError
 from anyshot.messages import quoted
+from anyshot.numerics.arrays import IntArray
 from anyshot.sources.file_trees import FileTree
 from anyshot.sources.fingerprints import fingerprint
 from anyshot.sources.images.decoding import decode, stored_as
@@ -69,9 +71,48 @@ class ArrayImages:
         return ArrayImages(self.pixels[list(rows)])
 
 
+@dataclass(frozen=True)
+class JoinedImages:
+    """The images of several batches. Beside vectors, a batch may have none."""
+
+    parts: Sequence[Images | None]
+    places: IntArray
+    """(n_samples, 2) each image's part, and its row there."""
+
+    @classmethod
+    def of(cls, parts: Sequence[Images | None], sizes: Sequence[int]) -> "JoinedImages":
+        rows = np.concatenate([np.arange(size) for size in sizes])
+        return cls(parts, np.column_stack([np.repeat(np.arange(len(parts)), sizes), rows]))
+
+    def load(self, row: int, size: int | None = None, expected: str | None = None) -> Image.Image:
+        images, row = unjoined(self, row)
+        return images.load(row, size, expected)
+
+    def take(self, rows: Sequence[int]) -> "JoinedImages":
+        """With only these rows of each part, since they may be sent to a worker."""
+        places, parts = self.places[list(rows)], []
+        order = np.argsort(places[:, 0], kind="stable")
+        numbers, starts = np.unique(places[order, 0], return_index=True)
+        for number, members in zip(numbers, np.split(order, starts[1:]), strict=False):
+            part = self.parts[number]
+            parts.append(part and part.take(places[members, 1].tolist()))
+            places[members, 0], places[members, 1] = len(parts) - 1, np.arange(len(members))
+        return JoinedImages(parts, places)
+
+
+def unjoined(images: Images, row: int) -> tuple[Images, int]:
+    """The files or the array that an image is in, and its row there."""
+    while isinstance(images, JoinedImages):
+        part, row = images.places[row].tolist()
+        if (found := images.parts[part]) is None:
+            raise AnyshotError("This sample came without an image.")
+        images = found
+    return images, row
+
+
 def image_file(images: Images, row: int, usable: Suffixes) -> tuple[bytes, tuple[str, ...]]:
     """An image as a file and its possible suffixes: the original, unless that is not `usable`."""
-    format = None
+    format, (images, row) = None, unjoined(images, row)
     if isinstance(images, FileImages):
         content = images.store.read(images.names[row])
         format, is_plain = stored_as(content)

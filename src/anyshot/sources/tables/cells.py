@@ -81,6 +81,22 @@ def column_of(name: str, values: Sequence[Any]) -> pl.Series:
     return pl.Series(name, texts, pl.String)
 
 
+def common_type(types: set[pl.DataType]) -> pl.DataType:
+    if len(types) == 1:
+        return next(iter(types))
+    return pl.Float64() if types and all(kind.is_numeric() for kind in types) else pl.String()
+
+
+def as_type(part: pl.DataFrame, name: str, kind: pl.DataType | None) -> pl.Series:
+    """A column of a part as that of the whole, whose parts may each have types of their own."""
+    column = part.get_column(name, default=None)
+    if column is None or not column.count():
+        return pl.Series(name, dtype=kind).extend_constant(None, part.height)
+    if kind is None or column.dtype == kind:
+        return column
+    return as_text(column) if kind == pl.String else column.cast(kind)
+
+
 def may_repeat(column: pl.Series) -> pl.Series:
     """A mask that holds every repeated value and hardly any other, several times quicker."""
     hashes = column.hash()

@@ -1,0 +1,1 @@
+"""Samples that came in several batches, as one source."""
