@@ -4,29 +4,32 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from anyshot.api import colleagues
+from anyshot.api import batches, colleagues
 from anyshot.errors import AnyshotError, AnyshotWarning
 from anyshot.exchange.importing import read_export
 from anyshot.messages import counted, listed
+from anyshot.numerics.arrays import IntArray
 from anyshot.project.edits import answers as answer_edits
+from anyshot.project.edits import batches as batch_edits
 from anyshot.project.edits import given_labels
 from anyshot.project.edits.draft import Draft
 from anyshot.project.edits.given_labels import LabelChanges
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.label_tables.reading import LabelRows, read_labels
 from anyshot.project.samples.dataset import Samples
-from anyshot.project.storage.anchors import Reading
+from anyshot.project.storage.anchors import MISSING, Reading
 from anyshot.project.storage.decisions import Decisions
 from anyshot.project.storage.origin import Origin
 from anyshot.project.workspace import Outcome, Workspace
 from anyshot.sources.labels import KEY, Cell
 from anyshot.sources.names import typo_notes
-from anyshot.sources.tables.label_sets import classes_in
+from anyshot.sources.tables.label_sets import as_texts, classes_in
 from anyshot.sources.tables.table import TABLE_SUFFIXES, read_table
 
 
@@ -63,10 +66,13 @@ def answer(workspace: Workspace, samples: Samples, name: str, answers: Any) -> O
     return workspace.edit(lambda draft: answer_edits.answer(draft, name, pairs), before)
 
 
-def import_table(workspace: Workspace, table: Any, own: bool = False) -> Labelled:
+def import_table(
+    workspace: Workspace, table: Any, own: bool, batch: str | None, source: Any
+) -> Labelled:
     """With `own`, what was filled in is the importer's, whomever the table names."""
     before = workspace.snapshot()
-    rows = _read(table, before.dataset.reading, before.decisions)
+    reading, predicted = before.dataset.reading, partial(_predicted, before)
+    rows = _read(table, reading, before.decisions, batch=batch, predicted=predicted)
     if own:
         earlier = pl.when(pl.col("cell") != Cell.NEW.value).then("author")
         rows = replace(rows, frame=rows.frame.with_columns(author=earlier))
@@ -74,7 +80,19 @@ def import_table(workspace: Workspace, table: Any, own: bool = False) -> Labelle
         verdicts = given_labels.by_row(rows, before.dataset.whole, [], only_new=True)
         outcome = workspace.edit(lambda draft: colleagues.settle(draft, verdicts), before)
         return Labelled(**vars(outcome), **vars(LabelChanges(0, 0, 0, (), ())))
-    return _edit(workspace, before, lambda draft, notes: given_labels.news(draft, rows, notes))
+    arrival = batches.corrections(workspace, before, rows, source)
+
+    def news(draft: Draft, notes: list[str]) -> Mapping[int, str | None]:
+        if arrival is not None:
+            notes.append(f"{batch_edits.enter(draft, arrival, [])}.")
+        return given_labels.news(draft, rows, notes)
+
+    return _edit(workspace, before, news)
+
+
+def _predicted(snapshot: Snapshot, whole_rows: IntArray) -> pl.Series:
+    rows = snapshot.dataset.row_of_whole[whole_rows]
+    return as_texts(snapshot.predicted(rows.clip(0))).set(pl.Series(rows == MISSING), None)
 
 
 def by_row(snapshot: Snapshot, table: Any, only_new: bool = False) -> dict[int, str]:
@@ -119,10 +137,10 @@ def _was_written_for_labels(path: Path) -> bool:
     return False
 
 
-def _read(table: Any, reading: Reading, decisions: Decisions, truth: bool = False) -> LabelRows:
+def _read(table: Any, reading: Reading, decisions: Decisions, **choices: Any) -> LabelRows:
     columns = Origin.of(decisions).columns
     table = read_export(table, columns.multilabel)
-    return read_labels(table, reading.source, columns, decisions.class_names, truth)
+    return read_labels(table, reading.source, columns, decisions.class_names, **choices)
 
 
 def _edit(

@@ -2,7 +2,7 @@
 
 import sys
 import webbrowser
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from os import PathLike
@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import polars as pl
 
+from anyshot.api import batches
 from anyshot.api import labels as labelling
 from anyshot.api.attributes import Attributes
 from anyshot.api.audits import Audits
+from anyshot.api.batches import Added
 from anyshot.api.colleagues import Conflicts, HandOuts, suggested
 from anyshot.api.find import Find
 from anyshot.api.labels import Labelled
@@ -29,6 +31,8 @@ from anyshot.exchange.classifier import classifier_of, export_classifier
 from anyshot.messages import unknown
 from anyshot.methods.contracts import MethodName
 from anyshot.progress import both
+from anyshot.project.batches.predicted import Predicted
+from anyshot.project.batches.reading import batch_name
 from anyshot.project.edits import labels as edits
 from anyshot.project.edits import options
 from anyshot.project.edits.answers import make_multilabel
@@ -39,7 +43,7 @@ from anyshot.project.storage.authors import acting, person_name
 from anyshot.project.storage.decisions import all_names
 from anyshot.project.storage.store import Edit
 from anyshot.project.workspace import Outcome, Workspace
-from anyshot.sources import atomic_write, read_classes
+from anyshot.sources import SourceOptions, atomic_write, read_classes
 from anyshot.views.evaluation import Evaluation, evaluate
 from anyshot.views.map import MapView
 from anyshot.views.overview import Overview, overview
@@ -166,8 +170,16 @@ class Project:
         return found.table
 
     def predict(self, source: Any, **choices: Any) -> pl.DataFrame:
-        """Label new samples, which do not join the project. See `Classifier.predict`."""
-        return self.classifier().predict(source, **choices)
+        """Label new samples, which do not join the project. See `Classifier.predict`.
+
+        Corrections to the table can be given to `label`, which brings those samples in.
+        """
+        return pl.concat(self.stream(source, **choices))
+
+    def stream(self, source: Any, **choices: Any) -> Iterator[pl.DataFrame]:
+        """As `predict`, a few thousand rows at a time."""
+        predicted = Predicted(self.path, batch_name(source))
+        return self.classifier().stream(source, predicted.keep, **choices)
 
     def classifier(self) -> Classifier:
         return classifier_of(self.workspace, self.workspace.snapshot())
@@ -231,15 +243,45 @@ class Project:
             )
         return evaluate(snapshot, names, self._among(among))
 
-    def label(self, labels: Any, *, by: str | None = None) -> Labelled:
+    def add(
+        self,
+        source: Any,
+        *,
+        name: str | None = None,
+        labels: Any = None,
+        truth: Any = None,
+        by: str | None = None,
+        **reading: Any,
+    ) -> Added:
+        """Have a batch of samples join the project, which keeps a copy of them.
+
+        `source` is anything that `anyshot.create` takes, of the project's kind. Its labels become
+        shots, and samples that the project has already are left out. If its ids are row numbers or
+        are taken, they get the batch's `name` in front, which by default is the file's.
+
+        `labels` and `truth` are as for `create`, by the batch's own ids. So are `text_column`,
+        `label_column`, `id_column`, `image_column`, `image_folder`, `sheet`, `header_row`,
+        `skip_rows` and `no_label`.
+        """
+        with acting(by):
+            given = SourceOptions.of(**reading)
+            return batches.add(self.workspace, source, name, labels, truth, given)
+
+    def label(
+        self, labels: Any, *, by: str | None = None, batch: str | None = None, source: Any = None
+    ) -> Labelled:
         """Make shots from {id: class or list}, or a table or file with `id` and `label` columns.
 
         A name that no class has makes a new class. Of a table or export that Anyshot wrote, only
         what a person has changed counts. A row's text or image outranks its id. Without `by`, the
         author is the one in the table's `label_author` column, if it has one.
+
+        With `batch`, the ids are those that this batch had before it joined the project.
+        Corrections to the table of `predict` bring their samples in. If an exported classifier
+        wrote that table of images or vectors, give its `source` too.
         """
         with acting(by):
-            return labelling.import_table(self.workspace, labels, own=by is not None)
+            return labelling.import_table(self.workspace, labels, by is not None, batch, source)
 
     def assign(self, samples: Samples, labels: Any, *, by: str | None = None) -> Labelled:
         """Give samples one class, or one class or list each. None returns a shot to the pool."""

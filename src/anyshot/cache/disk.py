@@ -33,12 +33,12 @@ class Entry:
                 return self._mapped(index["arrays"]), index["details"]
         return None
 
-    def write(self, arrays: Arrays) -> Arrays:
-        """Keep the arrays, and give them as memory maps."""
+    def write(self, arrays: Arrays, details: Any = None) -> Arrays:
+        """Keep the arrays, with any JSON `details`, and give them as memory maps."""
         for number, array in enumerate(arrays.values()):
             with atomic_write(self._file(number), sync=False) as stream:
                 np.save(stream, array, allow_pickle=False)
-        return self.finish(list(arrays), None)
+        return self.finish(list(arrays), details)
 
     def write_rows(self, chunks: Iterable[Mapping[str, np.ndarray]], n_rows: int) -> list[str]:
         """Write arrays that come some rows at a time, and give their names for `finish`."""

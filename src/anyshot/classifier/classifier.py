@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
@@ -81,13 +81,15 @@ class Classifier:
         """A row for each sample of a source, in one table. The choices are those of `stream`."""
         return pl.concat(self.stream(source, **choices))
 
-    def stream(self, source: Any, **choices: Any) -> Iterator[pl.DataFrame]:
+    def stream(
+        self, source: Any, on_read: Callable[[Source], None] | None = None, **choices: Any
+    ) -> Iterator[pl.DataFrame]:
         """A row for each sample, a few thousand at a time, so that a table need not fit in memory.
 
         A row that cannot be read gets a blank label, and a folder's damaged file is left out, each
         with a warning. The choices are those of `Project.predictions`, and any of
         `anyshot.create`'s `text_column`, `id_column`, `image_column`, `image_folder`, `sheet`,
-        `header_row` and `skip_rows`.
+        `header_row` and `skip_rows`. `on_read` is called with each part of the samples.
         """
         if isinstance(source, str) and not os.path.exists(source):  # noqa: PTH110
             raise AnyshotError(f"{quoted(source)} does not exist. To label texts, give a list.")
@@ -98,7 +100,7 @@ class Classifier:
             *(each.name for each in fields(Promise)),
         )
         labeller = self.labeller(**{name: choices.pop(name) for name in own if name in choices})
-        parts, runtime = self._read(source, SourceOptions.of(**choices)), self.runtime
+        parts, runtime = self._read(source, SourceOptions.of(**choices), on_read), self.runtime
         tally = np.zeros(3)
         with closing(labeller.run(parts, runtime.cluster, runtime.progress)) as results:
             for table in _alike(results):
@@ -202,7 +204,9 @@ class Classifier:
             every_row=True,
         )
 
-    def _read(self, source: Any, given: SourceOptions) -> Iterator[tuple[Source, int]]:
+    def _read(
+        self, source: Any, given: SourceOptions, on_read: Callable[[Source], None] | None
+    ) -> Iterator[tuple[Source, int]]:
         options = self.reading_options(given)
         parts = read_parts(source, options, self.runtime.progress)
         for number, (part, total) in enumerate(parts):
@@ -213,6 +217,8 @@ class Classifier:
                     )
             if not number and not options.text_columns:
                 _warn_of_other_texts(part, options.usual.texts)
+            if on_read:
+                on_read(part)
             yield part, total
 
     def _distributions(

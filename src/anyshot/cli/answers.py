@@ -128,11 +128,19 @@ def label(
             help="Who labelled. [default: whom the batch was for, or the login name]",
         ),
     ] = None,
+    batch: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The ids are those that this batch came with."),
+    ] = None,
+    source: Annotated[
+        Path | None,
+        typer.Option("--source", metavar="SOURCE", help="The new samples that FILE corrects."),
+    ] = None,
     json: arg.Json = False,
 ) -> None:
     """Add labels from a table or an export. Class folders, Label Studio and FiftyOne all do."""
     with opened(project) as found:
-        outcome = found.label(file, by=by)
+        outcome = found.label(file, by=by, batch=batch, source=source)
     tell(outcome, json)
 
 
@@ -236,7 +244,7 @@ def predict(
         with opened(project, output, no_pool, device, cluster) as found:
             promised.tell(found, new=bool(source))
             if source:
-                write(found.classifier().stream(source, **choices | vars(table)), output, json)
+                write(found.stream(source, **choices | vars(table)), output, json)
             else:
                 write(found.predictions(**choices), output, json)
 

@@ -4,13 +4,13 @@ import threading
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from anyshot.cli import arguments as arg
 from anyshot.cli.groups import ProjectChoices, Serving, TableChoices, with_groups
-from anyshot.cli.opening import running
+from anyshot.cli.opening import opened, running, tell
 from anyshot.cli.terminal import print_json, say
 from anyshot.progress import both
 
@@ -77,6 +77,35 @@ def create(choices: ProjectChoices, table: TableChoices, json: arg.Json = False)
     _introduce(created)
     if json:
         print_json(created.info())
+
+
+@app.command(
+    epilog=arg.examples("add tickets.anyshot today.csv", "add photos.anyshot card/ --name week-12")
+)
+@with_groups
+def add(
+    project: arg.ProjectFolder,
+    source: arg.Source,
+    *,
+    name: Annotated[
+        str | None,
+        typer.Option("--name", metavar="NAME", help="The batch's name. [default: the source's]"),
+    ] = None,
+    labels: arg.Labels = None,
+    truth: arg.Truth = None,
+    label_column: arg.LabelColumn = None,
+    no_label: arg.NoLabel = None,
+    table: TableChoices,
+    by: arg.By = None,
+    device: arg.Device = "auto",
+    cluster: arg.Cluster = None,
+    json: arg.Json = False,
+) -> None:
+    """Add a batch of samples to a project, which keeps a copy of them."""
+    reading = vars(table) | {"label_column": label_column, "no_label": no_label}
+    with opened(project, device=device, cluster=cluster) as found:
+        outcome = found.add(source, name=name, labels=labels, truth=truth, by=by, **reading)
+    tell(outcome, json)
 
 
 def _load(

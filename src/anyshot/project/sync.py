@@ -1,18 +1,20 @@
 """Bringing a project's decisions up to date with a source that has changed."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 from anyshot.errors import AnyshotError
 from anyshot.messages import counted, listed, option
-from anyshot.numerics.arrays import BoolArray
+from anyshot.numerics.arrays import BoolArray, IntArray
 from anyshot.project.edits import given_labels
 from anyshot.project.edits.draft import Draft
 from anyshot.project.samples import following, truth
 from anyshot.project.samples.following import Followed, Follower, MatchBy
-from anyshot.project.storage.anchors import ABSENT, MISSING, Reading, anchor_table, found
+from anyshot.project.storage.anchors import ABSENT, ADDED, MISSING, Reading, anchor_table, found
 from anyshot.project.storage.decisions import DecisionKind, Decisions, SourceChange
 from anyshot.project.storage.origin import Origin
 from anyshot.project.storage.store import Transaction
@@ -31,14 +33,20 @@ def catch_up(
     If most labels would be lost or in doubt, this refuses until it is told what to `match_by`.
     What needs a person's attention is stored, and the notes that it returns tell the rest.
     """
-    source, decisions = reading.source, Decisions().refreshed(transaction)
-    follower, before = Follower(transaction, reading, match_by), decisions[DecisionKind.ANCHOR]
+    source, decisions = reading.own, Decisions().refreshed(transaction)
+    follower, before = Follower(transaction, reading, match_by), _own_anchors(decisions)
     followed = follower.follow(anchor_table(before))
     held = decisions.decided
     decided = np.array([key in held for key in before], dtype=bool)
     if match_by is None:
         _stop_if_most_are_lost(decisions, followed, decided, folder)
-    truth.move(transaction, source, lambda wanted: follower.follow(wanted).rows)
+
+    def follow(wanted: pl.DataFrame) -> IntArray:
+        rows = reading.added_rows(wanted)
+        rows[rows == MISSING] = follower.follow(wanted.filter(rows == MISSING)).rows
+        return rows
+
+    truth.move(transaction, reading.source, follow)
 
     present = found(before, followed.rows)
     draft = Draft(decisions, source, present)
@@ -67,6 +75,10 @@ def catch_up(
     summary = "Took labels from the source: " + ", ".join(
         f"{n:,} {verb}" for verb, n in counts.items() if n
     )
+    if source.tables:
+        origin = Origin.of(decisions)
+        origin = origin.with_columns(replace(origin.columns, tables=source.tables))
+        draft.outside_history |= origin.changes("reading")
     if draft.save(transaction, summary):
         notes += [f"{summary}.", *changes.notes]
     remember(transaction, reading)
@@ -76,12 +88,18 @@ def catch_up(
 def remember(transaction: Transaction, reading: Reading) -> None:
     """Store what the next `catch_up` compares the source with."""
     following.remember(transaction, reading)
-    transaction.note({(DecisionKind.ORIGIN, "contents"): reading.contents})
+    transaction.note({(DecisionKind.ORIGIN, "contents"): reading.own_contents})
 
 
 def labels_of(source: Source) -> dict[int, str]:
     """The source's own labels, by row."""
     return dict(source.samples.with_row_index().select("index", "label").drop_nulls().iter_rows())
+
+
+def _own_anchors(decisions: Decisions) -> dict[str, list[str | None]]:
+    """Those of the project's own source. A batch never changes."""
+    anchors = decisions[DecisionKind.ANCHOR].items()
+    return {key: anchor for key, anchor in anchors if ADDED not in anchor[3:]}
 
 
 def _flag(draft: Draft, anchor: str, change: SourceChange | None) -> None:
@@ -121,7 +139,7 @@ def _stop_if_most_are_lost(
     lost = decided & (followed.doubtful | (followed.rows == MISSING))
     if lost.sum() < _FEWEST_TO_STOP or 2 * lost.sum() <= decided.sum():
         return
-    origin, anchors = Origin.of(decisions), decisions[DecisionKind.ANCHOR].values()
+    origin, anchors = Origin.of(decisions), _own_anchors(decisions).values()
     ids = [anchor[0] for anchor, is_lost in zip(anchors, lost, strict=True) if is_lost]
     place = origin.find(folder)
     wrong_file = "If it is the wrong file, put the right one back"

@@ -16,6 +16,7 @@ from anyshot.encoders.runtime import Runtime
 from anyshot.errors import EXPECTED, AnyshotError, CancelledError
 from anyshot.messages import counted, quoted
 from anyshot.project import undoing
+from anyshot.project.batches.joined import with_batches
 from anyshot.project.edits.draft import Draft
 from anyshot.project.effects import Effects
 from anyshot.project.fitting.multilabel import MultiLabelSnapshot, fit_multilabel_model
@@ -172,7 +173,7 @@ class Workspace:
             return self._snapshot
         try:
             # Another process may have caught up with a change in the source.
-            while Origin.of(decisions := self.decisions()).contents != self.loader.reading.contents:
+            while not self.loader.reading.is_current(decisions := self.decisions()):
                 self.loader = self._read()
             dataset, last = self._dataset, self._snapshot
             if dataset is None or not self.loader.made(dataset, decisions):
@@ -253,19 +254,24 @@ class Workspace:
             new = transaction.restore(summary, edit, self.author)
         return self._follow(before, summary, new)
 
+    def read_again(self) -> None:
+        """After a lost copy of a batch was put back, which no decision tells of."""
+        with self._fitting:
+            self.loader = self._read()
+
     def _read(self, match_by: MatchBy | None = None) -> Loader:
-        origin = Origin.of(self.decisions())
-        reading = Reading(origin.read(self.folder, self.runtime.progress))
-        if reading.contents != Origin.of(self.decisions()).contents:
+        decisions = self.decisions()
+        own = Origin.of(decisions).read(self.folder, self.runtime.progress)
+        reading = with_batches(own, decisions.ordered(DecisionKind.BATCH), self.folder)
+        if reading.own_contents != Origin.of(self.decisions()).contents:
             with self.store.transaction(write=True) as transaction:
                 self.notes += catch_up(transaction, reading, self.folder, match_by)
         return Loader(self.folder, self.store, reading, self.runtime)
 
     def _draft(self, transaction: Transaction, reading: Reading) -> Draft:
         decisions = self._decisions.refreshed(transaction)
-        current = Origin.of(decisions).contents == reading.contents
-        anchors = reading.anchors(decisions) if current else None
-        return Draft(decisions, reading.source, anchors, self.author, transaction)
+        anchors = reading.anchors(decisions) if reading.is_current(decisions) else None
+        return Draft(decisions, reading.source, anchors, self.author, transaction, len(reading.own))
 
     def _step(self, undo: bool, confirm: int | None) -> Outcome:
         before = None
@@ -328,6 +334,6 @@ class Workspace:
         def read() -> pl.Series:
             with self.store.transaction() as transaction:
                 kept = None if name is None else transaction.blob(name)
-            return truth.names(dataset.whole, kept).gather(dataset.ready)
+            return truth.names(dataset.reading, kept).gather(dataset.ready)
 
         return dataset.recent(("truth", name), read)

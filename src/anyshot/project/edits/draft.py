@@ -8,6 +8,7 @@ from typing import Any
 from anyshot.errors import AnyshotError
 from anyshot.messages import quoted, unknown
 from anyshot.project.samples.dataset import RECOUNTED
+from anyshot.project.storage.anchors import ADDED, Reading
 from anyshot.project.storage.authors import Author, person_key, person_name
 from anyshot.project.storage.decisions import (
     KINDS_BY_CLASS,
@@ -32,7 +33,8 @@ class Draft:
 
     `anchors` gives their rows in `source`. It is None if they have moved on to a later reading of
     the source, and then no decision about a sample can be made. The source's own labels have no
-    `author`. The `transaction` tells who gave the earlier ones.
+    `author`. The `transaction` tells who gave the earlier ones. Any rows after the first `n_own`
+    are of batches that were added.
     """
 
     def __init__(
@@ -42,6 +44,7 @@ class Draft:
         anchors: Mapping[str, int] | None,
         author: Author | None = None,
         transaction: Transaction | None = None,
+        n_own: int | None = None,
     ) -> None:
         self.decisions = decisions
         self.source = source
@@ -61,6 +64,7 @@ class Draft:
         self._transaction = transaction
         self._people: dict[str, str] = {}
         self._stored_anchors = anchors
+        self._n_own = len(source) if n_own is None else n_own
         self._next_anchor = len(decisions[DecisionKind.ANCHOR])
         self._names: dict[str, ClassRecord] | None = None
 
@@ -125,6 +129,11 @@ class Draft:
             raise AnyshotError(RECOUNTED)
         return {row: key for key, row in self._stored_anchors.items()}
 
+    def move_to(self, reading: Reading) -> None:
+        """Count rows in a reading with one more batch, before any sample is decided on."""
+        self.source = reading.source
+        self.anchored = {row: key for key, row in reading.anchors(self.decisions).items()}
+
     def anchors(self, rows: Iterable[int]) -> list[str]:
         """The keys under which decisions about these rows of the whole source are stored."""
         rows = [int(row) for row in rows]
@@ -138,7 +147,8 @@ class Draft:
         samples = self.source.samples[list(rows.values()), ["id", "fingerprint", "label"]]
         for (key, row), sample in zip(rows.items(), samples.iter_rows(), strict=True):
             self.anchored[row] = key
-            self.outside_history[DecisionKind.ANCHOR, key] = sample
+            anchor = sample if row < self._n_own else (*sample, ADDED)
+            self.outside_history[DecisionKind.ANCHOR, key] = anchor
 
     def find_class(self, name: str) -> ClassRecord | None:
         """The class with this name, or else that once had it."""

@@ -7,9 +7,10 @@ from typing import Any
 import polars as pl
 
 from anyshot.errors import AnyshotError
-from anyshot.messages import closest, counted, listed, quoted
+from anyshot.messages import closest, counted, listed, option, quoted
 from anyshot.project.label_tables.reading import LabelRows
 from anyshot.project.storage.anchors import plain_text
+from anyshot.sources.batches.joining import batches_of
 from anyshot.sources.labels import CONTENT_LENGTH
 from anyshot.sources.samples import Source
 
@@ -32,7 +33,7 @@ class Matches:
 
 def match(rows: LabelRows, source: Source) -> Matches:
     """A row goes to the sample with its id, unless its content is not that sample's."""
-    samples = source.samples.with_row_index("row")
+    samples = source.samples.with_columns(own=batches_of(source)["id"]).with_row_index("row")
     frame = rows.frame.with_columns(sample=rows.ids.find(rows.frame["id"]))
     named = samples.select("row", sample="id").join(frame, "sample", "semi")
     frame = frame.join(named, "sample", "left", maintain_order="left").with_columns(
@@ -53,6 +54,7 @@ def match(rows: LabelRows, source: Source) -> Matches:
     moved = found["sample"].is_not_null() & (
         source.samples["id"].gather(found["row"]) != found["sample"]
     )
+    moved &= samples["own"].gather(found["row"]).ne_missing(found["id"])
     if moved.any():
         notes.append(
             f"Matched {counted(int(moved.sum()), 'row')} by content, as the id is another sample's."
@@ -80,6 +82,12 @@ def _by_content(
     )
     done, rest = rows.filter("agrees"), rows.filter(~pl.col("agrees"))
     if len(rest):
+        # A batch's own id tells its sample from exact copies in other batches.
+        own = samples.select(value=value, id="own", meant="row").join(rest, ["value", "id"], "semi")
+        rest = rest.join(own.group_by("value", "id").agg(pl.max("meant")), ["value", "id"], "left")
+        meant = rest.drop_nulls("meant").with_columns(row="meant", copies=None).drop("meant")
+        done = pl.concat([done, meant], how="diagonal_relaxed")
+        rest = rest.filter(pl.col("meant").is_null()).drop("meant")
         copies = samples.select(value=value, copies="row").join(rest, "value", "semi")
         rest = rest.drop("copies").join(copies.group_by("value").agg("copies"), "value", "left")
         count = pl.col("copies").list.len()
@@ -145,8 +153,8 @@ def _why_unknown(row: Mapping[str, Any], rows: LabelRows, source: Source) -> str
     if row["content"]:
         return (
             "this sample is not in the project, whatever its id. It is from another source, or "
-            "has been changed or removed since the table was written. To label it, add it to the "
-            "source. Otherwise delete the row."
+            "has been changed or removed since the table was written. To bring it in, give what "
+            f"was predicted as {option('source')}. Otherwise delete the row."
         )
     if row["text"]:
         advice = " To go by the ids alone, delete the column of texts." if row["sample"] else ""

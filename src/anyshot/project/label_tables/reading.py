@@ -12,6 +12,7 @@ import polars as pl
 from anyshot.errors import AnyshotError
 from anyshot.messages import counted, listed, option, quoted
 from anyshot.numerics.arrays import is_missing
+from anyshot.project.label_tables.batch_ids import Predictions, in_project_ids, only_batch
 from anyshot.project.label_tables.find import FIND, sought_classes, with_answers
 from anyshot.project.label_tables.ids import IdIndex
 from anyshot.sources.file_trees import IMAGE_PATH
@@ -50,7 +51,7 @@ _LABEL_STUDIO = ("id", "annotation_id", "annotator", "created_at", "updated_at",
 class LabelRows:
     """The rows of a table in which a person says something."""
 
-    name: str
+    table: Table
     frame: pl.DataFrame
     """`line` (the row's number in its file), `label`, `cell` (a `Cell`) and any `author`. Then
     what tells its sample, each null if unknown: `id` as written, `key`, the `content` in that key,
@@ -61,7 +62,7 @@ class LabelRows:
     """Whether it is a table of conflicts."""
 
     def place(self, row: Mapping[str, Any]) -> str:
-        return f"{self.name}, row {row['line']}"
+        return f"{self.table.name}, row {row['line']}"
 
 
 def read_labels(
@@ -70,13 +71,26 @@ def read_labels(
     options: SourceOptions,
     classes: Collection[str] = (),
     truth: bool = False,
+    batch: str | None = None,
+    predicted: Predictions | None = None,
 ) -> LabelRows:
     """The labels in a file, a data frame, a mapping from id to class, or a list in row order.
 
     `options` name the source's columns, which the table need not have. The project's `classes`
     settle whether a cell such as "NA" is a class. In multi-label ground `truth`, a blank may be
-    the list of no classes.
+    the list of no classes. With a `batch`, the ids are those that it came with. Without one, what
+    is `predicted` helps to notice that they are.
     """
+    if batch is not None:
+        part, ids = only_batch(source, batch)
+        rows = read_labels(data, part, options, classes, truth)
+        own = rows.ids.find(rows.frame["id"]).fill_null(rows.frame["id"])
+        # An id that the batch lacks must not pass for another sample's.
+        lacking = pl.concat_str(pl.lit(f"{batch}/"), own)
+        frame = rows.frame.with_columns(
+            id=pl.coalesce(own.replace_strict(ids, default=None), lacking)
+        )
+        return replace(rows, frame=frame, ids=IdIndex(source.samples["id"]))
     unread = pl.Series([sample.id for sample in source.skipped], dtype=pl.String)
     index = IdIndex(pl.concat([source.samples["id"], unread]))
     multilabel = options.multilabel
@@ -122,6 +136,7 @@ def read_labels(
         key=optional_text(table, KEY),
         content=key_parts(table)["content"],
         text=texts,
+        batch=optional_text(table, source.batch_column),
         **{FIND: sought_classes(table)},
     )
     notes += prediction_notes(len(frame.filter(cell=Cell.PREDICTED.value)))
@@ -135,8 +150,11 @@ def read_labels(
     ).filter(
         pl.col("label").is_not_null() | ((pl.col("cell") == Cell.BLANKED.value) & (not annotated))
     )
+    if source.batches is not None:
+        ids, doubts = in_project_ids(frame, index.find(frame["id"]), source, table.name, predicted)
+        frame, notes = frame.with_columns(id=ids), [*notes, *doubts]
     settles = all(map(table.find, (KEY, OPINIONS, "in_use")))
-    rows = LabelRows(table.name, with_answers(frame, classes), index, (*notes, *merged), settles)
+    rows = LabelRows(table, with_answers(frame, classes), index, (*notes, *merged), settles)
     if len(damaged := frame.filter(pl.col("key").is_not_null(), pl.col("content").is_null())):
         row = damaged.row(0, named=True)
         raise AnyshotError(

@@ -29,7 +29,7 @@ _TIE_BREAKERS: tuple[list[str], ...] = (
 def remember(transaction: Transaction, reading: Reading) -> None:
     """Store what the next reading of the source is compared with."""
     transaction.put_blob(_SAMPLES, as_blob(_comparable(reading)))
-    transaction.put_blob(_LEARNERS, json.dumps(list(reading.source.features)).encode())
+    transaction.put_blob(_LEARNERS, json.dumps(list(reading.own.features)).encode())
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,8 @@ class Follower:
     def __init__(
         self, transaction: Transaction, reading: Reading, match_by: MatchBy | None
     ) -> None:
-        self._source = reading.source
-        self._by_id = match_by == "id" or (match_by is None and not reading.source.numbered)
+        self._source = reading.own
+        self._by_id = match_by == "id" or (match_by is None and not reading.own.numbered)
         now, blob = _comparable(reading), transaction.blob(_SAMPLES)
         # A project of format 1 kept only the fingerprints.
         earlier = [now.clear(), *([pl.read_parquet(blob)] if blob else [])]
@@ -112,7 +112,7 @@ class Follower:
 
 def _comparable(reading: Reading) -> pl.DataFrame:
     # Another version of Polars may hash differently, which costs a match and makes no wrong one.
-    samples = reading.source.samples
+    samples = reading.own.samples
     return samples.select(
         "fingerprint",
         "id",

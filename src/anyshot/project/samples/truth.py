@@ -8,7 +8,7 @@ import polars as pl
 from anyshot.cache.keys import digest
 from anyshot.methods.contracts import UNLABELLED, AnswerArray
 from anyshot.numerics.arrays import IntArray
-from anyshot.project.storage.anchors import MISSING, locate
+from anyshot.project.storage.anchors import MISSING, Reading, locate
 from anyshot.project.storage.decisions import Decisions
 from anyshot.project.storage.store import Transaction, as_blob
 from anyshot.sources import match_classes
@@ -40,15 +40,16 @@ def move(
         transaction.put_blob(name, as_blob(pl.concat(parts)))
 
 
-def names(source: Source, kept: bytes | None) -> pl.Series:
-    """Each sample's true class or null: from the `stored` blob, else from the source."""
+def names(reading: Reading, kept: bytes | None) -> pl.Series:
+    """Each sample's true class or null. A `stored` blob takes the place of the own source's."""
+    source = reading.source
     if kept is None:
         return source.samples["truth"]
     table = pl.read_parquet(kept)
     rows = locate(table, source.samples)
     found = rows != MISSING
-    empty = pl.repeat(None, len(source), dtype=pl.String, eager=True)
-    return empty.scatter(rows[found], table["truth"].filter(found))
+    added = source.samples.select(pl.when(pl.int_range(pl.len()) >= len(reading.own)).then("truth"))
+    return added.to_series().clone().scatter(rows[found], table["truth"].filter(found))
 
 
 def numbers(truth: pl.Series, decisions: Decisions) -> IntArray:

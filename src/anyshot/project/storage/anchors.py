@@ -3,7 +3,8 @@
 Decisions refer to a sample through an anchor: its id and fingerprint when it was last seen.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -19,33 +20,57 @@ from anyshot.sources.tables.cells import as_text, may_repeat
 MISSING = -1
 ABSENT = "absent"
 """The last item of an anchor whose sample has left the source."""
+ADDED = "added"
+"""The last item of an anchor whose sample is of a batch that was added."""
 
 
 class Reading:
-    """The source as it was when it was read, and where a project's anchors lie in it."""
+    """A project's samples as they were when they were read, and where its anchors lie in them.
 
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        fingerprints = source.samples["fingerprint"]
+    `source` has the samples of the project's `own` source, and then those of its `batches`.
+    """
+
+    def __init__(
+        self, own: Source, source: Source | None = None, batches: Sequence[Mapping[str, Any]] = ()
+    ) -> None:
+        self.own, self.source, self.batches = own, own if source is None else source, [*batches]
+        fingerprints = own.samples["fingerprint"]
         repeated = may_repeat(fingerprints).arg_true()
         copies = repeated.filter(fingerprints.gather(repeated).is_duplicated())
-        self.other_cells = other_cells(source, copies)
-        """For each sample that has an exact copy, the rest of its row as text; else null."""
+        self.other_cells = other_cells(own, copies)
+        """For each own sample that has an exact copy, the rest of its row as text; else null."""
         parts = "id", "fingerprint", pl.col("label").fill_null(""), self.other_cells.fill_null("")
         line = pl.concat_str(parts, separator="\0")
-        self.contents = digest(source.samples.select(line.str.join("\n")).item().encode())
+        self.own_contents = digest(own.samples.select(line.str.join("\n")).item().encode())
+        self.contents = self.own_contents
         """Differs wherever the samples' ids, contents, labels or order do."""
+        if self.batches:
+            self.contents = digest(self.own_contents, self.batches, len(self.source))
         self._recent = MemoryCache(2)
 
+    def is_current(self, decisions: Decisions) -> bool:
+        """Whether these are the samples that the decisions are about."""
+        same_source = decisions[DecisionKind.ORIGIN].get("contents") == self.own_contents
+        return same_source and decisions.ordered(DecisionKind.BATCH) == self.batches
+
     def anchors(self, decisions: Decisions) -> Mapping[str, int]:
-        """The row for each anchor whose sample is in the source."""
+        """The row for each anchor whose sample is there."""
         anchors = decisions[DecisionKind.ANCHOR]
 
         def find() -> dict[str, int]:
-            present = {key: anchor for key, anchor in anchors.items() if ABSENT not in anchor[3:]}
-            return found(present, locate(anchor_table(present), self.source.samples))
+            own = {key: anchor for key, anchor in anchors.items() if not anchor[3:]}
+            added = {key: anchor for key, anchor in anchors.items() if ADDED in anchor[3:]}
+            rows = found(own, locate(anchor_table(own), self.own.samples))
+            return rows | (found(added, self.added_rows(anchor_table(added))) if added else {})
 
         return self._recent(decisions.revisions.get(DecisionKind.ANCHOR), find)
+
+    def added_rows(self, wanted: pl.DataFrame) -> IntArray:
+        """Like `locate`, among the batches. They never change, so no exact copy stands in."""
+        rows, start = np.full(len(wanted), MISSING), len(self.own)
+        added = self.source.samples[start:].with_row_index("row", start)
+        pair(rows, wanted, added, ["id", "fingerprint"])
+        return rows
 
 
 def other_cells(source: Source, rows: pl.Series) -> pl.Series:

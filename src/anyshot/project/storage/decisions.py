@@ -53,6 +53,8 @@ class DecisionKind(StrEnum):
     """Position: an `EncoderSpec`."""
     FEATURES = "features"
     """Position: the name of a folder under `features/`."""
+    BATCH = "batch"
+    """Position: the fields of an `Addition`, whose samples are under `batches/`."""
     CLUSTERS = "clusters"
     """Axis ("learners" or "classes"): the clusters of the Learners view, in order."""
     QUESTION = "question"
@@ -65,7 +67,7 @@ class DecisionKind(StrEnum):
     """Anchor: its answer in the test set. Such a sample has no label and is not junk."""
     ANCHOR = "anchor"
     """Anchor: a sample's [id, fingerprint, label in the source], then "absent" if it has left
-    the source. Outside the history."""
+    the source or "added" if it is of a batch. Outside the history."""
     SOURCE_CHANGE = "source_change"
     """Anchor: a `SourceChange` that nobody has dealt with yet. Outside the history."""
     GIVEN = "given"

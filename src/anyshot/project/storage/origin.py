@@ -51,7 +51,9 @@ class Origin:
     def columns(self) -> SourceOptions:
         named = {name: getattr(self, name) for name in NAMED_COLUMNS}
         named |= {"use_labels": self.labels_from_source, "multilabel": self.multilabel}
-        return _OPTIONS.validate_python((self.reading or {"format_1": True}) | named)
+        # Before format 3, no folder was read as tables.
+        stored: dict[str, Any] = {"tables": ()} | (self.reading or {"format_1": True})
+        return _OPTIONS.validate_python(stored | named)
 
     def with_columns(self, options: SourceOptions) -> "Origin":
         reading = _OPTIONS.dump_python(options, mode="json")
@@ -68,7 +70,9 @@ class Origin:
         classes = (*options.classes, *sorted(AMBIGUOUS & {*source.classes} - {*options.classes}))
         usual = source.chosen if options.usual == Columns() else options.usual
         return self.with_columns(
-            replace(options, usual=usual, classes=classes, image_folder=folder)
+            replace(
+                options, usual=usual, classes=classes, image_folder=folder, tables=source.tables
+            )
         )
 
     def changes(self, *names: str) -> Changes:

@@ -88,7 +88,9 @@ class SharedColumns:
             self._types[column.name] |= {column.dtype} if column.count() else set()
 
     def of(self, batch: Source) -> pl.DataFrame:
-        own = self._renamed(batch).with_columns(batches_of(batch)[BATCH].alias(self.batch_column))
+        own = pl.DataFrame(
+            [*self._renamed(batch), batches_of(batch)[BATCH].alias(self.batch_column)]
+        )
         cells = [as_type(own, name, common_type(types)) for name, types in self._types.items()]
         return pl.DataFrame([*cells, own[self.batch_column]])
 

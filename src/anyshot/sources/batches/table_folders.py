@@ -69,7 +69,7 @@ class TableFolder:
             # A day that cannot be read must not pass for a stray file.
             if splitext(file)[1] == splitext(self._model)[1] and tree.store.read(file, 9).strip():
                 raise error
-        self._strays = {file: "it cannot be read as a table" for file in failures}
+        self._strays = dict.fromkeys(failures, "it cannot be read as a table")
         self._strays |= {file: why for file in self._heads if (why := self._why_stray(file))}
         self._known = _in_order(options.tables or (), [f for f in files if f not in self._strays])
         usable = self._heads.keys() - self._strays.keys()
@@ -86,7 +86,9 @@ class TableFolder:
             source,
             numbered=bool(numbered),
             chosen=_spelled(self._columns, source),
-            tables=tuple(replace(t, prefixed=t.prefixed or t.name in prefixed) for t in self._known),
+            tables=tuple(
+                replace(t, prefixed=t.prefixed or t.name in prefixed) for t in self._known
+            ),
             notes=self._notes([note for part in parts for note in part.notes]),
         )
 

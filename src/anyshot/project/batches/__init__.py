@@ -1,0 +1,1 @@
+"""Samples that join a project after it was made."""
