@@ -1,10 +1,12 @@
 import json
 
 import numpy as np
+import polars as pl
 import pytest
 
 from anyshot.cache import keys
 from anyshot.cache.disk import DiskCache
+from anyshot.cache.keys import digest
 from anyshot.encoders.stored import StoredFeatures
 
 KEY = "0123456789abcdef01234567"
@@ -43,10 +45,11 @@ def test_rotating_keeps_few_and_removes_the_others_with_all_that_they_hold(tmp_p
 
 def test_features_stored_without_a_checksum_are_kept_and_get_one(tmp_path):
     (tmp_path / "encoder").mkdir()
-    np.save(file := tmp_path / "encoder" / f"{KEY}-0.npy", np.eye(2))
+    key = digest("job", "a b")
+    np.save(file := tmp_path / "encoder" / f"{key}-0.npy", np.eye(2))
     index = {"layers": ["last"], "failed": {"1": "Empty."}}
-    (tmp_path / "encoder" / f"{KEY}.json").write_text(json.dumps(index))
-    stored = StoredFeatures(tmp_path, "encoder", KEY)
+    (tmp_path / "encoder" / f"{key}.json").write_text(json.dumps(index))
+    stored = StoredFeatures(tmp_path / "encoder", "job", pl.Series(["a", "b"]))
     for _ in range(2):
         layers, failed = stored.read()
         assert (layers["last"].tolist(), failed) == (np.eye(2).tolist(), {1: "Empty."})

@@ -157,7 +157,8 @@ def test_a_growing_source_leaves_one_set_of_files(texts, tmp_path):
     source, spec = texts(items(range(9))), pin(Numbers(), "texts")
     for n in (3, 9):
         encode(source.take(range(n)), spec, folder=tmp_path / "project")
-    assert len(list((tmp_path / "project").rglob("*.npy"))) == 1
+    # The features, and the list of their rows.
+    assert len(list((tmp_path / "project").rglob("*.npy"))) == 2
 
 
 def test_an_image_that_fails_shifts_no_row_and_is_tried_again(images, tmp_path):

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from anyshot.cache.keys import digest
 from anyshot.encoders.builtin import tfidf
 from anyshot.encoders.cache import Excerpt, FeatureCache, TrimmedCache, unpack
 from anyshot.encoders.cluster import DaskCluster, executor
@@ -17,7 +16,7 @@ from anyshot.encoders.kinds import KINDS
 from anyshot.encoders.spec import EncoderSpec
 from anyshot.encoders.stored import Encoded, StoredFeatures
 from anyshot.errors import AnyshotError
-from anyshot.numerics.arrays import Arrays, FloatArray
+from anyshot.numerics.arrays import Arrays, FloatArray, IntArray
 from anyshot.progress import Progress, silent
 from anyshot.sources.samples import Source
 
@@ -48,14 +47,14 @@ def encode(
         raise AnyshotError(f"The encoder {spec.name} reads {spec.kind}, not {source.kind}.")
     state = state or fit_state(source, spec, device, cluster, progress)
 
-    def start() -> Encoding:
+    def start(samples: Source) -> Encoding:
         records = cache or feature_cache(spec, state, device, cluster)
         return Encoding(
-            EncodingJob(spec, state, device), Contents.of(source), records, cluster, progress
+            EncodingJob(spec, state, device), Contents.of(samples), records, cluster, progress
         )
 
     if folder is None:
-        encoding = start()
+        encoding = start(source)
         layers, failed = encoding.in_memory(), encoding.failed
     else:
         stored = _stored(source, spec, state, folder)
@@ -63,9 +62,18 @@ def encode(
         if found and not _is_worth_retrying(source, spec, found[1]):
             layers, failed = found
         else:
-            encoding = start()
-            failed = encoding.failed
-            layers = stored.write(encoding.chunks(), len(source.samples), failed)
+            failed = {}
+            earlier, rows = stored.earlier()
+            new = np.flatnonzero(rows < 0)
+
+            def chunks() -> Iterator[Arrays]:
+                if len(new):
+                    encoding = start(source if len(new) == len(source) else source.take(new))
+                    yield from encoding.chunks()
+                    failed.update({int(new[row]): why for row, why in encoding.failed.items()})
+
+            layers = stored.write(_merged(spec, earlier, rows, chunks()), failed)
+        stored.list_rows()
     return Encoded({spec.learner(layer): rows for layer, rows in layers.items()}, state, failed)
 
 
@@ -143,9 +151,36 @@ def _sample(source: Source, n: int) -> Source:
 
 
 def _stored(source: Source, spec: EncoderSpec, state: Arrays, folder: Path) -> StoredFeatures:
-    key = EncodingJob(spec, state, "auto").key
-    samples = digest(key, source.samples["fingerprint"].str.join(" ").item())
-    return StoredFeatures(folder, spec.key, samples)
+    job = EncodingJob(spec, state, "auto").key
+    return StoredFeatures(folder / spec.key, job, source.samples["fingerprint"])
+
+
+def _merged(
+    spec: EncoderSpec, earlier: Arrays, rows: IntArray, new: Iterator[Arrays]
+) -> Iterator[Arrays]:
+    """These `rows` of the `earlier` features, with the `new` ones in turn where a row is -1."""
+    held = {layer: array[:0] for layer, array in earlier.items()}
+    for start in range(0, len(rows) if earlier else 0, _ROWS_AT_ONCE):
+        some = rows[start : start + _ROWS_AT_ONCE]
+        count = np.count_nonzero(some < 0)
+        while min(map(len, held.values())) < count:
+            more = next(new)
+            if {k: a.shape[1:] for k, a in more.items()} != {
+                k: a.shape[1:] for k, a in held.items()
+            }:
+                raise _other_layers(spec)
+            held = {layer: np.concatenate([held[layer], more[layer]]) for layer in held}
+        chunk = {layer: np.asarray(array[some]) for layer, array in earlier.items()}
+        for layer, array in chunk.items():
+            array[some < 0], held[layer] = held[layer][:count], held[layer][count:]
+        yield chunk
+    yield from new
+
+
+def _other_layers(spec: EncoderSpec) -> AnyshotError:
+    return AnyshotError(
+        f"The encoder {spec.name} must give the same layers, of the same widths, for every sample."
+    )
 
 
 def _is_worth_retrying(source: Source, spec: EncoderSpec, failed: dict[int, str]) -> bool:
@@ -223,10 +258,7 @@ class Encoding:
                     self.failed[row] = self._reason(key)
             layout = layout or next((own for own, _ in records.values()), "") or self._layout()
             if any(other != layout for other, _ in records.values()):
-                raise AnyshotError(
-                    f"The encoder {self.job.spec.name} must give the same layers, of the same "
-                    "widths, for every sample."
-                )
+                raise _other_layers(self.job.spec)
             yield unpack(layout, [records[key][1] if key in records else None for key in keys])
 
     def _reason(self, fingerprint: str) -> str:

@@ -22,20 +22,20 @@ def inserted(tickets, *texts):
     return pl.concat([pl.DataFrame({"text": texts}), tickets], how="diagonal")
 
 
-def test_corrections_to_another_files_predictions_are_refused(desk):
+def test_a_row_that_could_not_be_predicted_takes_no_label(desk):
     monday = desk.predict(pl.DataFrame({"text": ["money", "courier", "reset", "late", None]}))
     assert not desk.label(monday).saved
-    for row in ("3", "4"):
-        with pytest.raises(AnyshotError, match=f"row {row}: this sample is not in the project"):
-            desk.label(filled(monday, {row: "other"}))
-    assert shots(desk) == FIRST
+    with pytest.raises(AnyshotError, match="row 4: this sample is not in the project"):
+        desk.label(filled(monday, {"3": "other", "4": "other"}))
+    assert (shots(desk), desk.info().samples) == (FIRST, 12)
 
 
-def test_a_second_card_that_reuses_names_is_refused(tmp_path):
+def test_a_second_card_that_reuses_names_labels_none_of_the_first(tmp_path):
     project = anyshot.create(photos(tmp_path / "card", 1), tmp_path / "p", encoder="colour")
     image(tmp_path / "second" / "red0.png", "blue", 999)
-    with pytest.raises(AnyshotError, match="not in the project"):
-        project.label(filled(project.predict(tmp_path / "second"), {"red0.png": "green"}))
+    before = shots(project)
+    project.label(filled(project.predict(tmp_path / "second"), {"red0.png": "green"}))
+    assert shots(project) == before | {"second/red0.png": "green"}
 
 
 @pytest.mark.parametrize("kept", [["id", "label", "anyshot_key"], ["id", "label", "text"]])
