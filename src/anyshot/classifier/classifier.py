@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
@@ -12,12 +12,13 @@ import numpy as np
 import polars as pl
 
 from anyshot.classifier.candidates import candidate_classes, limited, read_among
-from anyshot.classifier.info import ClassifierInfo, ClassInfo, Provenance
+from anyshot.classifier.cascade import Answers, Cascade, Stage
+from anyshot.classifier.info import CascadeInfo, ClassifierInfo, ClassInfo, Provenance, StageInfo
 from anyshot.classifier.predictions import TableOptions
 from anyshot.classifier.promises import MAKE_TEST_SET, Assurance, Promise
 from anyshot.classifier.scorers import PriorScorer
-from anyshot.classifier.shards import LabelledShard, Labeller
-from anyshot.encoders import Encoded, EncoderSpec
+from anyshot.classifier.shards import LabelledShard, Labeller, Outputs, Step
+from anyshot.encoders import EncoderSpec
 from anyshot.encoders.runtime import Runtime
 from anyshot.errors import AnyshotError, AnyshotWarning
 from anyshot.messages import counted, listed, option, quoted, unknown
@@ -67,6 +68,8 @@ class Classifier:
     """What its labels keep to, unless another precision or recall is asked for."""
     familiarity: Familiarity | None = None
     """What the project's samples were like. None if it had too few, and in format 1."""
+    cascade: Cascade | None = None
+    """Cheap stages, which answer where they are likely to agree with the `predictor`."""
 
     @property
     def multilabel(self) -> bool:
@@ -90,6 +93,9 @@ class Classifier:
         with a warning. The choices are those of `Project.predictions`, and any of
         `anyshot.create`'s `text_column`, `id_column`, `image_column`, `image_folder`, `sheet`,
         `header_row` and `skip_rows`. `on_read` is called with each part of the samples.
+
+        `full=True` has the full model answer for every sample, in place of the cascade. So does
+        `among`, since the cascade is taught for the usual candidates.
         """
         if isinstance(source, str) and not os.path.exists(source):  # noqa: PTH110
             raise AnyshotError(f"{quoted(source)} does not exist. To label texts, give a list.")
@@ -97,6 +103,7 @@ class Classifier:
             "among",
             "probabilities",
             "min_probability",
+            "full",
             *(each.name for each in fields(Promise)),
         )
         labeller = self.labeller(**{name: choices.pop(name) for name in own if name in choices})
@@ -120,20 +127,22 @@ class Classifier:
         asked = Promise(**promise)
         return self.promise if asked == Promise() else asked
 
-    def assurance(self, **promise: Any) -> Assurance:
+    def assurance(self, full: bool = False, **promise: Any) -> Assurance:
         """The thresholds for a `precision`, `per_class` or not, or a `recall`; else its own."""
-        if self.evidence is None:
+        evidence = self.cascade.evidence if self.cascade and not full else self.evidence
+        if evidence is None:
             raise AnyshotError(
                 "It takes a test set to assure a precision or recall, and the classifier was made "
                 f"without one, or without answers from groups that have no shot. {MAKE_TEST_SET}"
             )
-        return Assurance.of(self.wanted(**promise), self.evidence, self.classes, self._class_number)
+        return Assurance.of(self.wanted(**promise), evidence, self.classes, self._class_number)
 
     def labeller(
         self,
         among: Any = None,
         probabilities: bool = False,
         min_probability: float = 0,
+        full: bool = False,
         **promise: Any,
     ) -> Labeller:
         """What makes the table of predictions. `promise` holds the fields of a `Promise`."""
@@ -143,18 +152,24 @@ class Classifier:
         )
         if wanted := self.wanted(**promise):
             wanted.check_alone(among, min_probability)
-            options = replace(options, assurance=(assurance := self.assurance(**promise)))
+            options = replace(options, assurance=(assurance := self.assurance(full, **promise)))
             assurance.warn_if_empty()
         # The runtime holds what cannot go to a worker: a connection, and the user's callback.
         sent = replace(self, runtime=Runtime())
+        cheap = self.cascade and not full and np.array_equal(candidates, self.candidates)
+        steps = [
+            Step(self._encoders_of(stage.student.learners), partial(sent._by_stage, stage))
+            for stage in (self.cascade.stages if self.cascade and cheap else ())
+        ]
+        last = Step(self._encoders_of(self.full_learners), partial(sent._in_full, candidates))
         return Labeller(
             self.encoders,
             self.runtime.device,
-            partial(sent._distributions, candidates),
+            [*steps, last],
             self.classes,
             options,
             self.thresholds,
-            sent._marks if self.familiarity else None,
+            self.familiarity.level if self.familiarity else None,
         )
 
     def candidates_among(self, among: Any) -> BoolArray:
@@ -178,8 +193,41 @@ class Classifier:
             needs=next(filter(None, (spec.extra for spec in specs)), None),
             provenance=self.provenance,
             assurance=self.assurance() if self.promise else None,
+            cascade=self._cascade_info(),
             multilabel=self.multilabel,
         )
+
+    def full_distributions(
+        self, raw: Mapping[int, FloatArray], samples: Source, candidates: BoolArray | None = None
+    ) -> FloatArray:
+        """The full model's probabilities, from each input's raw features."""
+        candidates = self.candidates if candidates is None else candidates
+        given = {k: scorer.scores(raw, samples) for k, scorer in self.scorers.items()}
+        distributions = self.predictor.distributions({**raw, **given})
+        if self.thresholds is None:
+            return limited(distributions, candidates)
+        # A class that nothing has taught has the threshold 1. A row of zeros would mean "unread".
+        return distributions.clip(1e-9) * (candidates & (self.thresholds < 1))
+
+    @property
+    def full_learners(self) -> list[int]:
+        """The inputs that the full model reads."""
+        needed = set(self.predictor.learners) - self.scorers.keys()
+        return sorted(needed.union(*(scorer.learners for scorer in self.scorers.values())))
+
+    def _encoders_of(self, learners: Collection[int]) -> list[int]:
+        places = {self.inputs[k].encoder for k in learners}
+        return sorted(place for place in places if place is not None)
+
+    def _cascade_info(self) -> CascadeInfo | None:
+        if self.cascade is None:
+            return None
+        stages = []
+        for stage in self.cascade.stages:
+            places = self._encoders_of(stage.student.learners)
+            names = tuple(self.encoders[place][0].short_name for place in places)
+            stages.append(StageInfo(names, stage.share))
+        return CascadeInfo(tuple(stages), self.cascade.agreement)
 
     def _class_number(self, name: str) -> int:
         keys = [class_key(known) for known in self.classes]
@@ -221,27 +269,24 @@ class Classifier:
                 on_read(part)
             yield part, total
 
-    def _distributions(
-        self, candidates: BoolArray, part: Source, encoded: Sequence[Encoded]
-    ) -> FloatArray:
-        raw = self._features(part, encoded)
-        given = {k: scorer.scores(raw, part) for k, scorer in self.scorers.items()}
-        distributions = self.predictor.distributions(raw | given)
-        if self.thresholds is None:
-            return limited(distributions, candidates)
-        # A class that nothing has taught has the threshold 1. A row of zeros would mean "unread".
-        return distributions.clip(1e-9) * (candidates & (self.thresholds < 1))
+    def _by_stage(self, stage: Stage, part: Source, encoded: Outputs) -> Answers:
+        return stage(self._features(stage.student.learners, part, encoded))
 
-    def _marks(self, part: Source, encoded: Sequence[Encoded]) -> pl.DataFrame:
-        assert self.familiarity is not None
-        found = self.familiarity(self._features(part, encoded))
-        marks = {"familiarity": found.round(4), "unfamiliar": found <= self.familiarity.level}
-        return pl.DataFrame(marks)
+    def _in_full(self, candidates: BoolArray, part: Source, encoded: Outputs) -> Answers:
+        raw = self._features(self.full_learners, part, encoded)
+        return Answers(
+            self.full_distributions(raw, part, candidates),
+            np.ones(len(part), dtype=bool),
+            self.familiarity(raw) if self.familiarity else None,
+        )
 
-    def _features(self, part: Source, encoded: Sequence[Encoded]) -> dict[int, FloatArray]:
+    def _features(
+        self, learners: Collection[int], part: Source, encoded: Outputs
+    ) -> dict[int, FloatArray]:
         raw = {}
-        for learner, needed in self.inputs.items():
-            outputs = part.features if needed.encoder is None else encoded[needed.encoder].features
+        for learner in learners:
+            needed = self.inputs[learner]
+            outputs = part.features if needed.encoder is None else encoded[needed.encoder]
             if needed.output in outputs:
                 raw[learner] = outputs[needed.output]
             elif len(outputs) == len(self.inputs) == 1:

@@ -73,6 +73,27 @@ class ClassInfo:
 
 
 @dataclass(frozen=True)
+class StageInfo:
+    encoders: tuple[str, ...]
+    share: float
+    """Of the project's held-out samples, how many it was the first to be sure of."""
+
+
+@dataclass(frozen=True)
+class CascadeInfo:
+    stages: tuple[StageInfo, ...]
+    agreement: float
+    """The macro-F1 of its labels against the full model's, on those samples."""
+
+    def __repr__(self) -> str:
+        stages = (f"{each.share:.0%} from {' + '.join(each.encoders)}" for each in self.stages)
+        return (
+            f"A cascade answers samples like the project's, up to {' and '.join(stages)}, and the "
+            f"full model the rest. Its macro-F1 against the full model is {self.agreement:.1%}."
+        )
+
+
+@dataclass(frozen=True)
 class ClassifierInfo:
     reads: str
     """The kind of sample: "texts", "images" or "vectors"."""
@@ -85,6 +106,7 @@ class ClassifierInfo:
     assurance: Assurance | None = None
     """The precision or recall that it was exported with."""
     multilabel: bool = False
+    cascade: CascadeInfo | None = None
 
     def __repr__(self) -> str:
         width = max(len(name) for name in ("Class", *(c.name for c in self.classes)))
@@ -95,7 +117,7 @@ class ClassifierInfo:
                 f"Encoders: {listed(self.encoders, len(self.encoders)) or 'none'}."
                 + (f" They need the extra [{self.needs}]." if self.needs else ""),
                 str(self.provenance or "It does not record when or from what it was made."),
-                *([str(self.assurance)] if self.assurance else []),
+                *(str(part) for part in (self.cascade, self.assurance) if part),
                 f"\n{'Class':{width}}  {'Shots':>7}",
                 *(
                     f"{c.name:{width}}  {'some' if c.shots is None else f'{c.shots:,}':>7}"

@@ -138,6 +138,18 @@ FAMILIARITY: Schema = {
     "deviations": "float[inputs]",
     "strangeness": "float[references]",
 }
+STUDENT: Schema = {
+    "learners": "int[inputs]",
+    "mean{k}": "float[raw{k}]",
+    "coefficients{k}": "float[raw{k}, classes]",
+    "intercepts": "float[classes]",
+    "given": "bool[classes]",
+    "probability_slopes": "float[classes]",
+    "probability_biases": "float[classes]",
+    "agreement_slopes": "float[classes]",
+    "agreement_biases": "float[classes]",
+    "doubt_weights": "float[classes]",
+}
 PATCH_BANK: Schema = {"unusual{k}": "float[bank_images, patch_values]"}
 TEST_SET: Schema = {
     "answers": "int[rows]",
@@ -153,6 +165,9 @@ TEST_SET: Schema = {
 }
 MULTILABEL_TEST_SET: Schema = {**TEST_SET, "samples": "int[rows]", "most": "float[steps]"}
 FIXED_SIZES = {"one": 1, "steps": STEPS, "hashes": 2**20}
+
+
+Fraction = Annotated[float, Field(ge=0, le=1)]
 
 
 class _Entry(BaseModel):
@@ -180,6 +195,12 @@ class ColumnsEntry(_Entry):
     group: str | None
 
 
+class CascadeEntry(_Entry):
+    shares: Annotated[list[Fraction], Field(min_length=1)]
+    """One for each stage."""
+    agreement: Fraction
+
+
 class Manifest(_Entry):
     """classifier.json."""
 
@@ -195,7 +216,8 @@ class Manifest(_Entry):
     shot_hashes: list[str] = []
     promise: Promise | None = None
     thresholds: dict[str, float | None] | None = None
-    """Those of the `promise`, for programs that run the classifier without Anyshot."""
+    """Those of the `promise`, for programs that run the full model without Anyshot."""
+    cascade: CascadeEntry | None = None
 
 
 def check_arrays(arrays: Arrays, schema: Schema, n_classes: int) -> dict[str, int]:

@@ -1,23 +1,34 @@
 """Labelling new samples shard by shard, in this process or on a cluster's workers."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
+from anyshot.classifier.cascade import Answers
 from anyshot.classifier.predictions import TableOptions, prediction_table
 from anyshot.encoders import DaskCluster, Encoded, EncoderSpec, encode
 from anyshot.encoders.cache import Excerpt, FeatureCache, Record
 from anyshot.encoders.cluster import Executor, executor
 from anyshot.encoders.encoding import ENCODING, feature_cache
-from anyshot.numerics.arrays import Arrays, FloatArray
+from anyshot.numerics.arrays import Arrays, FloatArray, IntArray
 from anyshot.progress import Progress, silent
 from anyshot.sources.samples import Skipped, Source
 
 _STAGE = "Predicting"
-MARKS = {"familiarity": pl.Float64, "unfamiliar": pl.Boolean}
+
+Outputs = Mapping[int, Mapping[str, FloatArray]]
+"""By encoder, its features by name."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """A stage of a cascade, or the full model."""
+
+    encoders: Sequence[int]
+    answer: Callable[[Source, Outputs], Answers]
 
 
 @dataclass(frozen=True)
@@ -36,6 +47,10 @@ class LabelledShard:
     """What became of a shard."""
 
     table: pl.DataFrame
+    distributions: FloatArray
+    """Zeros for a sample that cannot be read."""
+    steps: IntArray
+    """(n_samples,) the number of the step that answered each, or -1."""
     skipped: Sequence[Skipped]
     end: int
     total: int
@@ -47,13 +62,13 @@ class LabelledShard:
 class Labeller:
     encoders: Sequence[tuple[EncoderSpec, Arrays | None]]
     device: str
-    distributions: Callable[[Source, Sequence[Encoded]], FloatArray]
-    """(n_samples, n_classes), from what the encoders made of them."""
+    steps: Sequence[Step]
+    """Each is asked about the samples that those before it have left."""
     classes: Sequence[str]
     options: TableOptions
     thresholds: FloatArray | None = None
-    marks: Callable[[Source, Sequence[Encoded]], pl.DataFrame] | None = None
-    """The columns of `MARKS`, from the same."""
+    unfamiliar: float | None = None
+    """The familiarity up to which a sample is marked. With None the table tells of neither."""
 
     def run(
         self, parts: Iterable[tuple[Source, int]], cluster: DaskCluster | None, progress: Progress
@@ -77,24 +92,18 @@ class Labeller:
 
     def _label(self, shard: Shard) -> Iterator[LabelledShard]:
         samples, end = shard.samples, shard.start + len(shard.samples)
-        rows = samples.samples["fingerprint"].is_not_null().arg_true().to_numpy()
-        usable = samples if len(rows) == len(samples) else samples.take(rows)
-        encoded = [self._encode(usable, k, shard) for k in range(len(self.encoders)) if len(rows)]
-        failed = {row: reason for result in encoded for row, reason in result.failed.items()}
-        skipped = [Skipped(usable.samples["id"][row], reason) for row, reason in failed.items()]
         # A sample that cannot be read keeps its row, with no class and so no label.
         distributions = np.zeros((len(samples), len(self.classes)), dtype=np.float32)
-        marks = pl.DataFrame(schema=MARKS).clear(len(samples)) if self.marks else None
-        if len(failed) < len(rows):
-            distributions[rows] = self.distributions(usable, encoded)
-            distributions[rows[list(failed)]] = 0
-            if self.marks:
-                # Each sample's place among the usable ones, or null.
-                places = pl.repeat(None, len(samples), dtype=pl.Int64, eager=True)
-                read = np.delete(np.arange(len(rows)), list(failed))
-                marks = self.marks(usable, encoded).select(
-                    pl.all().gather(places.scatter(rows[read], read))
-                )
+        familiarity, steps = np.full(len(samples), np.nan), np.full(len(samples), -1)
+        failed: dict[int, str] = {}
+        for number, rows, answers in self._answers(shard, failed):
+            distributions[rows], steps[rows] = answers.distributions[answers.final], number
+            if answers.familiarity is not None:
+                familiarity[rows] = answers.familiarity[answers.final]
+        marks = None
+        if self.unfamiliar is not None:
+            found = pl.Series(familiarity, nan_to_null=True)
+            marks = pl.select(familiarity=found.round(4), unfamiliar=found <= self.unfamiliar)
         table = prediction_table(
             samples,
             self.classes,
@@ -103,24 +112,43 @@ class Labeller:
             thresholds=self.thresholds,
             marks=marks,
         )
+        ids = samples.samples["id"]
+        skipped = [*samples.skipped, *(Skipped(ids[row], why) for row, why in failed.items())]
         records = {k: c.added for k, c in enumerate(shard.caches) if isinstance(c, Excerpt)}
-        yield LabelledShard(table, [*samples.skipped, *skipped], end, shard.total, records)
+        yield LabelledShard(table, distributions, steps, skipped, end, shard.total, records)
 
-    def _encode(self, samples: Source, number: int, shard: Shard) -> Encoded:
+    def _answers(
+        self, shard: Shard, failed: dict[int, str]
+    ) -> Iterator[tuple[int, IntArray, Answers]]:
+        """Each step's number, the rows that it settles, and its answers. `failed` fills."""
+        readable = shard.samples.samples["fingerprint"].is_not_null().arg_true().to_numpy()
+        left = _Left(shard.samples, np.arange(len(shard.samples)), {}).at(readable)
+        for number, step in enumerate(self.steps):
+            for encoder in step.encoders:
+                if encoder not in left.outputs and len(left.rows):
+                    encoded = self._encode(left, encoder, shard)
+                    failed |= {int(left.rows[row]): why for row, why in encoded.failed.items()}
+                    left = replace(left, outputs={**left.outputs, encoder: encoded.features})
+                    left = left.at(np.delete(np.arange(len(left.rows)), list(encoded.failed)))
+            if not len(left.rows):
+                return
+            answers = step.answer(left.samples, left.outputs)
+            yield number, left.rows[answers.final], answers
+            left = left.at(np.flatnonzero(~answers.final))
+
+    def _encode(self, left: "_Left", number: int, shard: Shard) -> Encoded:
         spec, state = self.encoders[number]
+        n_encoders = len({encoder for step in self.steps for encoder in step.encoders})
 
         def progress(stage: str, done: int, steps: int) -> None:
             if stage.startswith(ENCODING):
-                share = (number + done / steps) / len(self.encoders)
-                stage, done, steps = (
-                    _STAGE,
-                    shard.start + int(share * len(shard.samples)),
-                    shard.total,
-                )
+                to_do = len(left.rows) * (1 - (len(left.outputs) + done / steps) / n_encoders)
+                stage, steps = _STAGE, shard.total
+                done = shard.start + int(len(shard.samples) - to_do)
             shard.progress(stage, done, steps)
 
         return encode(
-            samples,
+            left.samples,
             spec,
             folder=None,
             state=state,
@@ -128,6 +156,26 @@ class Labeller:
             progress=progress,
             cache=shard.caches[number],
         )
+
+
+@dataclass(frozen=True)
+class _Left:
+    """The samples of a shard that have no answer yet, with their features so far."""
+
+    samples: Source
+    rows: IntArray
+    outputs: Outputs
+
+    def at(self, places: IntArray) -> "_Left":
+        if len(places) == len(self.rows):
+            return self
+        if not len(places):
+            return replace(self, rows=places)
+        outputs = {
+            encoder: {name: features[places] for name, features in named.items()}
+            for encoder, named in self.outputs.items()
+        }
+        return _Left(self.samples.take(places), self.rows[places], outputs)
 
 
 def _shards(

@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from anyshot.classifier import schema
+from anyshot.classifier.cascade import Cascade, Stage
 from anyshot.classifier.classifier import Classifier, Input
 from anyshot.classifier.promises import Promise
 from anyshot.classifier.schema import ClassEntry, ColumnsEntry, InputEntry, Manifest, check_arrays
@@ -18,6 +19,7 @@ from anyshot.encoders.runtime import Runtime
 from anyshot.encoders.spec import EncoderSpec
 from anyshot.errors import AnyshotError
 from anyshot.messages import listed, quoted
+from anyshot.methods.cascade.student import Student
 from anyshot.methods.contracts import MethodName, Predictor
 from anyshot.methods.fewshot.auto.predictor import AutoPredictor
 from anyshot.methods.fewshot.multilabel.paper import PaperMultiLabelPredictor
@@ -26,7 +28,7 @@ from anyshot.methods.fewshot.paper.ensemble import PaperPredictor
 from anyshot.methods.statistics.familiarity import Familiarity
 from anyshot.methods.statistics.set_thresholds import SetEvidence
 from anyshot.methods.statistics.thresholds import Evidence
-from anyshot.numerics.arrays import Arrays
+from anyshot.numerics.arrays import Arrays, FloatArray
 from anyshot.sources.samples import Columns, SourceOptions
 
 MANIFEST = "classifier.json"
@@ -41,7 +43,7 @@ _PREDICTORS: dict[tuple[MethodName, bool], tuple[Any, schema.Schema]] = {
 
 def to_stored(classifier: Classifier) -> tuple[Manifest, dict[str, Arrays]]:
     """The manifest, and the arrays of each file by its name without the ending."""
-    columns = classifier.columns
+    columns, cascade = classifier.columns, classifier.cascade
     names, thresholds = classifier.classes, classifier.thresholds
     cuts = [None] * len(names) if thresholds is None else thresholds.tolist()
     classes = zip(names, classifier.seen, classifier.candidates, cuts, strict=True)
@@ -78,9 +80,15 @@ def to_stored(classifier: Classifier) -> tuple[Manifest, dict[str, Arrays]]:
         provenance=classifier.provenance,
         shot_hashes=list(classifier.shot_hashes),
         promise=classifier.promise or None,
-        thresholds=classifier.assurance().thresholds if classifier.promise else None,
+        thresholds=classifier.assurance(full=True).thresholds if classifier.promise else None,
+        cascade=schema.CascadeEntry(
+            shares=[stage.share for stage in cascade.stages], agreement=cascade.agreement
+        )
+        if cascade
+        else None,
     )
     return manifest, {
+        **(_cascade_files(cascade) if cascade else {}),
         **({"test_set": _evidence_arrays(classifier.evidence)} if classifier.evidence else {}),
         **({"familiarity": usual.to_arrays()} if (usual := classifier.familiarity) else {}),
         "predictor": classifier.predictor.to_arrays(),
@@ -110,6 +118,19 @@ def from_stored(
         if any((threshold is None) == manifest.multilabel for threshold in thresholds):
             raise AnyshotError("every class of a multi-label one has a threshold, and no other")
     runtime.supply(functions, specs)
+    cuts = np.array(thresholds, dtype=np.float32) if manifest.multilabel else None
+
+    def evidence(name: str) -> Evidence | None:
+        needed = manifest.promise or "test_set" in files
+        return read(name, _evidence, manifest.multilabel) if needed else None
+
+    cascade = None
+    if manifest.cascade:
+        stages = [
+            Stage(read(f"student{k}", _student, cuts), read(f"familiarity{k}", _familiarity), share)
+            for k, share in enumerate(manifest.cascade.shares)
+        ]
+        cascade = Cascade(stages, manifest.cascade.agreement, evidence("cascade_test_set"))
     classifier = Classifier(
         classes=[entry.name for entry in manifest.classes],
         seen=np.array([entry.has_shots for entry in manifest.classes]),
@@ -132,10 +153,9 @@ def from_stored(
         provenance=manifest.provenance,
         shot_hashes=manifest.shot_hashes,
         familiarity=read("familiarity", _familiarity) if "familiarity" in files else None,
-        thresholds=np.array(thresholds, dtype=np.float32) if manifest.multilabel else None,
-        evidence=read("test_set", _evidence, manifest.multilabel)
-        if manifest.promise or "test_set" in files
-        else None,
+        thresholds=cuts,
+        evidence=evidence("test_set"),
+        cascade=cascade,
         promise=manifest.promise or Promise(),
     )
     with faults_of(MANIFEST):
@@ -163,6 +183,23 @@ def faults_of(file: str) -> Iterator[None]:
 def _encoder(entry: dict[str, Any]) -> EncoderSpec:
     spec = EncoderSpec.from_json(json.dumps(entry))
     return TypeAdapter(EncoderSpec).validate_python(vars(spec))
+
+
+def _cascade_files(cascade: Cascade) -> dict[str, Arrays]:
+    files = {"cascade_test_set": _evidence_arrays(cascade.evidence)} if cascade.evidence else {}
+    for k, stage in enumerate(cascade.stages):
+        files[f"student{k}"] = stage.student.to_arrays()
+        files[f"familiarity{k}"] = stage.familiarity.to_arrays()
+    return files
+
+
+def _student(arrays: Arrays, n_classes: int, thresholds: FloatArray | None) -> Student:
+    check_arrays(arrays, schema.STUDENT, n_classes)
+    student = Student.from_arrays(arrays, thresholds)
+    _check_all_read(arrays, student)
+    if not (student.learners and student.task.classes.any()) or (student.weights < 0).any():
+        raise ValueError("it needs a learner, a class, and doubt weights of 0 or more")
+    return student
 
 
 def _evidence_arrays(evidence: Evidence) -> Arrays:
@@ -229,7 +266,7 @@ def _encoder_state(arrays: Arrays, n_classes: int, spec: EncoderSpec) -> Arrays 
     }
 
 
-def _check_all_read(arrays: Arrays, part: Predictor | PriorScorer | Familiarity) -> None:
+def _check_all_read(arrays: Arrays, part: Predictor | PriorScorer | Familiarity | Student) -> None:
     """An array that is left over belongs with an optional one that is missing."""
     if unread := arrays.keys() - part.to_arrays().keys():
         raise AnyshotError(f"nothing uses {listed(sorted(unread))}")
@@ -241,12 +278,15 @@ def _check_references(classifier: Classifier) -> None:
         raise AnyshotError("two classes have the same name")
     if not classifier.candidates.any():
         raise AnyshotError("no class is a candidate")
-    needed = set(classifier.predictor.learners) - scorers.keys()
-    needed.update(k for scorer in scorers.values() for k in scorer.learners)
+    readers = {"familiarity.npz": (classifier.familiarity, classifier.full_learners)}
+    for k, stage in enumerate(classifier.cascade.stages if classifier.cascade else ()):
+        readers[f"familiarity{k}.npz"] = stage.familiarity, list(stage.student.learners)
+    needed = {k for _, learners in readers.values() for k in learners}
     if needed != inputs.keys() or needed & scorers.keys():
         raise AnyshotError(f"the arrays need the inputs {sorted(needed)}, not {sorted(inputs)}")
-    if classifier.familiarity and set(classifier.familiarity.learners) - needed:
-        raise AnyshotError("familiarity.npz needs an input that is not listed")
+    for file, (familiarity, learners) in readers.items():
+        if familiarity and set(familiarity.learners) - set(learners):
+            raise AnyshotError(f"{file} needs an input that is not listed")
     if any(
         given.encoder not in (None, *range(len(classifier.encoders))) for given in inputs.values()
     ):

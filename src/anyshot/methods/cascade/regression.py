@@ -31,8 +31,9 @@ def regress(
 
     def solve() -> Arrays:
         # The 1 is a constant feature, whose coefficients are the intercepts.
-        kernel = 1 + sum(x @ x.T for x in vectors.values()) / len(vectors)
-        return {"inverse": inverse(kernel + PENALTY * np.eye(len(targets), dtype=np.float32))}
+        joined = np.hstack([*vectors.values()])
+        kernel = 1 + joined @ joined.T / len(vectors)
+        return {"inverse": inverse(kernel, PENALTY)}
 
     precision = np.asarray(memo("ridge", solve)["inverse"])
     duals = precision @ targets.astype(np.float32)

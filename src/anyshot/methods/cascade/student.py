@@ -26,7 +26,7 @@ class Task:
 
     def probabilities(self, logits: FloatArray) -> FloatArray:
         if self.thresholds is None:
-            return softmax(np.where(self.classes, logits, -np.inf))
+            return softmax(logits, self.classes)
         return np.exp(-np.logaddexp(0, -logits)).clip(1e-9, 1 - 1e-6) * self.classes
 
     def chosen(self, probabilities: FloatArray) -> BoolArray:

@@ -36,6 +36,8 @@ class Answerer:
         if isinstance(example, Image.Image):
             example.save(file := BytesIO(), "PNG")
             example = file.getvalue()
+        # The cascade may answer the example alone, and leave the dearer models unloaded.
+        classifier.labeller(full=True, precision=0).label(self._source([example]))
         self.columns = self.table([example]).schema
 
     def table(self, samples: Sequence[Any]) -> pl.DataFrame:
