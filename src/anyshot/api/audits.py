@@ -124,16 +124,17 @@ class Audits(AuditsView):
         per_class: bool = False,
         recall: dict[str, float] | None = None,
         new: bool = False,
+        full: bool = False,
     ) -> Plan:
         """What it takes to assure a precision or recall, and how much is then labelled.
 
         It is for the pool, or for `new` samples. Those also hold samples as hard as the shots,
-        and are of other groups.
+        are of other groups, and are answered by the cascade, unless by the `full` model.
         """
         if not (promise := Promise(precision, per_class, recall)):
             raise AnyshotError(f"Give {option('precision')} or {option('recall')}.")
         snapshot = self._workspace.snapshot()
-        evidence = testset.needed_evidence(self._workspace, snapshot, new)
+        evidence = testset.needed_evidence(self._workspace, snapshot, new, full)
         return testset.plan(snapshot, evidence, promise)
 
     def trade_off(self, *, per_class: bool = False, new: bool = False) -> TradeOff:

@@ -42,12 +42,13 @@ def evaluate(
     *,
     among: Any = None,
     label_column: str | None = None,
+    full: bool = False,
     **reading: Any,
 ) -> Evaluation | MultiLabelEvaluation:
     """Score a classifier, or its folder, on a source's samples. Its own shots are left out.
 
     True labels come from `truth`, a table of id and label, or else from the source's label column
-    or class folders. `reading` is as for `Classifier.stream`.
+    or class folders. `full` and `reading` are as for `Classifier.stream`.
     """
     if not isinstance(classifier, Classifier):
         classifier = load_classifier(classifier)
@@ -70,7 +71,7 @@ def evaluate(
         names = _true_names(classifier, samples, truth, options, notes)
         rows = _scored_rows(classifier, samples, names, among, notes)
         samples, names = samples.take(rows.to_numpy()), names.gather(rows)
-        predicted = classifier.predict(samples, among=among, precision=0)["predicted"]
+        predicted = classifier.predict(samples, among=among, precision=0, full=full)["predicted"]
     for note in notes:
         warnings.warn(note, AnyshotWarning, stacklevel=2)
     seen = {name for name, has in zip(classifier.classes, classifier.seen, strict=True) if has}

@@ -23,9 +23,11 @@ from anyshot.sources.samples import SampleKind, Source
 
 Encoder = str | Path | EncoderFunction
 
+_MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 _DEFAULTS = {
     "images": ("facebook/dinov2-small", "google/siglip-base-patch16-224"),
     "texts": (
+        _MINILM,
         "sentence-transformers/all-mpnet-base-v2",
         "sentence-transformers/paraphrase-multilingual-mpnet-base-v2",
         "google/flan-t5-base",
@@ -33,9 +35,8 @@ _DEFAULTS = {
     ),
     "vectors": (),
 }
-_MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 _MULTILINGUAL_MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_ENGLISH_ONLY = {"sentence-transformers/all-mpnet-base-v2", "google/flan-t5-base"}
+_ENGLISH_ONLY = {_MINILM, "sentence-transformers/all-mpnet-base-v2", "google/flan-t5-base"}
 _MODEL_FREE = {"images": tuple(descriptors.DESCRIPTORS), "texts": ("tfidf",)}
 _PRECISIONS: tuple[Precision, ...] = ("exact", "auto", "fast")
 
@@ -133,7 +134,7 @@ def _locate(encoder: str, kind: SampleKind) -> EncoderSpec:
         and "flan" in spec.short_name.lower()
         and not is_sentence_encoder
     )
-    measured = (*_DEFAULTS[kind], _MINILM, _MULTILINGUAL_MINILM)
+    measured = (*_DEFAULTS[kind], _MULTILINGUAL_MINILM)
     return replace(
         spec,
         # The shortcuts are taken unasked only where their accuracy has been measured.

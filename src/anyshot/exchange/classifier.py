@@ -23,29 +23,36 @@ from anyshot.views.trust import testset
 from anyshot.views.trust.audits import latest_audit
 
 
-def classifier_of(workspace: Workspace, snapshot: Snapshot) -> Classifier:
-    classifier = plain_classifier(workspace.loader, snapshot)
+def classifier_of(workspace: Workspace, snapshot: Snapshot, full: bool = False) -> Classifier:
+    """With `full`, it has no cascade."""
+    classifier = plain_classifier(workspace.loader, snapshot, full)
+    learners = {k: snapshot.dataset.learners[k] for k in classifier.full_learners}
+    if cascade := classifier.cascade:
+        cascade = replace(cascade, evidence=testset.evidence(workspace, snapshot, new=True))
     source, shots = snapshot.dataset.source, snapshot.supervision.shots
     hashes = short_hashes(source.samples["fingerprint"].gather(shots))
     if source.group_column is not None:
         hashes.append(group_hashes(source.columns[source.group_column].gather(shots)).drop_nulls())
     return replace(
         classifier,
-        familiarity=familiarity_of(snapshot, sorted(classifier.inputs)),
+        familiarity=familiarity_of(snapshot, learners),
+        cascade=cascade,
         shot_hashes=hashes.unique().sort().to_list(),
-        evidence=testset.evidence(workspace, snapshot, new=True),
+        evidence=testset.evidence(workspace, snapshot, new=True, full=True),
     )
 
 
-def export_classifier(workspace: Workspace, folder: Path, promise: Promise, onnx: bool) -> None:
+def export_classifier(
+    workspace: Workspace, folder: Path, promise: Promise, onnx: bool, full: bool = False
+) -> None:
     """Write the classifier as it is now, with a record of what it was made from."""
     snapshot = workspace.snapshot()
     if promise:
-        evidence = testset.needed_evidence(workspace, snapshot, new=True)
+        evidence = testset.needed_evidence(workspace, snapshot, new=True, full=full)
         if (planned := testset.plan(snapshot, evidence, promise)).share == 0:
             raise AnyshotError(f"Not exported. {planned}")
     classifier = replace(
-        _without_rare_terms(classifier_of(workspace, snapshot), workspace.loader.source),
+        _without_rare_terms(classifier_of(workspace, snapshot, full), workspace.loader.source),
         provenance=_provenance(workspace, snapshot),
         promise=promise,
     )

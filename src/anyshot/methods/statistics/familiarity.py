@@ -109,18 +109,8 @@ class Familiarity:
             return None
         transforms = {k: _transform(raw[k], k in given) for k in raw}
         vectors = {k: transforms[k](raw[k]) for k in raw}
-        joined = unit(np.hstack([*vectors.values()]))
-        width = sum(each.shape[1] for each in raw.values())
-        relations = [first_of_group(joined, seed, width)]
-        if groups is not None and len(np.unique(groups)) >= MIN_SAMPLES:
-            _, firsts, numbers = np.unique(groups, return_index=True, return_inverse=True)
-            relations.append(firsts[numbers])
-        else:
-            relations.append(_series(joined))
-        related = first_connected(
-            np.tile(rows, len(relations)), np.concatenate(relations), len(rows)
-        )
-        distinct, numbers = np.unique(related, return_inverse=True)
+        numbers = relatives([*vectors.values()], groups, seed)
+        distinct = np.unique(numbers)
         if len(distinct) < MIN_SAMPLES:
             return None
         folds = np.random.default_rng(seed).permutation(len(distinct))[numbers] % _FOLDS
@@ -201,6 +191,24 @@ class Familiarity:
             np.array([arrays["medians"], arrays["deviations"]]),
             np.sort(arrays["strangeness"]),
         )
+
+
+def relatives(vectors: Sequence[FloatArray], groups: IntArray | None, seed: int) -> IntArray:
+    """A number from 0 for each sample, shared by those that must be held out together.
+
+    They are near-duplicates, and the samples of one group or, without enough groups, of one series.
+    `vectors` has each learner's unit vectors.
+    """
+    joined = unit(np.hstack(vectors))
+    rows = np.arange(len(joined))
+    relations = [first_of_group(joined, seed, joined.shape[1])]
+    if groups is not None and len(np.unique(groups)) >= MIN_SAMPLES:
+        _, firsts, numbers = np.unique(groups, return_index=True, return_inverse=True)
+        relations.append(firsts[numbers])
+    else:
+        relations.append(_series(joined))
+    related = first_connected(np.tile(rows, len(relations)), np.concatenate(relations), len(rows))
+    return np.unique(related, return_inverse=True)[1]
 
 
 def _series(vectors: FloatArray) -> IntArray:

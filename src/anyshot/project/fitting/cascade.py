@@ -38,10 +38,18 @@ class Taught:
 
 def with_cascade(classifier: Classifier, loader: Loader, snapshot: Snapshot) -> Taught:
     """The snapshot's classifier with a cascade, or as it is where no student is good enough."""
-    dataset, seed = snapshot.dataset, snapshot.decisions.settings.seed
-    specs, rows = [spec for spec, _ in classifier.encoders], _teaching_rows(snapshot)
-    if len(rows) < FEWEST_SAMPLES or not any(spec.backend != "builtin" for spec in specs):
+    pretrained = any(spec.backend != "builtin" for spec, _ in classifier.encoders)
+    if not (pretrained and snapshot.model.pool_used):
         return Taught(classifier)
+    if len(rows := _teaching_rows(snapshot)) < FEWEST_SAMPLES:
+        return Taught(classifier)
+    key = "cascade", digest(rows, snapshot.test_rows, classifier.classes)
+    return snapshot.model.recent(key, lambda: _taught(classifier, loader, snapshot, rows))
+
+
+def _taught(classifier: Classifier, loader: Loader, snapshot: Snapshot, rows: IntArray) -> Taught:
+    dataset, seed = snapshot.dataset, snapshot.decisions.settings.seed
+    specs = [spec for spec, _ in classifier.encoders]
     learners = {k: dataset.learners[k] for k in classifier.inputs}
     inputs = dict(classifier.inputs)
     if draft := draft_of(specs):
@@ -65,7 +73,7 @@ def with_cascade(classifier: Classifier, loader: Loader, snapshot: Snapshot) -> 
     costs = costs / costs[: len(classifier.encoders)].sum()
 
     def candidate(encoders: Sequence[int]) -> Candidate:
-        read = sorted(k for k, given in inputs.items() if given.encoder in encoders)
+        read = sorted(k for k, given in inputs.items() if given.encoder in (None, *encoders))
         key = digest(rows, read, [specs[place].key for place in encoders])
         fitted = regress(
             {k: features[k] for k in read},
@@ -90,9 +98,12 @@ def with_cascade(classifier: Classifier, loader: Loader, snapshot: Snapshot) -> 
             return Taught(classifier)
         stages.append(Stage(student, usual, share))
     cascade, test = Cascade(stages, plan.agreement), snapshot.test_rows
-    encoders = [*classifier.encoders, *([(draft, None)] if draft else [])]
+    if draft and any(inputs[k].encoder == len(specs) - 1 for k in plan.students[-1].learners):
+        classifier = replace(
+            classifier, inputs=inputs, encoders=[*classifier.encoders, (draft, None)]
+        )
     return Taught(
-        replace(classifier, cascade=cascade, inputs=inputs, encoders=encoders),
+        replace(classifier, cascade=cascade),
         cascade.distributions(raw(test), full(test)) if len(test) else teacher[:0],
     )
 

@@ -1,6 +1,6 @@
 """What a project's samples are like, for its classifier to compare new ones with."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import ceil
 
 import numpy as np
@@ -12,30 +12,33 @@ from anyshot.methods.statistics.familiarity import MAX_SAMPLES, MIN_SAMPLES, Fam
 from anyshot.numerics.arrays import Arrays, IntArray
 from anyshot.numerics.features import at_most
 from anyshot.project.fitting.snapshot import Snapshot
-from anyshot.project.samples.dataset import Dataset
+from anyshot.project.samples.dataset import Dataset, FeatureLearner
 
 
-def familiarity_of(snapshot: Snapshot, learners: Sequence[int]) -> Familiarity | None:
-    """From these learners, on the distinct samples that are not junk."""
+def familiarity_of(
+    snapshot: Snapshot, learners: Mapping[int, FeatureLearner], among: IntArray | None = None
+) -> Familiarity | None:
+    """From these learners, on the distinct samples that are not junk, or those `among` them."""
     dataset, junk = snapshot.dataset, snapshot.supervision.junk
     seed, groups = snapshot.decisions.settings.seed, dataset.source.groups
     distinct = dataset.exact_copies == np.arange(len(dataset))
     usable = np.flatnonzero(distinct if junk is None else distinct & ~junk)
-    rows = at_most(usable, MAX_SAMPLES, seed)
+    rows = at_most(usable if among is None else among, MAX_SAMPLES, seed)
     groups = None if groups is None else groups[rows]
-    specs = {k: dataset.learners[k].encoder for k in learners}
+    specs = {k: learner.encoder for k, learner in learners.items()}
     # TF-IDF is fitted to the project's own texts, so its features of them are unlike any others.
     others = [k for k, spec in specs.items() if spec is None or spec.name != "tfidf"]
 
     def fit() -> Arrays:
         if others or not learners:
-            raw = {k: dataset.learners[k].raw[rows] for k in others}
+            raw = {k: learners[k].raw[rows] for k in others}
             fitted = Familiarity.fit(raw, groups, [k for k in others if not specs[k]], seed)
         else:
-            fitted = _of_tfidf(dataset, learners, rows, rows if groups is None else groups, seed)
+            fitted = _of_tfidf(dataset, [*learners], rows, rows if groups is None else groups, seed)
         return fitted.to_arrays() if fitted else {}
 
-    arrays = dataset.memo(f"familiarity-{digest(rows, groups, others or learners, seed)}", fit)
+    names = [(k, learners[k].name) for k in others or learners]
+    arrays = dataset.memo(f"familiarity-{digest(rows, groups, names, seed)}", fit)
     return Familiarity.from_arrays({k: np.array(v) for k, v in arrays.items()}) if arrays else None
 
 

@@ -20,6 +20,7 @@ from anyshot.methods.statistics.set_thresholds import SetEvidence
 from anyshot.methods.statistics.thresholds import Evidence
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.numerics.features import at_most, chunks
+from anyshot.project.fitting.classifier import cascade_on_test_set
 from anyshot.project.fitting.multilabel import MultiLabelSnapshot
 from anyshot.project.fitting.snapshot import Snapshot, apart_from
 from anyshot.project.fitting.testset import Marks
@@ -193,10 +194,13 @@ def classifier_marks(snapshot: Snapshot, classifier: Classifier) -> Marks:
     return Marks(test.marks.keys[fresh], right[fresh], new_group[fresh])
 
 
-def evidence(workspace: Workspace, snapshot: Snapshot, new: bool) -> Evidence | None:
+def evidence(
+    workspace: Workspace, snapshot: Snapshot, new: bool, full: bool = False
+) -> Evidence | None:
     """For the pool, or for `new` samples, to which groups with a shot say nothing.
 
-    None if no answer counts.
+    New samples are answered by the classifier's cascade, unless by the `full` model. None if no
+    answer counts.
     """
     test, model, pool = snapshot.test_set, snapshot.model, snapshot.supervision.pool
     if not (len(test) and model.taught.any()):
@@ -217,17 +221,19 @@ def evidence(workspace: Workspace, snapshot: Snapshot, new: bool) -> Evidence | 
     absent = at_most(absent, MOST_STAND_INS, seed) if worth >= LEAST_WORTH else absent[:0]
     weight = worth / max(len(absent), 1)
     own, others = model.distributions(rows), cross_validated(workspace, snapshot, absent)
+    if new and not full and (cheap := cascade_on_test_set(workspace.loader, snapshot)) is not None:
+        own = cheap[np.searchsorted(snapshot.test_rows, rows)]
     if not isinstance(snapshot, MultiLabelSnapshot):
         best, true = model.predictions, truth.numbers(answers, snapshot.decisions)
         return Evidence.of(
             own, true, groups, best.predicted[pool], best.probability[pool], unanswered, states
         ).with_stand_ins(others, snapshot.supervision.labels[absent], weight)
-    chosen, said = snapshot.model.predictions.chosen, snapshot.supervision.answers_of(absent)
+    said = snapshot.supervision.answers_of(absent)
     # Junk has no class, and a class that a shot leaves open is neither right nor wrong.
     known = (said != UNLABELLED) | (snapshot.supervision.labels[absent, None] == UNLABELLED)
     return SetEvidence.of_sets(
         own,
-        chosen[rows],
+        SetPredictions.above(own, snapshot.model.thresholds).chosen,
         truth.answers(answers, snapshot.decisions) == 1,
         groups,
         _given_labels(snapshot, pool),
@@ -252,8 +258,10 @@ def _given_labels(
     return model.recent(("given labels", digest(pool)), compute)
 
 
-def needed_evidence(workspace: Workspace, snapshot: Snapshot, new: bool) -> Evidence:
-    if found := evidence(workspace, snapshot, new):
+def needed_evidence(
+    workspace: Workspace, snapshot: Snapshot, new: bool, full: bool = False
+) -> Evidence:
+    if found := evidence(workspace, snapshot, new, full):
         return found
     if not len(snapshot.test_rows):
         raise AnyshotError(f"It takes a test set to assure a precision or recall. {MAKE_TEST_SET}")
