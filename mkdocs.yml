@@ -43,6 +43,6 @@ nav:
       - reference/cli.md
       - reference/python.md
       - reference/classifier.md
-  - Methods: [methods/auto.md, methods/paper.md, methods/multilabel.md, methods/zeroshot.md]
+  - Methods: [methods/auto.md, methods/paper.md, methods/multilabel.md, methods/zeroshot.md, methods/cascade.md]
   - Benchmarks: [benchmarks/field.md, benchmarks/fewshot.md, benchmarks/zeroshot.md, benchmarks/speed.md, benchmarks/data.md]
   - architecture.md

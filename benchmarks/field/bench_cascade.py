@@ -34,7 +34,9 @@ def states(task: Task, project: anyshot.Project, rows: IntArray) -> Iterator[lis
         found = [[*each.run([(samples, len(rows))], None, silent)][0] for each in labellers]
         costs = np.array([relative_cost(spec) for spec, _ in classifier.encoders])
         read = [step.encoders for step in labellers[0].steps]
-        paid = np.array([costs[np.unique(np.hstack(read[: k + 1]))].sum() for k in range(len(read))])
+        paid = np.array(
+            [costs[np.unique(np.hstack(read[: k + 1]))].sum() for k in range(len(read))]
+        )
         work = paid[found[0].steps] / costs[read[-1]].sum()
         yield [*(each.distributions[:, order] for each in found), work]
 

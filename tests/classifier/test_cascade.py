@@ -8,6 +8,7 @@ import httpx
 import numpy as np
 import polars as pl
 import pytest
+from distributed import Client
 from polars.testing import assert_frame_equal
 
 import anyshot
@@ -153,9 +154,8 @@ def test_the_server_answers_by_the_cascade_with_every_model_ready(exported, full
 
 
 def test_a_cluster_answers_as_one_process_does(exported):
-    distributed = pytest.importorskip("distributed")
     options = {"processes": False, "n_workers": 1, "dashboard_address": None, "host": "127.0.0.1"}
-    with distributed.Client(**options) as client:
+    with Client(**options) as client:
         far = anyshot.load_classifier(exported, encoder=[cheap, dear], cluster=client)
         found = far.predict(table(NEW, "fourth"))
     assert_frame_equal(found, load(exported).predict(table(NEW, "fourth")))
@@ -186,6 +186,6 @@ def test_several_labels_a_sample_have_a_cascade_too(tmp_path):
     assert (found["label"] == full["label"]).mean() > 0.93
 
 
-@pytest.mark.parametrize("choices", [{"rows": range(300)}, {"use_pool": False}])
+@pytest.mark.parametrize("choices", [{"rows": range(300)}, {"pool": False}])
 def test_a_small_project_or_one_without_its_pool_has_no_cascade(tmp_path, choices):
     assert make(tmp_path, **choices).classifier().cascade is None

@@ -29,7 +29,9 @@ from anyshot.progress import Progress, silent
 from anyshot.sources.file_trees import ARCHIVE_ERRORS, open_archive
 from anyshot.sources.limits import check_archive, check_expansion
 
-_ARRAY_FILE = re.compile(r"(predictor|(cascade_)?test_set|familiarity\d*|(scorer|encoder|student)\d+)\.npz")
+_ARRAY_FILE = re.compile(
+    r"(predictor|(cascade_)?test_set|familiarity\d*|(scorer|encoder|student)\d+)\.npz"
+)
 _DAMAGE = (ValueError, SyntaxError, TokenError, MemoryError, *ARCHIVE_ERRORS)
 
 
