@@ -24,14 +24,14 @@ RARE_SHOTS = 4
 
 def states(task: Task, project: anyshot.Project, rows: IntArray) -> Iterator[list[FloatArray]]:
     """At each budget, these rows' probabilities by the cascade and in full, and its work."""
-    samples = read_source(task.table(rows), SourceOptions(), silent)
+    parts = [(read_source(task.table(rows), SourceOptions(), silent), len(rows))]
     for budget in BUDGETS:
         while (n_labels := project.info().shots) < budget:
             project.label(task.answers(project.suggest(batch_size(n_labels))["id"].to_list()))
         classifier = replace(project.classifier(), familiarity=None)
         order = [classifier.classes.index(name) for name in task.classes]
         labellers = classifier.labeller(), classifier.labeller(full=True)
-        found = [[*each.run([(samples, len(rows))], None, silent)][0] for each in labellers]
+        found = [shard for each in labellers for shard in each.run(parts, None, silent)]
         costs = np.array([relative_cost(spec) for spec, _ in classifier.encoders])
         read = [step.encoders for step in labellers[0].steps]
         paid = np.array(
@@ -88,10 +88,10 @@ def main() -> None:
             "Calibration error, cascade / full",
             "Recall lost by a 2% class",
         ],
-        (
-            [name, f"{work:.0%}", f"{changed:.1%}", f"{own:.1f} / {full:.1f}", f"{worst:.1f}"]
-            + [f"{own_error:.3f} / {full_error:.3f}", f"{recall:.1f}"]
-            for name, row in results.items()
-            for work, changed, own, full, own_error, full_error, worst, recall in [row]
-        ),
+        ([name, *_cells(*row)] for name, row in results.items()),
     )
+
+
+def _cells(*figures: float) -> list[str]:
+    cells = "{0:.0%};{1:.1%};{2:.1f} / {3:.1f};{6:.1f};{4:.3f} / {5:.3f};{7:.1f}"
+    return cells.format(*figures).split(";")

@@ -18,9 +18,11 @@ CLASSES = np.array(["ash", "birch", "cedar"])
 POOL, NEW, STRANGE = range(900), range(900, 1500), range(1500, 1520)
 rng = np.random.default_rng(0)
 TRUTH = rng.integers(3, size=1520)
-POINTS = 0.7 * rng.normal(size=(3, 24))[TRUTH] + rng.normal(size=(1520, 24))
-POINTS[STRANGE, :3] += 25
-BLURRED = POINTS + 0.8 * rng.normal(size=POINTS.shape)
+CLEAR, BLURRED = (
+    np.pad(gap * rng.normal(size=(3, 24))[TRUTH] + rng.normal(size=(1520, 24)), [(0, 0), (0, 8)])
+    for gap in (0.7, 0.65)
+)
+CLEAR[STRANGE, -1] = BLURRED[STRANGE, -1] = 15
 calls = Counter()
 
 
@@ -38,7 +40,7 @@ def dear(texts):
     calls["dear"] += len(texts)
     if "broken 901" in texts:
         return np.where([[text == "broken 901"] for text in texts], np.nan, cheap(texts))
-    return POINTS[numbers(texts)]
+    return CLEAR[numbers(texts)]
 
 
 def table(rows, word="point"):
@@ -154,8 +156,8 @@ def test_the_server_answers_by_the_cascade_with_every_model_ready(exported, full
 
 
 def test_a_cluster_answers_as_one_process_does(exported):
-    options = {"processes": False, "n_workers": 1, "dashboard_address": None, "host": "127.0.0.1"}
-    with Client(**options) as client:
+    options = {"processes": False, "n_workers": 1, "host": "127.0.0.1", "protocol": "tcp://"}
+    with Client(dashboard_address="127.0.0.1:0", **options) as client:
         far = anyshot.load_classifier(exported, encoder=[cheap, dear], cluster=client)
         found = far.predict(table(NEW, "fourth"))
     assert_frame_equal(found, load(exported).predict(table(NEW, "fourth")))
@@ -163,12 +165,14 @@ def test_a_cluster_answers_as_one_process_does(exported):
 
 def test_a_precision_is_assured_from_the_cascades_own_answers_to_the_test_set(tmp_path):
     project = make(tmp_path)
-    asked = project.audits.start(300, keep=True)["id"].cast(int)
-    project.audits.answer(true_labels(asked))
+    project.audits.start(300, keep=True)
+    asked = sorted(int(question.id) for question in project.audits.questions())
+    project.audits.answer_table(true_labels(asked))
+    project.audits.finish()
     project.export(tmp_path / "classifier", precision=0.9)
     classifier = load(tmp_path / "classifier")
     for full, evidence in ((False, classifier.cascade.evidence), (True, classifier.evidence)):
-        deployed = classifier.predict(table(asked.sort()), full=full, precision=0)["probability"]
+        deployed = classifier.predict(table(asked), full=full, precision=0)["probability"]
         np.testing.assert_allclose(evidence.probability[:300], deployed, atol=1e-3)
         plan = project.audits.thresholds(0.9, new=True, full=full)
         assert classifier.assurance(full).thresholds == plan.thresholds

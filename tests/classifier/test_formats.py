@@ -84,7 +84,7 @@ for case in tests["CASES"]:
 def test_the_manual_lists_the_schema():
     tables = [schema.AUTO, schema.PAPER, schema.NAMES, schema.ATTRIBUTES, schema.TFIDF]
     tables += [schema.PATCH_BANK, schema.MULTILABEL_AUTO, schema.MULTILABEL_PAPER]
-    tables += [schema.FAMILIARITY, schema.MULTILABEL_TEST_SET]
+    tables += [schema.FAMILIARITY, schema.MULTILABEL_TEST_SET, schema.STUDENT]
     listed = re.findall(r"^\| `(\S+)` \| `(\w[^`]*\])` \|", PAGE, re.MULTILINE)
     assert set(listed) == {row for table in tables for row in table.items()}
 

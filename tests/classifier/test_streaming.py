@@ -108,7 +108,9 @@ def test_a_guess_at_the_text_column_is_told(classifier):
 def test_progress_only_moves_forward(classifier, tmp_path, in_parts):
     seen = []
     runtime = replace(classifier.runtime, progress=lambda *report: seen.append(report))
-    twice = replace(classifier, encoders=[*classifier.encoders] * 2, runtime=runtime)
+    first, *_ = classifier.inputs
+    inputs = {**classifier.inputs, first: replace(classifier.inputs[first], encoder=1)}
+    twice = replace(classifier, inputs=inputs, encoders=[*classifier.encoders] * 2, runtime=runtime)
     in_parts()
     twice.predict([f"another text {n}" for n in range(12)])
     counts = [done for stage, done, _ in seen if stage == "Predicting"]

@@ -158,10 +158,10 @@ class Classifier:
         sent = replace(self, runtime=Runtime())
         cheap = self.cascade and not full and np.array_equal(candidates, self.candidates)
         steps = [
-            Step(self._encoders_of(stage.student.learners), partial(sent._by_stage, stage))
+            Step(self.encoders_of(stage.student.learners), partial(sent._by_stage, stage))
             for stage in (self.cascade.stages if self.cascade and cheap else ())
         ]
-        last = Step(self._encoders_of(self.full_learners), partial(sent._in_full, candidates))
+        last = Step(self.encoders_of(self.full_learners), partial(sent._in_full, candidates))
         return Labeller(
             self.encoders,
             self.runtime.device,
@@ -215,7 +215,8 @@ class Classifier:
         needed = set(self.predictor.learners) - self.scorers.keys()
         return sorted(needed.union(*(scorer.learners for scorer in self.scorers.values())))
 
-    def _encoders_of(self, learners: Collection[int]) -> list[int]:
+    def encoders_of(self, learners: Collection[int]) -> list[int]:
+        """The places in `encoders` of those that these inputs come from."""
         places = {self.inputs[k].encoder for k in learners}
         return sorted(place for place in places if place is not None)
 
@@ -224,7 +225,7 @@ class Classifier:
             return None
         stages = []
         for stage in self.cascade.stages:
-            places = self._encoders_of(stage.student.learners)
+            places = self.encoders_of(stage.student.learners)
             names = tuple(self.encoders[place][0].short_name for place in places)
             stages.append(StageInfo(names, stage.share))
         return CascadeInfo(tuple(stages), self.cascade.agreement)

@@ -58,18 +58,18 @@ class Link:
         # One shared slope, then each class's departure from it, then the biases.
         penalties = np.repeat([_WEAK_PENALTY, _SLOPE_PENALTY, _WEAK_PENALTY], [1, *[n_classes] * 2])
 
-        def link(values: FloatArray) -> Self:
-            return cls(values[0] + values[1 : 1 + n_classes], values[1 + n_classes :])
+        def split(values: FloatArray) -> tuple[FloatArray, FloatArray]:
+            return values[0] + values[1 : 1 + n_classes], values[1 + n_classes :]
 
         def objective(values: FloatArray) -> tuple[float, FloatArray]:
-            found = task.probabilities(link(values)(scores))
+            found = task.probabilities(cls(*split(values))(scores))
             errors = found - targets
             slopes = np.einsum("ij,ij->j", errors, scores)
             gradient = np.r_[slopes.sum(), slopes, errors.sum(axis=0)] + penalties * values
             return task.log_loss(found, targets) + penalties @ values**2 / 2, gradient
 
         start, limits = np.r_[5, np.zeros(2 * n_classes)], {"maxiter": 100, "ftol": 1e-6}
-        return link(minimize(objective, start, jac=True, method="L-BFGS-B", options=limits).x)
+        return cls(*split(minimize(objective, start, jac=True, method="L-BFGS-B", options=limits).x))
 
     def __call__(self, scores: FloatArray) -> FloatArray:
         return scores * self.slopes + self.biases
@@ -116,7 +116,7 @@ class Student:
             "doubt_weights": self.weights,
         }
         for k, transform in self.transforms.items():
-            values |= transform.to_arrays(k) | {f"coefficients{k}": self.coefficients[k]}
+            values |= {**transform.to_arrays(k), f"coefficients{k}": self.coefficients[k]}
         return {key: np.asarray(value) for key, value in values.items()}
 
     @classmethod

@@ -1,6 +1,6 @@
 """A classifier's cascade, taught from the project's own samples at no cost in labels."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,7 +14,7 @@ from anyshot.methods.cascade.distillation import Candidate, distil
 from anyshot.methods.cascade.regression import regress
 from anyshot.methods.cascade.student import Task
 from anyshot.methods.statistics.familiarity import relatives
-from anyshot.numerics.arrays import FloatArray, IntArray
+from anyshot.numerics.arrays import Arrays, FloatArray, IntArray
 from anyshot.numerics.features import Transform, at_most
 from anyshot.project.fitting.familiarity import familiarity_of
 from anyshot.project.fitting.snapshot import Snapshot
@@ -48,35 +48,23 @@ def with_cascade(classifier: Classifier, loader: Loader, snapshot: Snapshot) -> 
 
 
 def _taught(classifier: Classifier, loader: Loader, snapshot: Snapshot, rows: IntArray) -> Taught:
-    dataset, seed = snapshot.dataset, snapshot.decisions.settings.seed
-    specs = [spec for spec, _ in classifier.encoders]
-    learners = {k: dataset.learners[k] for k in classifier.inputs}
-    inputs = dict(classifier.inputs)
-    if draft := draft_of(specs):
-        drafted = draft_learners(loader, dataset, draft, seed, np.r_[rows, snapshot.test_rows])
-        for k, learner in enumerate(drafted, len(snapshot.model.learners)):
-            learners[k], inputs[k] = learner, Input(learner.output, len(specs))
-        specs.append(draft)
+    dataset, test = snapshot.dataset, snapshot.test_rows
+    wide, learners = _with_spare_inputs(classifier, loader, snapshot, np.r_[rows, test])
 
-    def raw(some: IntArray) -> dict[int, FloatArray]:
-        return {k: learner.raw[some] for k, learner in learners.items()}
+    def read(some: IntArray) -> tuple[dict[int, FloatArray], FloatArray]:
+        raw = {k: learner.raw[some] for k, learner in learners.items()}
+        return raw, classifier.full_distributions(raw, dataset.source.take(some))
 
-    def full(some: IntArray) -> FloatArray:
-        return classifier.full_distributions(raw(some), dataset.source.take(some))
-
-    features, teacher = raw(rows), full(rows)
-    related = dataset.memo(
-        f"relatives-{digest(rows, sorted(classifier.inputs), seed)}",
-        lambda: {"related": _related(snapshot, rows, [features[k] for k in classifier.inputs])},
-    )["related"]
-    costs = np.array([relative_cost(spec) for spec in specs])
+    features, teacher = read(rows)
+    related = _related(snapshot, rows, {k: features[k] for k in classifier.inputs})
+    costs = np.array([relative_cost(spec) for spec, _ in wide.encoders])
     costs = costs / costs[: len(classifier.encoders)].sum()
 
     def candidate(encoders: Sequence[int]) -> Candidate:
-        read = sorted(k for k, given in inputs.items() if given.encoder in (None, *encoders))
-        key = digest(rows, read, [specs[place].key for place in encoders])
+        own = sorted(k for k, given in wide.inputs.items() if given.encoder in (None, *encoders))
+        key = digest(rows, [(k, learners[k].name) for k in own])
         fitted = regress(
-            {k: features[k] for k in read},
+            {k: features[k] for k in own},
             teacher,
             related,
             lambda name, compute: dataset.memo(f"{name}-{key}", compute),
@@ -84,7 +72,7 @@ def _taught(classifier: Classifier, loader: Loader, snapshot: Snapshot, rows: In
         return Candidate(fitted, {place: costs[place] for place in encoders})
 
     plan = distil(
-        [candidate(encoders) for encoders in _encoder_sets(costs)],
+        [candidate(encoders) for encoders in _encoder_sets(costs, len(classifier.encoders))],
         teacher,
         Task(np.asarray(teacher.any(axis=0)), classifier.thresholds),
         dict(enumerate(costs[: len(classifier.encoders)])),
@@ -93,18 +81,52 @@ def _taught(classifier: Classifier, loader: Loader, snapshot: Snapshot, rows: In
         return Taught(classifier)
     stages = []
     for student, share in zip(plan.students, plan.shares, strict=True):
-        own = {k: learners[k] for k in student.learners}
-        if (usual := familiarity_of(snapshot, own, among=rows)) is None:
+        usual = familiarity_of(snapshot, {k: learners[k] for k in student.learners}, among=rows)
+        if usual is None:
             return Taught(classifier)
         stages.append(Stage(student, usual, share))
-    cascade, test = Cascade(stages, plan.agreement), snapshot.test_rows
-    if draft and any(inputs[k].encoder == len(specs) - 1 for k in plan.students[-1].learners):
-        classifier = replace(
-            classifier, inputs=inputs, encoders=[*classifier.encoders, (draft, None)]
-        )
-    return Taught(
-        replace(classifier, cascade=cascade),
-        cascade.distributions(raw(test), full(test)) if len(test) else teacher[:0],
+    cascade = Cascade(stages, plan.agreement)
+    needed = _reading_only(wide, {*classifier.inputs, *plan.students[-1].learners})
+    on_test_set = cascade.distributions(*read(test)) if len(test) else teacher[:0]
+    return Taught(replace(needed, cascade=cascade), on_test_set)
+
+
+def _with_spare_inputs(
+    classifier: Classifier, loader: Loader, snapshot: Snapshot, rows: IntArray
+) -> tuple[Classifier, dict[int, FeatureLearner]]:
+    """With all that a student may read, and those inputs' learners, which know these rows.
+
+    That includes a draft, and the learners that are on but that the full model does without.
+    """
+    dataset, seed = snapshot.dataset, snapshot.decisions.settings.seed
+    weights = snapshot.supervision.weights
+    spare = {k: learner for k, learner in enumerate(dataset.learners) if weights[k]}
+    if draft := draft_of(filter(None, (learner.encoder for learner in spare.values()))):
+        spare |= enumerate(draft_learners(loader, dataset, draft, seed, rows), len(weights))
+    learners = {k: dataset.learners[k] for k in classifier.inputs}
+    inputs, encoders = dict(classifier.inputs), list(classifier.encoders)
+    places = {learners[k].encoder: given.encoder for k, given in inputs.items()}
+    for k, learner in spare.items():
+        # A function, or features from a file, would be one more thing for its user to bring.
+        if (spec := learner.encoder) is None or spec.backend == "function":
+            continue
+        if (place := places.get(spec)) is None:
+            place = places[spec] = len(encoders)
+            encoders.append((spec, loader.state(spec)))
+        if learner.output in encoders[place][0].learners:
+            learners[k], inputs[k] = learner, Input(learner.output, place)
+    return replace(classifier, inputs=inputs, encoders=encoders), learners
+
+
+def _reading_only(classifier: Classifier, learners: Collection[int]) -> Classifier:
+    """Without its other inputs, and the encoders that only those need."""
+    kept = classifier.encoders_of(learners)
+    places: dict[int | None, int] = {old: new for new, old in enumerate(kept)}
+    inputs = {k: classifier.inputs[k] for k in sorted(learners)}
+    return replace(
+        classifier,
+        inputs={k: Input(given.output, places.get(given.encoder)) for k, given in inputs.items()},
+        encoders=[classifier.encoders[place] for place in kept],
     )
 
 
@@ -121,19 +143,22 @@ def draft_learners(
 ) -> list[FeatureLearner]:
     """The draft's outputs as learners, whose features are zeros outside these rows."""
     usual = _random_rows(dataset, seed)
-    parts: list[tuple[IntArray, Mapping[str, FloatArray]]] = []
-    for some, name in ((usual, "drafts"), (np.setdiff1d(rows, usual), "further-drafts")):
-        if len(some):
-            # The project keeps these itself, so they outlast the shared cache.
-            folder = loader.cache / "features" / name
-            parts.append((some, loader.encode(draft, dataset.source.take(some), folder).features))
-    learners = []
-    for name, first in parts[0][1].items():
-        spread = np.zeros((len(dataset), first.shape[1]), first.dtype)
-        for some, features in parts:
-            spread[some] = features[name]
-        learners.append(FeatureLearner(name, spread, name, draft))
-    return learners
+
+    def encoded(some: IntArray) -> list[FloatArray]:
+        def encode() -> Arrays:
+            found = loader.encode(draft, dataset.source.take(some), None).features
+            return {f"layer{k}": found[name] for k, name in enumerate(draft.learners)}
+
+        # The project keeps these itself, so they outlast the shared cache.
+        kept = dataset.memo(f"drafts-{digest(draft.key, some)}", encode)
+        return [kept[f"layer{k}"] for k in range(len(draft.learners))]
+
+    layers = [np.zeros((len(dataset), raw.shape[1]), raw.dtype) for raw in encoded(usual)]
+    for some in filter(len, (usual, np.setdiff1d(rows, usual))):
+        for layer, raw in zip(layers, encoded(some), strict=True):
+            layer[some] = raw
+    named = zip(draft.learners, layers, strict=True)
+    return [FeatureLearner(name, raw, name, draft) for name, raw in named]
 
 
 def _random_rows(dataset: Dataset, seed: int) -> IntArray:
@@ -151,19 +176,24 @@ def _teaching_rows(snapshot: Snapshot) -> IntArray:
     return rows if supervision.junk is None else rows[~supervision.junk[rows]]
 
 
-def _related(snapshot: Snapshot, rows: IntArray, raw: Sequence[FloatArray]) -> IntArray:
-    groups = snapshot.dataset.source.groups
-    vectors = [Transform(x.mean(axis=0, dtype=np.float32))(x) for x in raw]
-    seed = snapshot.decisions.settings.seed
-    return relatives(vectors, None if groups is None else groups[rows], seed)
+def _related(snapshot: Snapshot, rows: IntArray, raw: Mapping[int, FloatArray]) -> IntArray:
+    dataset, seed = snapshot.dataset, snapshot.decisions.settings.seed
+    groups = None if dataset.source.groups is None else dataset.source.groups[rows]
+
+    def find() -> Arrays:
+        vectors = [Transform(x.mean(axis=0, dtype=np.float32))(x) for _, x in sorted(raw.items())]
+        return {"related": relatives(vectors, groups, seed)}
+
+    return dataset.memo(f"relatives-{digest(rows, groups, sorted(raw), seed)}", find)["related"]
 
 
-def _encoder_sets(costs: FloatArray) -> list[list[int]]:
+def _encoder_sets(costs: FloatArray, n_full: int) -> list[list[int]]:
     """What a stage might read: the free encoders with the cheapest other, and any one more.
 
-    The dearest is never among them, since only leaving it out saves much.
+    The full model has the first `n_full`. Only leaving out its dearest can save much.
     """
-    cheaper = np.argsort(costs, kind="stable")[:-1].tolist()
+    order = np.argsort(costs, kind="stable").tolist()
+    cheaper = order[: max(map(order.index, range(n_full)))]
     n_first = int((costs == 0).sum()) + 1
     first = cheaper[:n_first]
     return [first, *([*first, place] for place in cheaper[n_first:])] if first else []
