@@ -179,10 +179,12 @@ class Project:
     def stream(self, source: Any, **choices: Any) -> Iterator[pl.DataFrame]:
         """As `predict`, a few thousand rows at a time."""
         predicted = Predicted(self.path, batch_name(source))
-        return self.classifier().stream(source, predicted.keep, **choices)
+        classifier = self.classifier(full=choices.get("full", False))
+        return classifier.stream(source, predicted.keep, **choices)
 
-    def classifier(self) -> Classifier:
-        return classifier_of(self.workspace, self.workspace.snapshot())
+    def classifier(self, *, full: bool = False) -> Classifier:
+        """The project as it now stands, for new samples. With `full`, it has no cascade."""
+        return classifier_of(self.workspace, self.workspace.snapshot(), full)
 
     def export(
         self,
@@ -193,13 +195,14 @@ class Project:
         precision: float | None = None,
         per_class: bool = False,
         recall: dict[str, float] | None = None,
+        full: bool = False,
     ) -> None:
         """Write a new folder: a "classifier" for `anyshot.load_classifier`, or the samples.
 
         An "onnx" classifier holds its pretrained models, and runs without PyTorch. Samples go into
         class "folders", or into the forms that "fiftyone" and "label-studio" import. Predictions
         below `min_probability` are left out of those. A `precision` or `recall` is as for
-        `predictions`, and a classifier then keeps to it by default.
+        `predictions`, and a classifier then keeps to it by default. With `full`, it has no cascade.
         """
         promise = Promise(precision, per_class, recall)
         promise.check_alone(None, min_probability)
@@ -212,7 +215,7 @@ class Project:
         elif min_probability:
             raise AnyshotError("A classifier takes the least probability when it predicts.")
         else:
-            export_classifier(self.workspace, Path(folder), promise, onnx=format == "onnx")
+            export_classifier(self.workspace, Path(folder), promise, format == "onnx", full)
 
     def report(self, path: str | PathLike[str], by_column: str | None = None) -> None:
         """Write one self-contained HTML file for a colleague. It can also count `by_column`."""

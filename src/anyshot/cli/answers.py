@@ -211,6 +211,7 @@ def predict(
         bool, typer.Option("--probabilities", help="Add a column for each class.")
     ] = False,
     min_probability: arg.MinProbability = 0,
+    full: arg.Full = False,
     *,
     promised: Promised,
     table: TableChoices,
@@ -236,15 +237,15 @@ def predict(
             classifier = classifier_folder.load(project, runtime)
             if (
                 classifier.wanted(**promise)
-                and (assured := classifier.assurance(**promise)).share != 0
+                and (assured := classifier.assurance(full, **promise)).share != 0
             ):
                 say(str(assured))
-            write(classifier.stream(source, **choices | vars(table)), output, json)
+            write(classifier.stream(source, full=full, **choices | vars(table)), output, json)
     else:
         with opened(project, output, no_pool, device, cluster) as found:
-            promised.tell(found, new=bool(source))
+            promised.tell(found, new=bool(source), full=full)
             if source:
-                write(found.stream(source, **choices | vars(table)), output, json)
+                write(found.stream(source, full=full, **choices | vars(table)), output, json)
             else:
                 write(found.predictions(**choices), output, json)
 
@@ -272,6 +273,7 @@ def evaluate(
     ] = None,
     json: arg.Json = False,
     label_column: arg.LabelColumn = None,
+    full: arg.Full = False,
     *,
     table: TableChoices,
     device: arg.Device = "auto",
@@ -293,7 +295,7 @@ def evaluate(
                 f"{project} is a classifier, with no samples of its own. Name a labelled SOURCE."
                 " `anyshot info` shows the accuracy that its project measured."
             )
-        choices = vars(table) | {"among": among, "label_column": label_column}
+        choices = vars(table) | {"among": among, "label_column": label_column, "full": full}
         with running(device) as runtime:
             result = classifiers.evaluate(load(project, runtime), source, truth, **choices)
     elif source or label_column or table != TableChoices():

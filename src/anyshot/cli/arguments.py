@@ -137,6 +137,9 @@ ByColumn = Annotated[
     str | None,
     Option("--by-column", metavar="NAME", help="Count each value of a column; dates by month."),
 ]
+Full = Annotated[
+    bool, Option("--full", help="Run every encoder on every sample, and not only where needed.")
+]
 NoPool = Annotated[bool, Option("--no-pool", help="Keep unlabelled samples out of the fit.")]
 Device = Annotated[
     str, Option("--device", metavar="NAME", help="Where encoders run: auto, cpu, cuda or mps.")

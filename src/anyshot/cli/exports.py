@@ -42,14 +42,16 @@ def export(
         typer.Option(help="A classifier, one that runs without PyTorch, or samples for a tool."),
     ] = "classifier",
     min_probability: arg.MinProbability = 0,
+    full: arg.Full = False,
     *,
     promised: Promised,
 ) -> None:
     """Write a classifier, or the samples for another tool."""
     with opened(project) as found:
         check_output(output, project=found)
-        found.export(output, format, min_probability=min_probability, **promised.keywords())
-        promised.tell(found, new=format in ("classifier", "onnx"))
+        choices = {"min_probability": min_probability, "full": full} | promised.keywords()
+        found.export(output, format, **choices)
+        promised.tell(found, new=format in ("classifier", "onnx"), full=full)
     say(f"Wrote {_HOW_TO_USE[format].format(folder=output)}.")
 
 

@@ -71,10 +71,10 @@ class Promised:
                 return vars(self) | {"recall": {name: float(share)}}
         raise AnyshotError("--recall takes a class and a share, such as crack=0.95.")
 
-    def tell(self, project: "Project", new: bool) -> None:
+    def tell(self, project: "Project", new: bool, full: bool) -> None:
         """Say what is promised, and what that leaves to a person."""
         if self.precision or self.recall:
-            plan = project.audits.thresholds(**self.keywords(), new=new)
+            plan = project.audits.thresholds(**self.keywords(), new=new, full=full)
             say(str(plan))
             # The library would warn of the same in fewer words.
             warnings.filterwarnings("ignore", re.escape(str(plan)[:40]))

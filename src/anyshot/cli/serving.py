@@ -24,6 +24,7 @@ def serve(
     among: arg.Among = None,
     probabilities: arg.Probabilities = False,
     min_probability: arg.MinProbability = 0,
+    full: arg.Full = False,
     *,
     promised: Promised,
     device: arg.Device = "auto",
@@ -44,6 +45,7 @@ def serve(
             among=among,
             probabilities=probabilities,
             min_probability=min_probability,
+            full=full,
             **promised.keywords(),
         )
     try:

@@ -69,7 +69,9 @@ class Link:
             return task.log_loss(found, targets) + penalties @ values**2 / 2, gradient
 
         start, limits = np.r_[5, np.zeros(2 * n_classes)], {"maxiter": 100, "ftol": 1e-6}
-        return cls(*split(minimize(objective, start, jac=True, method="L-BFGS-B", options=limits).x))
+        return cls(
+            *split(minimize(objective, start, jac=True, method="L-BFGS-B", options=limits).x)
+        )
 
     def __call__(self, scores: FloatArray) -> FloatArray:
         return scores * self.slopes + self.biases
