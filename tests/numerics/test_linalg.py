@@ -1,7 +1,14 @@
 import numpy as np
 import pytest
 
-from anyshot.numerics.linalg import BLOCK, inverse, inverse_root
+from anyshot.numerics.linalg import (
+    BLOCK,
+    PANEL,
+    inverse,
+    inverse_root,
+    lower_product,
+    upper_product,
+)
 
 
 @pytest.mark.parametrize("n", [0, 1, BLOCK, BLOCK + 1, 301])
@@ -15,6 +22,15 @@ def test_a_singular_matrix_with_a_raised_diagonal_is_inverted(n, dtype, toleranc
     np.testing.assert_allclose(root @ np.linalg.cholesky(raised), np.eye(n), atol=tolerance)
     np.testing.assert_allclose(inverse(matrix, 0.05) @ raised, np.eye(n), atol=tolerance)
     np.testing.assert_array_equal(matrix, before)
+
+
+@pytest.mark.parametrize("n", [0, 3, PANEL, 2 * PANEL + 5])
+@pytest.mark.parametrize("columns", [(), (0,), (4,)])
+def test_triangular_products_equal_full_ones(n, columns):
+    rng = np.random.default_rng(0)
+    lower, other = np.tril(rng.normal(size=(n, n))), rng.normal(size=(n, *columns))
+    np.testing.assert_allclose(lower_product(lower, other), lower @ other, atol=1e-10)
+    np.testing.assert_allclose(upper_product(lower, other), lower.T @ other, atol=1e-10)
 
 
 @pytest.mark.parametrize("largest", [0, 1e-7, 1])

@@ -30,6 +30,29 @@ def test_nearby_finds_nearly_the_nearest_and_never_the_query(monkeypatch, copies
     assert np.isclose(products, nearest(vectors, vectors, 5, own)[1], atol=1e-5).mean() > 0.95
 
 
+def test_the_work_on_copies_grows_no_faster_than_on_other_samples(monkeypatch):
+    vectors = unit(np.random.default_rng(0).normal(size=(20_000, 8)).astype(np.float32))
+    vectors[10_000:] = vectors[-1]
+    pairs = []
+
+    def counted(queries, references, *rest):
+        pairs.append(len(queries) * len(references))
+        return nearest(queries, references, *rest)
+
+    monkeypatch.setattr(module, "nearest", counted)
+    rows, _ = nearby(vectors, vectors, 2, np.arange(20_000))
+    assert sum(pairs) < 10_000**2 / 2
+    assert (rows[10_000:] >= 10_000).all()
+
+
+@pytest.mark.parametrize("n_groups", [3, 300, 2_000])
+def test_group_sums_of_any_sizes(n_groups):
+    rng = np.random.default_rng(0)
+    vectors, groups = rng.normal(size=(2_000, 3)), rng.integers(n_groups, size=2_000)
+    expected = (groups == np.arange(n_groups)[:, None]) @ vectors
+    np.testing.assert_allclose(group_sums(vectors, groups, n_groups), expected, atol=1e-9)
+
+
 @pytest.mark.parametrize("copies", [1, 20_000])
 def test_group_sums_stay_precise_however_large_the_groups(copies):
     vectors = np.tile(np.float32([[0.1], [0.2], [0.4]]), (copies, 2))

@@ -16,6 +16,7 @@ CROWDED = 4
 """A cell keeps at most this many times the usual number of references."""
 FEW = 16
 """Up to this many neighbours, a pass of `argmax` for each is quicker than a partition."""
+SMALL_GROUP = 8
 
 
 def _largest(values: FloatArray, k: int) -> tuple[IntArray, FloatArray]:
@@ -107,8 +108,17 @@ def group_sums(vectors: FloatArray, groups: IntArray, n_groups: int) -> FloatArr
     if n_groups * len(groups) <= 1 << 16:
         return (groups == np.arange(n_groups)[:, None]).astype(np.float32) @ vectors
     members = by_group(groups, n_groups)
+    sums = np.zeros((n_groups, vectors.shape[1]), dtype=vectors.dtype)
+    # Small groups are summed side by side: their first members, then their second, and so on.
+    sizes, order = np.bincount(groups, minlength=n_groups), np.concatenate(members)
+    starts = sizes.cumsum() - sizes
+    for turn in range(SMALL_GROUP):
+        small = np.flatnonzero((turn < sizes) & (sizes <= SMALL_GROUP))
+        sums[small] += vectors[order[starts[small] + turn]]
     # In single precision, the error of a sum of many like vectors grows with their number.
-    return np.array([vectors[rows].sum(axis=0, dtype=float) for rows in members], vectors.dtype)
+    for group in np.flatnonzero(sizes > SMALL_GROUP):
+        sums[group] = vectors[members[group]].sum(axis=0, dtype=float)
+    return sums
 
 
 def _centres(vectors: FloatArray, n: int, seed: int) -> FloatArray:

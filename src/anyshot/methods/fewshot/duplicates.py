@@ -17,7 +17,7 @@ ALIKE = 0.03
 """The nearest such share of all samples counts as alike."""
 SKETCH_WIDTH = 64
 LINKS = 4
-SPILL = 3
+SPILL = 4
 """Near-duplicates are so close that few cells of the search need to hold each sample."""
 RIVAL_ROWS = (300, 4_096)
 """How many shots look for their nearest of another class, and among how many."""

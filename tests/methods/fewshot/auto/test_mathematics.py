@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.linalg import eigh
 from scipy.optimize import nnls
+from scipy.special import softmax
 from scipy.stats import multivariate_normal
 from sklearn.linear_model import Ridge
 
@@ -14,6 +15,7 @@ from anyshot.methods.fewshot.auto.gaussian_process import GaussianProcess, LeftO
 from anyshot.methods.fewshot.auto.learner_weights import Head
 from anyshot.methods.fewshot.auto.priors import least_squares_weights
 from anyshot.methods.fewshot.auto.training_set import class_by_class, one_hot
+from anyshot.methods.fewshot.class_means import ClassMeans
 from anyshot.numerics.features import unit
 from anyshot.numerics.nearest import nearest_in_other_groups
 
@@ -141,6 +143,21 @@ def test_shots_that_are_kept_apart_share_no_centre():
     shots, labels = points(30), np.arange(30) % 3
     centres = cluster_means(shots, labels, np.arange(30), 9, 0)
     np.testing.assert_allclose(centres, shots[class_by_class(labels, 0)[:9]], atol=1e-6)
+
+
+def test_class_means_leave_a_group_out_of_its_own_class():
+    shots, labels, groups = points(24), np.arange(24) % 4, np.arange(24) // 8
+    groups[labels == 3] = 0
+    means = ClassMeans.fit(shots, labels, 5, groups)
+    found = means.left_out(np.arange(24))
+    assert not found[:, 4].any()
+    assert not found[labels == 3, 3].any()
+    scale = np.linalg.norm(np.linalg.solve(means.axes, means.directions[:, 0]))
+    for row in np.flatnonzero(labels < 3):
+        kept = (groups != groups[row]) | (labels != labels[row])
+        rest = unit(one_hot(labels[kept], 4).T @ shots[kept] @ means.axes)
+        expected = softmax(scale * rest @ (shots[row] @ means.axes))
+        np.testing.assert_allclose(found[row, :4], expected, atol=1e-4)
 
 
 def test_neighbours_come_from_other_groups():

@@ -8,6 +8,7 @@ import pytest
 from anyshot.methods.contracts import Prior, Supervision
 from anyshot.methods.fewshot.auto import AutoMethod
 from anyshot.methods.fewshot.auto import gaussian_process as process
+from anyshot.methods.fewshot.diagnostics import strangers, suspect_shots
 from anyshot.numerics.features import Features
 
 N_CLASSES = 5
@@ -240,6 +241,43 @@ def test_more_shots_than_centres(method, monkeypatch):
     assert len(fit.posterior.process.centres) == 40
     assert accuracy(fit, TRUTH) > 0.98
     assert len(fit.recommend_shots(10).add) == 10
+
+
+@pytest.mark.parametrize("named", [False, True])
+def test_every_class_is_predicted_though_there_are_more_than_centres(named, monkeypatch):
+    monkeypatch.setattr(process, "CENTRES", (8, 16))
+    rng, truth = np.random.default_rng(0), np.arange(600) % 60
+    array = rng.normal(size=(60, 48))[truth] + 0.7 * rng.normal(size=(600, 48))
+    scores = np.eye(60)[truth] + 0.2 * rng.normal(size=(600, 60))
+    supervision = teach(truth, 240, [Prior(scores)] * named, n_learners=1, n_classes=60)
+    supervision.labels[truth >= 55] = -1
+    supervision.labels[0] = 9
+    fit = AutoMethod(Features([array])).fit(supervision)
+    assert fit.posterior.class_means is not None
+    distributions, taught = fit.distributions(), (truth < 55) | named
+    right = distributions.argmax(axis=1) == truth
+    assert np.bincount(truth[taught], right[taught]).min() >= 6
+    assert distributions.max(axis=1)[taught].mean() == pytest.approx(right[taught].mean(), abs=0.1)
+    predictor = type(fit.predictor()).from_arrays(fit.predictor().to_arrays())
+    np.testing.assert_allclose(
+        predictor.distributions({0: array, 1: scores}), distributions, atol=1e-3
+    )
+    suspects = suspect_shots(fit)
+    assert (suspects.rows[: suspects.flagged].tolist(), suspects.likely[0]) == ([0], 0)
+    if not named:
+        assert np.mean(truth[np.argsort(-strangers(fit).scores)[:50]] >= 55) > 0.9
+        assert (truth[fit.recommend_shots(5).add] >= 55).all()
+
+
+def test_near_duplicates_teach_where_classes_are_as_close_and_still_do_not_vouch():
+    rng, source = np.random.default_rng(0), np.repeat(np.arange(100), 4)
+    array = rng.normal(size=(100, 32))[source] + 0.05 * rng.normal(size=(400, 32))
+    method = AutoMethod(Features([array]))
+    np.testing.assert_array_equal(method.duplicates, 4 * source)
+    for labels, n_kept in ((source % 2, 10), (np.arange(400) % 2, 40)):
+        training = method.fit(teach(labels, 40, n_learners=1, n_classes=2)).training
+        assert len(training.shots) == n_kept
+        assert len(set(training.groups)) == min(n_kept, 20)
 
 
 def test_adjusting_a_weight_makes_the_selection_follow_the_learner():

@@ -5,8 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from anyshot.methods.fewshot.auto.gaussian_process import GaussianProcess, kernel
-from anyshot.numerics.arrays import BoolArray, FloatArray
+from anyshot.methods.fewshot.auto.gaussian_process import kernel
+from anyshot.methods.fewshot.class_means import ClassMeans
+from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.numerics.softmax import softmax
 
 
@@ -28,7 +29,7 @@ class Mean:
     prior_factors: FloatArray
     cluster_factors: FloatArray
     cluster_directions: FloatArray
-    """(denoised width, n_classes), or no rows without self-training."""
+    """(n_columns, n_classes) for the leading columns of the joint space, if any."""
     cluster_biases: FloatArray
 
 
@@ -73,16 +74,19 @@ class DecisionFunction:
     """How far the user's weights hand the result over to the priors, from 0 to 1."""
 
     def means(self, inputs: Inputs) -> FloatArray:
-        mean = self.mean
-        means = mean.base_rates + mean.prior_factors * inputs.prior
+        mean, means = self.mean, self.mean.base_rates
+        # Without priors or clusters all rows are equal, and take no memory.
+        if inputs.prior.any():
+            means = means + mean.prior_factors * inputs.prior
         if width := len(mean.cluster_directions):
             logits = inputs.vectors[:, :width] @ mean.cluster_directions + mean.cluster_biases
-            means += mean.cluster_factors * softmax(logits, self.known)
-        return means
+            means = means + mean.cluster_factors * softmax(logits, self.known)
+        return np.broadcast_to(means, inputs.prior.shape)
 
     def scores(self, inputs: Inputs) -> FloatArray:
-        similarities = kernel(inputs.vectors, self.centres, self.gamma)
-        return self.means(inputs) + similarities @ self.coefficients
+        scores = kernel(inputs.vectors, self.centres, self.gamma) @ self.coefficients
+        scores += self.means(inputs)
+        return scores
 
     def distributions(self, inputs: Inputs) -> FloatArray:
         prior = inputs.prior
@@ -94,9 +98,30 @@ class DecisionFunction:
             result[:, which] = _rely(result[:, which], prior[:, which], self.prior_reliance[which])
         return result + self.prior_mix * (prior - result) if self.prior_mix else result
 
-    def conditioned(self, process: GaussianProcess, shots: Inputs, targets: FloatArray) -> Self:
-        """With the coefficients that make up for what the mean gets wrong at the shots."""
-        return replace(self, coefficients=process.coefficients(targets - self.means(shots)))
+    def residuals(self, shots: Inputs, labels: IntArray) -> FloatArray:
+        """What the mean gets wrong at the shots, whose targets are 1 for their class and else 0."""
+        residuals = np.negative(self.means(shots), order="C")
+        residuals[np.arange(len(labels)), labels] += 1
+        return residuals
+
+    def by_class_means(self, means: ClassMeans) -> Self:
+        """With no kernel. Where a class has shots, they count at least as much as the priors."""
+        has_shots, factors = means.biases == 0, self.mean.prior_factors
+        mean = Mean(
+            base_rates=np.zeros_like(factors),
+            prior_factors=np.where(has_shots, factors / 2, factors),
+            cluster_factors=has_shots * (1 - factors / 2),
+            cluster_directions=means.directions,
+            cluster_biases=means.biases,
+        )
+        return replace(
+            self, mean=mean, centres=self.centres[:0], coefficients=self.coefficients[:0]
+        )
+
+    def left_out(self, means: ClassMeans, shots: Inputs, positions: IntArray) -> FloatArray:
+        """The scores of some shots without their own groups, if this is `by_class_means`."""
+        by_priors = self.mean.prior_factors * shots.prior[positions]
+        return by_priors + self.mean.cluster_factors * means.left_out(positions)
 
     def scaled(self, factors: FloatArray) -> Self:
         """With each class's scores multiplied by its factor."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from anyshot.methods.fewshot.auto.training_set import class_by_class
 from anyshot.numerics.arrays import FloatArray, IntArray
-from anyshot.numerics.features import chunks, unit
+from anyshot.numerics.features import chunks, consecutive, unit
 from anyshot.numerics.linalg import inverse_root, lower_product, upper_product
 from anyshot.numerics.nearest import by_group, group_sums
 
@@ -19,6 +19,11 @@ EXACT_RATIO = 2
 """Up to this many shots a centre, the exact process is the quicker one to fit."""
 SPARSE_CLASSES = 64
 """From this many columns, it pays to look whether targets are sparse."""
+
+
+def suits(labels: IntArray) -> bool:
+    """Whether a process on shots of these classes has a centre for each, as it must."""
+    return len(labels) <= EXACT_RATIO * CENTRES[1] or len(np.unique(labels)) <= CENTRES[1]
 
 
 def kernel(left: FloatArray, right: FloatArray, gamma: float) -> FloatArray:
@@ -168,7 +173,8 @@ class LeftOut:
         def residuals(rows: IntArray) -> FloatArray:
             if process.design is None:
                 return process.noise * coefficients[rows]
-            return targets[rows] - process.design[rows] @ coefficients
+            centred = process.design.centred[consecutive(rows)]
+            return targets[rows] - centred @ coefficients - process.design.mean @ coefficients
 
         held_out = residuals(shots) / self._unfitted.clip(1e-4)[:, None]
         together, asked = residuals(related), np.isin(shots, related)

@@ -12,7 +12,7 @@ import numpy as np
 from anyshot.cache.keys import digest
 from anyshot.cache.memory import MemoryCache
 from anyshot.methods.contracts import UNLABELLED, Prior
-from anyshot.methods.fewshot.auto import calibration, constants
+from anyshot.methods.fewshot.auto import calibration, constants, gaussian_process
 from anyshot.methods.fewshot.auto.decision_function import DecisionFunction, Inputs, Mean
 from anyshot.methods.fewshot.auto.gaussian_process import GaussianProcess, LeftOut
 from anyshot.methods.fewshot.auto.learner_weights import Head, LearnerWeights, weigh_learners
@@ -20,6 +20,7 @@ from anyshot.methods.fewshot.auto.priors import CentredPrior, PriorMixture, weig
 from anyshot.methods.fewshot.auto.self_training import class_boosts, self_train
 from anyshot.methods.fewshot.auto.space import JointSpace
 from anyshot.methods.fewshot.auto.training_set import TrainingSet
+from anyshot.methods.fewshot.class_means import ClassMeans
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.numerics.features import at_most, chunks, consecutive
 
@@ -60,6 +61,8 @@ class Posterior:
     inputs: JointInputs
     process: GaussianProcess
     function: DecisionFunction
+    class_means: ClassMeans | None
+    """What decides where classes are too many for a process, which then only serves to suggest."""
 
     def map(self, compute: Callable[[Inputs], FloatArray], rows: IntArray | None) -> FloatArray:
         """`compute` for the rows, or for None all of them, a chunk at a time."""
@@ -79,8 +82,9 @@ class Posterior:
 
     def affordable(self, least: int, most: int) -> int:
         """How many samples, within these bounds, can be scored while a person waits."""
-        n_centres, width = self.process.centres.shape
-        work = max(1, n_centres * (width + len(self.function.known)))
+        function = self.function
+        work = 1 + function.centres.size + function.coefficients.size
+        work += function.mean.cluster_directions.size
         return min(most, max(least, QUICK_WORK // work))
 
 
@@ -117,19 +121,29 @@ class Pipeline:
         inputs = JointInputs(training, space, priors)
         shots = inputs(training.shots)
 
-        # 4. Condition a Gaussian process on the shots, with the priors as its mean.
+        # 4. Condition a Gaussian process on the shots, with the priors as its mean. With
+        # thousands of classes, the nearest class mean takes its place.
         process = self._process(space, shots, learners)
         feature_weight = float(weights.sum()) * uses_features
         plain = self._from_priors(priors, process, feature_weight, learners.clustering)
-        plain = plain.conditioned(process, shots, training.targets)
-
-        # 5. Self-train on the pool, and keep classes with few shots from being crowded out.
-        trained = self._self_train(plain, process, inputs, shots, learners)
+        tested, class_means = self._tested(process, priors), None
+        if gaussian_process.suits(training.labels):
+            residuals = plain.residuals(shots, training.labels)
+            plain = replace(plain, coefficients=process.coefficients(residuals))
+            held_out = LeftOut(process, training.groups, tested)(residuals, plain.coefficients)
+            scores = plain.means(shots)[tested] + held_out
+            # 5. Self-train on the pool.
+            trained = self._self_train(plain, process, inputs, shots, learners)
+        else:
+            n_classes = len(plain.known)
+            class_means = ClassMeans.fit(shots.vectors, training.labels, n_classes, training.groups)
+            trained = plain = plain.by_class_means(class_means)
+            scores = plain.left_out(class_means, shots, tested)
+        # Keep classes with few shots from being crowded out.
         boosts = class_boosts(training, priors.total_weight)
 
-        # 6. Calibrate on shots that are left out in turn. Each has helped to shape the clusters,
-        # so only the function before self-training can be tested fairly.
-        tested, scores = self._left_out(plain, process, shots, priors)
+        # 6. Calibrate on the scores of the shots that were left out in turn. Each has helped to
+        # shape the clusters, so only the function before self-training can be tested fairly.
         link = calibration.calibrate(
             scores * boosts,
             training.labels[tested],
@@ -139,7 +153,7 @@ class Pipeline:
             learners,
         )
         function = replace(trained.scaled(boosts), link=link)
-        return Posterior(automatic, learners, inputs, process, function)
+        return Posterior(automatic, learners, inputs, process, function, class_means)
 
     @cached_property
     def heads(self) -> list[Head]:
@@ -191,6 +205,11 @@ class Pipeline:
         """With many shots this is the costly step, and a change to the priors does not alter it."""
         training = self.training
         gamma, noise = map(learners.between, (constants.GAMMA, constants.NOISE))
+        if not gaussian_process.suits(training.labels):
+            some = at_most(
+                np.arange(len(training.shots)), gaussian_process.CENTRES[0], training.seed
+            )
+            return GaussianProcess.fit(shots.vectors[some], some, training.seed, gamma, noise)
         return self._processes(
             digest(training.shots, training.labels, *astuple(space), gamma, noise),
             lambda: GaussianProcess.fit(
@@ -252,22 +271,17 @@ class Pipeline:
         unaided = min(1.0, names) / (1 + len(training.shots) / (4 * n_classes))
         share = max(share, constants.NAMES_CLUSTER_SHARE * unaided)
         width = inputs.space.denoised_width
-        return self_train(plain, process, shots, training.targets, inputs(pool), width, share)
+        return self_train(plain, process, shots, training.labels, inputs(pool), width, share)
 
-    def _left_out(
-        self, plain: DecisionFunction, process: GaussianProcess, shots: Inputs, priors: PriorMixture
-    ) -> tuple[IntArray, FloatArray]:
-        """The positions of the tested shots, and their scores with their own group left out."""
+    def _tested(self, process: GaussianProcess, priors: PriorMixture) -> IntArray:
+        """The positions of the shots that are left out in turn."""
         training = self.training
         # A trusted prior knows a class even without its only shot.
         by_prior = priors.classes[training.labels] & (priors.total_weight > 0.5)
         fair = (training.testable | by_prior) & (process.design is None or training.kept_apart > 0)
         tested = training.independent[fair[training.independent]]
-        limit = min(2_000, max(200, TESTED_VALUES // max(1, len(plain.known))))
-        tested = at_most(tested, limit, training.seed)
-        means = plain.means(shots)
-        left_out = LeftOut(process, training.groups, tested)
-        return tested, means[tested] + left_out(training.targets - means, plain.coefficients)
+        limit = min(2_000, max(200, TESTED_VALUES // max(1, len(training.counts))))
+        return at_most(tested, limit, training.seed)
 
 
 def _prior(training: TrainingSet, learner: int) -> Prior:

@@ -71,7 +71,7 @@ class PriorMixture:
     def __call__(self, scores: Mapping[int, FloatArray], n_rows: int) -> FloatArray:
         """(n_rows, n_classes) distributions; all 0 if there is no prior."""
         if not self.parts:
-            return np.zeros((n_rows, len(self.has_shots)), dtype=np.float32)
+            return np.broadcast_to(np.float32(0), (n_rows, len(self.has_shots)))
         votes = [PriorVote(p(scores[k]), p.classes, self.weights[k]) for k, p in self.parts.items()]
         return combined(votes, self.has_shots)
 

@@ -8,8 +8,8 @@ from anyshot.methods.contracts import confidence
 from anyshot.methods.fewshot.auto import constants
 from anyshot.methods.fewshot.auto.decision_function import DecisionFunction, Inputs, Mean, shares
 from anyshot.methods.fewshot.auto.gaussian_process import GaussianProcess
-from anyshot.methods.fewshot.auto.training_set import TrainingSet
-from anyshot.numerics.arrays import FloatArray
+from anyshot.methods.fewshot.auto.training_set import TrainingSet, one_hot
+from anyshot.numerics.arrays import FloatArray, IntArray
 from anyshot.numerics.linalg import inverse
 
 
@@ -17,7 +17,7 @@ def self_train(
     start: DecisionFunction,
     process: GaussianProcess,
     shots: Inputs,
-    targets: FloatArray,
+    labels: IntArray,
     pool: Inputs,
     width: int,
     share: float,
@@ -29,7 +29,7 @@ def self_train(
     """
     vectors = np.concatenate([pool.vectors[:, :width], shots.vectors[:, :width]])
     similarities = process.similarities(pool.vectors)
-    function = start
+    function, targets = start, one_hot(labels, len(start.known))
     for turn in range(constants.ROUNDS):
         scores = function.means(pool) + similarities @ function.coefficients
         predicted = shares((scores.clip(1e-4) * start.known) ** constants.MEMBERSHIP_POWER)
@@ -53,7 +53,9 @@ def self_train(
             cluster_directions=sharpness * directions,
             cluster_biases=sharpness * biases,
         )
-        function = replace(start, mean=mean).conditioned(process, shots, targets)
+        function = replace(start, mean=mean)
+        coefficients = process.coefficients(function.residuals(shots, labels))
+        function = replace(function, coefficients=coefficients)
     return function
 
 

@@ -33,11 +33,6 @@ class TrainingSet:
         return self.supervision.labels[self.shots]
 
     @cached_property
-    def targets(self) -> FloatArray:
-        """(n_shots, n_classes) 1 for each shot's class, else 0."""
-        return one_hot(self.labels, self.supervision.n_classes)
-
-    @cached_property
     def counts(self) -> IntArray:
         return np.bincount(self.labels, minlength=self.supervision.n_classes)
 

@@ -1,16 +1,18 @@
 """None of these: samples that no class accounts for, and groups of them that could be classes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from anyshot.methods.fewshot.auto import AutoFit
 from anyshot.methods.fewshot.auto.decision_function import Inputs
-from anyshot.methods.fewshot.auto.gaussian_process import GaussianProcess
+from anyshot.methods.fewshot.auto.gaussian_process import GaussianProcess, kernel
 from anyshot.methods.fewshot.auto.self_training import class_boosts
+from anyshot.methods.fewshot.auto.training_set import one_hot
 from anyshot.numerics.arrays import FloatArray, IntArray
-from anyshot.numerics.features import at_most
-from anyshot.numerics.nearest import nearest
+from anyshot.numerics.features import at_most, unit
+from anyshot.numerics.nearest import group_sums, nearest
 
 GAMMA, NOISE = 2.5, 0.05
 """A kernel that is sharp enough for a shot to support only what is near it."""
@@ -54,13 +56,10 @@ def _scores(fit: AutoFit, references: IntArray) -> FloatArray:
     posterior, training = fit.posterior, fit.training
     known = posterior.inputs(references)
     k = 1 + min(NEIGHBOURS, len(references) // 10)
-    shots = posterior.inputs(training.shots).vectors
-    process = GaussianProcess.fit(shots, training.labels, training.seed, GAMMA, NOISE)
-    boosts = class_boosts(training, posterior.inputs.priors.total_weight)
-    coefficients = process.coefficients(training.targets) * boosts
+    by_shots = _support_by_class(fit)
 
     def support(inputs: Inputs) -> tuple[FloatArray, IntArray]:
-        scores = process.similarities(inputs.vectors) @ coefficients
+        scores = by_shots(inputs.vectors)
         # Priors always favour some class, so they count only for those that have no shot.
         scores += inputs.prior * (training.counts == 0)
         neighbours, cosines = nearest(inputs.vectors, known.vectors, k)
@@ -74,6 +73,19 @@ def _scores(fit: AutoFit, references: IntArray) -> FloatArray:
         return (own + 2 * around[neighbours].mean(axis=1)) / 3
 
     return (1 - posterior.map(smoothed, None) / FULL_SUPPORT).clip(0, 1)
+
+
+def _support_by_class(fit: AutoFit) -> Callable[[FloatArray], FloatArray]:
+    """From vectors to each class's score: about 1 beside its shots, and 0 far from them."""
+    posterior, training = fit.posterior, fit.training
+    shots, n_classes = posterior.inputs(training.shots).vectors, len(training.counts)
+    if posterior.class_means is not None:
+        means = unit(group_sums(shots, training.labels, n_classes))
+        return lambda vectors: kernel(vectors, means, GAMMA)
+    process = GaussianProcess.fit(shots, training.labels, training.seed, GAMMA, NOISE)
+    boosts = class_boosts(training, posterior.inputs.priors.total_weight)
+    coefficients = process.coefficients(one_hot(training.labels, n_classes)) * boosts
+    return lambda vectors: process.similarities(vectors) @ coefficients
 
 
 def _groups(fit: AutoFit, rows: IntArray, familiar: IntArray) -> tuple[IntArray, ...]:

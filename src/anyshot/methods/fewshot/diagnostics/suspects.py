@@ -1,6 +1,7 @@
 """Shots that look mislabelled."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,6 +21,9 @@ PASSES = 3
 NEGLIGIBLE = 0.01
 """A class is scored again only once the suspicion of one of its shots has moved by this much."""
 WORTH_A_LOOK = 0.15
+
+Rescore = Callable[[FloatArray, IntArray], Callable[[slice], FloatArray]]
+"""From the trust in each shot, and the classes where it changed, to any shots' left-out scores."""
 
 
 @dataclass(frozen=True)
@@ -56,26 +60,15 @@ def suspect_shots(fit: AutoFit) -> Suspects:
 
 def _judge(fit: AutoFit) -> tuple[IntArray, FloatArray]:
     training, posterior = fit.training, fit.posterior
-    shots, labels = posterior.inputs(training.shots), training.labels
-    known = posterior.function.known | (training.counts > 0)
-    gamma, every = posterior.process.gamma, np.arange(len(labels))
-    process = GaussianProcess.fit(
-        shots.vectors, labels, training.seed, gamma, LABEL_NOISE, training.groups
-    )
-    left_out = LeftOut(process, training.groups, every)
-    means = posterior.function.means(shots) * MEAN_SHARE
-    boosts = class_boosts(training, posterior.inputs.priors.total_weight)
+    labels, known = training.labels, posterior.function.known | (training.counts > 0)
+    rescore = _by_process(fit) if posterior.class_means is None else _by_class_means(fit)
     link = calibration.link(calibration.usual_log_scale(known.sum(), posterior.learners.purity))
-    scores, likely, own = np.empty_like(means), labels.copy(), np.empty(len(labels))
+    likely, own = labels.copy(), np.empty(len(labels))
     trust, stale = np.ones(len(labels), dtype=np.float32), np.arange(len(known))
     for _ in range(PASSES):
-        for chunk in chunks(len(stale), len(labels) // 4):
-            classes = stale[chunk]
-            part = means.take(classes, axis=1)
-            targets = (labels[:, None] == classes) * trust[:, None] - part
-            scores[:, classes] = part + left_out(targets) * boosts[classes]
-        for chunk in chunks(len(labels), 16 * len(known)):
-            chances = link(scores[chunk], known)
+        scores_of = rescore(trust, stale)
+        for chunk in chunks(len(labels), 4 * len(known)):
+            chances = link(scores_of(chunk), known)
             given = np.arange(len(chances)), labels[chunk]
             own[chunk] = chances[given]
             chances[given], chances[:, ~known] = -1, -1
@@ -88,3 +81,41 @@ def _judge(fit: AutoFit) -> tuple[IntArray, FloatArray]:
             break
         trust = np.where(np.isin(labels, stale), 1 - suspicion, trust).astype(np.float32)
     return likely, suspicion
+
+
+def _by_process(fit: AutoFit) -> Rescore:
+    training, posterior = fit.training, fit.posterior
+    shots, labels, gamma = (
+        posterior.inputs(training.shots),
+        training.labels,
+        posterior.process.gamma,
+    )
+    process = GaussianProcess.fit(
+        shots.vectors, labels, training.seed, gamma, LABEL_NOISE, training.groups
+    )
+    left_out = LeftOut(process, training.groups, np.arange(len(labels)))
+    boosts = class_boosts(training, posterior.inputs.priors.total_weight)
+    means = posterior.function.means(shots)
+    scores = np.empty(means.shape, dtype=np.float32)
+
+    def rescore(trust: FloatArray, stale: IntArray) -> Callable[[slice], FloatArray]:
+        for chunk in chunks(len(stale), len(labels) // 4):
+            classes = stale[chunk]
+            part = means[:, classes] * MEAN_SHARE
+            targets = (labels[:, None] == classes) * trust[:, None] - part
+            scores[:, classes] = part + left_out(targets) * boosts[classes]
+        return scores.__getitem__
+
+    return rescore
+
+
+def _by_class_means(fit: AutoFit) -> Rescore:
+    posterior, every = fit.posterior, np.arange(len(fit.training.shots))
+    shots, fitted = posterior.inputs(fit.training.shots), posterior.class_means
+    assert fitted is not None
+
+    def rescore(trust: FloatArray, stale: IntArray) -> Callable[[slice], FloatArray]:
+        means = replace(fitted, weights=trust)
+        return lambda chunk: posterior.function.left_out(means, shots, every[chunk])
+
+    return rescore
