@@ -9,6 +9,8 @@ export class ApiError extends Error {
   constructor(
     message: string,
     readonly status: number,
+    /** The step of another's edit, if the user has to agree to changing it. */
+    readonly step?: number,
   ) {
     super(message);
   }
@@ -20,6 +22,9 @@ export const numbering = { samples: "" };
 /** The id of the class that a multi-label project is seen as, with the rest as a second class. */
 export const viewing: { id?: number } = {};
 export const CLASS_HEADER = "X-Anyshot-Class";
+
+/** Who asks, and from which tab. Without a name, the server takes its default. */
+export const asker = { name: "", tab: "" };
 
 /** The typed API. A call that fails throws an `ApiError`. */
 export const api = createClient<paths>({
@@ -33,6 +38,8 @@ api.use({
     const name = "X-Anyshot-Samples";
     if (numbering.samples && !request.headers.has(name))
       request.headers.set(name, numbering.samples);
+    request.headers.set("X-Anyshot-By", encodeURIComponent(asker.name));
+    request.headers.set("X-Anyshot-Tab", asker.tab);
     // A request's own header stands, and an empty one asks for the whole project.
     const id = request.headers.get(CLASS_HEADER) ?? String(viewing.id ?? "");
     if (id) request.headers.set(CLASS_HEADER, id);
@@ -48,7 +55,7 @@ api.use({
     if (response.ok) return;
     const body = await response.json().catch(() => ({}));
     const unexpected = `The server failed (${response.status}). Its terminal says why.`;
-    throw new ApiError(body.detail ?? unexpected, response.status);
+    throw new ApiError(body.detail ?? unexpected, response.status, body.step);
   },
   onError: () => new ApiError("The server cannot be reached.", 0),
 });

@@ -6,7 +6,9 @@
   import Package from "@lucide/svelte/icons/package";
   import Server from "@lucide/svelte/icons/server";
   import Tags from "@lucide/svelte/icons/tags";
+  import Users from "@lucide/svelte/icons/users-round";
   import { api, FILE } from "../api/client";
+  import BatchDialog from "../colleagues/BatchDialog.svelte";
   import { save } from "../state/downloads.svelte";
   import { whenAsked } from "../state/navigation.svelte";
   import { project } from "../state/project.svelte";
@@ -19,6 +21,7 @@
 
   const id = $props.id();
   let probabilities = $state(false);
+  let batching = $state(false);
   let threshold = $state<HTMLInputElement>();
   let least = $state<number | null>(0);
 
@@ -91,6 +94,13 @@
       Label Studio
     </MenuItem>
   {/if}
+  <MenuItem
+    icon={Users}
+    note="Samples to label in a spreadsheet or another tool"
+    onclick={() => (batching = true)}
+  >
+    A batch for a colleague…
+  </MenuItem>
   <hr />
   <MenuItem
     icon={Package}
@@ -116,6 +126,7 @@
     Report
   </MenuItem>
 </Menu>
+{#if batching}<BatchDialog onclose={() => (batching = false)} />{/if}
 
 <style>
   section {

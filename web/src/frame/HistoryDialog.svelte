@@ -1,7 +1,7 @@
 <script lang="ts">
   import { api } from "../api/client";
   import type { Difference, Edit } from "../api/schema";
-  import { editRowless } from "../state/edits";
+  import { restore } from "../state/edits";
   import { query, rowless } from "../state/query.svelte";
   import Button from "../ui/Button.svelte";
   import Dialog from "../ui/Dialog.svelte";
@@ -24,7 +24,8 @@
     let run = 0;
     for (const step of edits) {
       const auditing = step.kinds.join() === "question";
-      run = auditing ? (lines.at(-1)?.undone === step.undone ? run : 0) + 1 : 0;
+      const alike = lines.at(-1)?.undone === step.undone && lines.at(-1)?.author === step.author;
+      run = auditing ? (alike ? run : 0) + 1 : 0;
       if (run < 2) lines.push(step);
       else lines[lines.length - 1] = { ...step, summary: `${count(run)} steps of an audit` };
     }
@@ -43,12 +44,13 @@
   const isClear = ({ low, high }: Difference) => low > 0 || high < 0;
 </script>
 
-<Dialog title="History" width={tested.size ? 1080 : 860} {onclose}>
+<Dialog title="History" width={tested.size ? 1160 : 940} {onclose}>
   <table>
     <thead>
       <tr>
         <th class="number">Step</th>
         <th>Edit</th>
+        <th>By</th>
         <th>When</th>
         <th class="number" data-tip="Unlabelled samples whose predicted class this edit changed">
           Changed
@@ -84,10 +86,11 @@
     </thead>
     <tbody>
       {#each steps.slice(0, listed) as step (step.id)}
-        {const { id, summary, time, undone, effect } = $derived(step)}
+        {const { id, summary, author, time, undone, effect } = $derived(step)}
         <tr class={{ muted: undone }}>
           <td class="number muted">{id}</td>
           <td class="summary">{summary}{undone ? " (undone)" : ""}</td>
+          <td class="author truncate" data-tip={author}>{author ?? "–"}</td>
           <td class="time muted">{clock.format(new Date(time))}</td>
           <td class="number">{figure(effect?.changed, count)}</td>
           <td class="number">{figure(effect?.shots, count)}</td>
@@ -115,7 +118,7 @@
               <Button
                 small
                 tip="Return to how things stood after this edit"
-                onclick={() => editRowless(() => api.POST("/api/restore", { body: { step: id } }))}
+                onclick={() => restore(id)}
               >
                 Restore
               </Button>
@@ -137,6 +140,9 @@
   .summary {
     width: 100%;
     overflow-wrap: anywhere;
+  }
+  .author {
+    max-width: 120px;
   }
   .clear {
     font-weight: 600;

@@ -6,12 +6,14 @@
   import Sun from "@lucide/svelte/icons/sun";
   import Undo from "@lucide/svelte/icons/undo-2";
   import { api } from "../api/client";
+  import NameMenu from "../colleagues/NameMenu.svelte";
   import { editRowless, redo, undo } from "../state/edits";
   import { navigation, TABS, type Tab } from "../state/navigation.svelte";
   import { project } from "../state/project.svelte";
   import { useShortcuts } from "../state/shortcuts.svelte";
   import { theme } from "../state/theme.svelte";
   import Button from "../ui/Button.svelte";
+  import { count, plural } from "../ui/format";
   import Segmented from "../ui/Segmented.svelte";
   import Counts from "./Counts.svelte";
   import ExportMenu from "./ExportMenu.svelte";
@@ -25,6 +27,7 @@
   ] as const;
   const tabs = Object.keys(TABS) as Tab[];
   const overview = $derived(project.overview);
+  const { conflicts } = $derived(project.whole);
   let dialog = $state<"history" | "shortcuts">();
   const onclose = () => (dialog = undefined);
 
@@ -52,6 +55,11 @@
         onclick={() => navigation.go(tab)}
       >
         {TABS[tab]}
+        {#if tab === "trust" && conflicts}
+          <span class="badge small number" data-tip="{plural(conflicts, 'conflict')} to settle">
+            {count(conflicts)}
+          </span>
+        {/if}
       </button>
     {/each}
   </nav>
@@ -89,6 +97,7 @@
       onclick={theme.toggle}
     />
   </div>
+  <NameMenu />
   <ExportMenu />
 </header>
 {#if dialog === "history"}
@@ -128,6 +137,12 @@
     border-color: var(--border);
     background: var(--panel);
     color: var(--text);
+  }
+  .badge {
+    padding: 0 5px;
+    border-radius: 8px;
+    background: var(--warning);
+    color: var(--panel);
   }
   .counts {
     justify-content: flex-end;

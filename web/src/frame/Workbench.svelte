@@ -3,6 +3,10 @@
   import { untrack } from "svelte";
   import { api } from "../api/client";
   import AttributesTab from "../attributes/AttributesTab.svelte";
+  import { author } from "../colleagues/author.svelte";
+  import { consent } from "../colleagues/consent.svelte";
+  import ConsentDialog from "../colleagues/ConsentDialog.svelte";
+  import { keepHandOut } from "../colleagues/handOuts.svelte";
   import LabelTab from "../label/LabelTab.svelte";
   import SampleDetail from "../samples/SampleDetail.svelte";
   import { bulk } from "../state/bulk.svelte";
@@ -47,6 +51,8 @@
     if (asked !== shown) untrack(() => void viewClass((asked = shown)));
   });
 
+  keepHandOut();
+
   // Python reads the selection from the server.
   query(() => api.PUT("/api/selection", { body: { rows: selection.rows } }), {
     everyRevision: false,
@@ -59,7 +65,7 @@
 <SourceChanges />
 {#if shown !== undefined}<ClassBar id={shown} />{/if}
 <main class="grow" aria-label={TABS[tab]} aria-busy={shown !== project.viewed}>
-  {#key `${tab} ${shown} ${multilabel}`}
+  {#key `${tab} ${shown} ${multilabel} ${author.given}`}
     <svelte:boundary onerror={(error) => console.error(error)}>
       {#if multilabel && tab === "attributes"}
         <section class="panel">
@@ -91,6 +97,9 @@
   <SampleDetail row={navigation.sample} />
 {/if}
 {#if bulk.asking}<OverwriteDialog />{/if}
+{#key consent.asking}
+  {#if consent.asking}<ConsentDialog />{/if}
+{/key}
 
 <style>
   main {

@@ -101,7 +101,7 @@
       <EmptyState title="Nothing to ask yet">{questions.error}</EmptyState>
     {:else if questions.current && !questions.loading}
       <EmptyState icon={CircleCheck} title="Nothing is left to ask">
-        Every sample is answered for this class, skipped or set aside.
+        Every sample is answered for this class, skipped, set aside or with a colleague.
       </EmptyState>
     {:else}
       <EmptyState title="Looking">{#snippet actions()}<Busy />{/snippet}</EmptyState>

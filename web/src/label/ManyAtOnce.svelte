@@ -7,6 +7,7 @@
 
 <script lang="ts">
   import CircleCheck from "@lucide/svelte/icons/circle-check";
+  import { Hold } from "../colleagues/handOuts.svelte";
   import { undo } from "../state/edits";
   import { useShortcuts } from "../state/shortcuts.svelte";
   import Button from "../ui/Button.svelte";
@@ -27,6 +28,7 @@
   let screenful: Screenful;
   let size = $state(1);
 
+  const hold: Hold = new Hold(() => review.rows);
   const review = new Review({
     get name() {
       return name;
@@ -36,6 +38,9 @@
     },
     get order() {
       return order;
+    },
+    get taken() {
+      return hold.taken;
     },
   });
   const { rows, ticked, passed, ahead } = $derived(review);

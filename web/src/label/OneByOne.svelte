@@ -37,8 +37,8 @@
 <div class="desk grow" aria-busy={!queue.current && !queue.finished}>
   {#if queue.finished && !queue.current}
     <EmptyState icon={CircleCheck} title="Nothing is left to label">
-      Every sample is labelled, skipped or set aside. Export the result, or bring back what you
-      skipped.
+      Every sample is labelled, skipped, set aside or with a colleague. Export the result, or bring
+      back what you skipped.
       {#snippet actions()}<Button onclick={() => navigation.ask("export")}>Export</Button>{/snippet}
     </EmptyState>
   {:else if queue.error && !queue.current}

@@ -104,6 +104,12 @@ export class Queue {
     });
   }
 
+  get inHand(): number[] {
+    const unfitted = this.decisions.filter((decision) => !decision.isKnownAt(project.fitted));
+    const samples = [this.current, ...this.upcoming, ...unfitted.map(({ sample }) => sample)];
+    return samples.flatMap((sample) => sample?.row ?? []);
+  }
+
   /** Decide on the sample in view, or else on the next, and go on before that has been saved. */
   decide(choice: Verdict | Choice) {
     if (this.refused.length) return;

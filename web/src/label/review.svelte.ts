@@ -12,6 +12,14 @@ interface Page {
   step?: number;
 }
 
+interface View {
+  name: string;
+  size: number;
+  order: Order;
+  /** The rows that colleagues have. */
+  taken?: Iterable<number>;
+}
+
 /** Paging through the samples that are predicted to be of one class. */
 export class Review {
   unticked = new SvelteSet<number>();
@@ -19,7 +27,7 @@ export class Review {
   /** The page in view, and what follows. Predictions that shift beneath it do not change it. */
   #dealt = $state.raw<number[]>([]);
   #earlier = $state.raw<Page[]>([]);
-  #view: { name: string; size: number; order: Order };
+  #view: View;
 
   #page = $derived.by(() => this.#dealt.slice(0, this.#view.size));
   rows = $derived(unlabelled(this.#page));
@@ -31,14 +39,14 @@ export class Review {
     const { classes, flags } = project.predictions;
     const number = project.classNumber(this.#view.name);
     const seen = new Uint8Array(classes.length);
-    for (const row of [...this.passed, ...this.rows]) seen[row] = 1;
+    for (const row of [...this.passed, ...this.rows, ...(this.#view.taken ?? [])]) seen[row] = 1;
     const rows: number[] = [];
     classes.forEach((own, row) => own === number && !flags[row] && !seen[row] && rows.push(row));
     return rows;
   });
 
   /** `view` is read afresh at each use. Call this while a component is being set up. */
-  constructor(view: { name: string; size: number; order: Order }) {
+  constructor(view: View) {
     this.#view = view;
 
     $effect.pre(() => {
@@ -51,6 +59,11 @@ export class Review {
         const undone = this.#earlier.findIndex((page) => (page.step ?? 0) > step);
         if (undone >= 0) this.#returnTo(undone);
       });
+    });
+    $effect.pre(() => {
+      // eslint-disable-next-line svelte/prefer-svelte-reactivity -- it is never changed
+      const taken = new Set(view.taken);
+      if (taken.size) untrack(() => (this.#dealt = this.#dealt.filter((row) => !taken.has(row))));
     });
     // An empty page has nothing to keep still, as when a merge brings the class new samples.
     $effect(() => {

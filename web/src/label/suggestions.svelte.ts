@@ -18,6 +18,8 @@ export interface Consumer {
   readonly upcoming: Sample[];
   /** How many it has shown that the last fit knows no decision about, and so may suggest. */
   readonly unfitted: number;
+  /** The rows that no colleague must be handed, whatever the next batch holds. */
+  readonly inHand: number[];
   /** Whether it could still show a sample that was suggested at this revision. */
   isOpen(sample: Sample, revision: number): boolean;
 }
@@ -69,7 +71,8 @@ export class Suggestions {
     // different ground, so those that follow them in it are the better for their being there.
     const n = (this.#asked = this.#wanted());
     const [revision, start] = [project.fitted, performance.now()];
-    const { data, response } = await api.POST("/api/queue", { body: { n }, ...AT_ONCE });
+    const body = { n, keep: this.#consumer.inHand };
+    const { data, response } = await api.POST("/api/queue", { body, ...AT_ONCE });
     const used = Math.ceil((performance.now() - start) / MS_A_SAMPLE);
     this.#supply = Math.min(MOST, Math.max(LEAST, 3 * used));
     return { data: { samples: data!, revision, all: data!.length < n }, response };

@@ -3,6 +3,7 @@
   import ScanSearch from "@lucide/svelte/icons/scan-search";
   import { api } from "../api/client";
   import Account from "../attributes/Account.svelte";
+  import Sides from "../colleagues/Sides.svelte";
   import { attempt } from "../state/edits";
   import { navigation } from "../state/navigation.svelte";
   import { project } from "../state/project.svelte";
@@ -14,7 +15,7 @@
   import ClassChip from "../ui/ClassChip.svelte";
   import Dialog from "../ui/Dialog.svelte";
   import Distribution from "../ui/Distribution.svelte";
-  import { decimal, percent } from "../ui/format";
+  import { decimal, listed, percent } from "../ui/format";
   import Meter from "../ui/Meter.svelte";
   import SampleCard from "../ui/SampleCard.svelte";
   import SampleContent from "../ui/SampleContent.svelte";
@@ -29,7 +30,7 @@
     {
       renumber(answer, move) {
         const [sample] = moveSamples([answer.sample], move);
-        return sample && { ...answer, sample, nearest_shots: [] };
+        return sample && { ...answer, sample, nearest_shots: [], conflict: null };
       },
     },
   );
@@ -53,7 +54,7 @@
 <Dialog title="Sample {sample?.id ?? ''}" width={1080} {onclose}>
   <div class="detail">
     {#if evidence.current && sample}
-      {const { nearest_shots, votes, columns } = $derived(evidence.current)}
+      {const { nearest_shots, votes, columns, authors, conflict } = $derived(evidence.current)}
       <div class="stack">
         <div class="content grow"><SampleContent {sample} large /></div>
         {#if nearest_shots.length}
@@ -106,6 +107,12 @@
             <li class="muted">None yet: no class has been taught.</li>
           {/each}
         </ul>
+        {#if conflict}
+          <h3>People disagree</h3>
+          <Sides {conflict} />
+        {:else if authors.length}
+          <p class="muted">By {listed(authors)}</p>
+        {/if}
         {#if project.overview.has_images && sample.text}<p>{sample.text}</p>{/if}
         {#if votes.length}
           <table class="small" aria-label="Each learner’s vote">

@@ -1,5 +1,6 @@
 import { api, ApiError, AT_ONCE, body, type Answer } from "../api/client";
 import type { Labels, Outcome } from "../api/schema";
+import { consent, Declined } from "../colleagues/consent.svelte";
 import { plural } from "../ui/format";
 import { classesIn } from "../ui/labelSets";
 import { bulk } from "./bulk.svelte";
@@ -57,7 +58,9 @@ export async function announce(
 }
 
 function enqueue<T>(work: () => Promise<T>, { onrefusal }: EditOptions = {}) {
-  const refuse = ({ message }: ApiError): undefined => {
+  const refuse = (error: Error): undefined => {
+    if (error instanceof Declined) return;
+    const { message } = error;
     toasts.show({ text: "Not saved.", detail: message, error: true });
     onrefusal?.(message);
   };
@@ -168,7 +171,18 @@ export function skip(rows: number[], options?: EditOptions) {
 /** The edits that wait were made in the view before, so they are sent first. */
 export const viewClass = (id: number | undefined) => enqueue(() => project.view(id));
 
-export const undo = () => editRowless(() => api.POST("/api/undo"));
-export const undoAtOnce = () =>
-  editRows([], (_, init) => api.POST("/api/undo", init), { atOnce: true });
-export const redo = () => editRowless(() => api.POST("/api/redo"));
+const undoing = (_: number[], init?: typeof AT_ONCE) =>
+  consent.request("Undo that edit", (params) => api.POST("/api/undo", { params, ...init }));
+
+export const undo = () => editRows([], undoing);
+export const undoAtOnce = () => editRows([], undoing, { atOnce: true });
+export const redo = () =>
+  editRowless(() =>
+    consent.request("Redo that edit", (params) => api.POST("/api/redo", { params })),
+  );
+export const restore = (step: number) =>
+  editRowless(() =>
+    consent.request("Restore anyway", (params) =>
+      api.POST("/api/restore", { params, body: { step } }),
+    ),
+  );

@@ -3,6 +3,7 @@
   import { sort } from "d3-array";
   import { api } from "../api/client";
   import type { Question } from "../api/schema";
+  import { Hold } from "../colleagues/handOuts.svelte";
   import { edit, editRows, undo } from "../state/edits";
   import { project } from "../state/project.svelte";
   import { useShortcuts } from "../state/shortcuts.svelte";
@@ -12,7 +13,7 @@
   import { useClassKeys } from "../ui/classKeys.svelte";
   import ClassPicker from "../ui/ClassPicker.svelte";
   import EmptyState from "../ui/EmptyState.svelte";
-  import { count } from "../ui/format";
+  import { count, plural } from "../ui/format";
   import { classesIn, labelOf, NO_CLASS, toggled } from "../ui/labelSets";
   import Meter from "../ui/Meter.svelte";
   import SampleContent from "../ui/SampleContent.svelte";
@@ -20,11 +21,16 @@
   let { questions, revision }: { questions: Question[]; revision: number } = $props();
 
   const MOST_BUTTONS = 300;
+  /** The questions that are kept from colleagues: the one in view, and the next few. */
+  const HELD = 3;
   /** Answers on their way, so that a quick second key goes to the next sample. */
   const sent = new Wishes<number, string>(() => revision);
 
   const answered = $derived(questions.filter(({ answer }) => answer !== null).length);
-  const current = $derived(questions.find(({ row, answer }) => answer === null && !sent.get(row)));
+  const open = $derived(questions.filter(({ row, answer }) => answer === null && !sent.get(row)));
+  const hold: Hold = new Hold(() => own.slice(0, HELD).map(({ row }) => row));
+  const own = $derived(open.filter(({ row }) => !hold.taken.has(row)));
+  const current = $derived(hold.known ? own.at(0) : undefined);
   const { multilabel } = $derived(project.overview);
   const row = $derived(current?.row);
   /** With several labels, the classes that are ticked for the sample in view. */
@@ -96,7 +102,7 @@
   >
     Discard
   </Button>
-  {#if current}
+  {#if open.length}
     <Button tip="Fewer answers give a wider interval" disabled={!answered} onclick={finish}>
       Score so far
     </Button>
@@ -159,6 +165,12 @@
       {/if}
     </div>
   </div>
+{:else if open.length}
+  {#if hold.known}
+    <EmptyState title="The rest are with a colleague">
+      {plural(open.length, "question")} to go, in another tab or in someone’s batch.
+    </EmptyState>
+  {/if}
 {:else}
   <EmptyState title="Every sample is answered">
     Scoring compares your answers with the predictions from before the audit, and then

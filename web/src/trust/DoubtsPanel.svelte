@@ -4,17 +4,26 @@
     { value: "suspects", label: "Suspect shots", tip: "Labels that may be wrong" },
     { value: "strangers", label: "None of these", tip: "Samples that look like no class" },
     { value: "duplicates", label: "Near-duplicates", tip: "Bursts of photos and repeated texts" },
+    { value: "conflicts", label: "Conflicts", tip: "Labels that people disagree on" },
   ] as const;
   let kind = $state<(typeof KINDS)[number]["value"]>("suspects");
 </script>
 
 <script lang="ts">
+  import Conflicts from "../colleagues/Conflicts.svelte";
+  import { project } from "../state/project.svelte";
   import Segmented from "../ui/Segmented.svelte";
   import Duplicates from "./Duplicates.svelte";
   import Strangers from "./Strangers.svelte";
   import Suspects from "./Suspects.svelte";
 
-  const View = $derived({ suspects: Suspects, strangers: Strangers, duplicates: Duplicates }[kind]);
+  const View = $derived(
+    { suspects: Suspects, strangers: Strangers, duplicates: Duplicates, conflicts: Conflicts }[
+      kind
+    ],
+  );
+
+  if (project.overview.conflicts) kind = "conflicts";
 </script>
 
 <section class="panel" aria-label="Doubts">
