@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 from playwright.sync_api import expect
 
+from anyshot.project import hand_outs
 from tests.page.label_page import card_rows, in_view, shots
 from tests.page.waiting import PATIENCE_MS, settle, until, watch_traffic
 
@@ -57,10 +58,10 @@ def test_two_people_label_apart_and_undo_only_their_own(join, blobs):
     anns, bos = label_next(ann, blobs), label_next(bo, blobs)
     assert [edit.author for edit in blobs.history()[1:]] == ["ann", BO]
 
-    ann.keyboard.press("u")
+    ann.keyboard.press("Backspace")
     until(ann, lambda: anns not in shots(blobs))
     expect(ann.get_by_role("figure")).to_have_attribute("data-row", str(anns))
-    ann.keyboard.press("u")
+    ann.keyboard.press("Backspace")
     expect(ann.get_by_role("dialog")).to_contain_text(f"an edit by {BO}")
     ann.get_by_role("button", name="Leave it").click()
     settle(ann)
@@ -93,7 +94,7 @@ def test_screenfuls_and_audits_are_shared_out(join, blobs):
     rows = [str(question.row) for question in blobs.audits.questions()]
     for page in ann, bo:
         go(page, "Attributes")
-    blobs.workspace.hand_outs._file.unlink()
+    (blobs.path / hand_outs.FILE).unlink()  # As if the screenfuls had lapsed.
     for page, row in (ann, rows[0]), (bo, rows[3]):
         go(page, "Trust")
         expect(page.get_by_label("Sample to audit")).to_have_attribute("data-row", row)
