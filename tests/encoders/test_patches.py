@@ -71,7 +71,7 @@ def test_an_early_part_is_encoded_with_the_bank_of_the_whole_source(models, imag
     images(6)
     project = anyshot.create(tmp_path / "images", tmp_path / "p", encoder="pixels")
     loader, spec = project.workspace.loader, pin(f"{models / 'dino'}:exact", "images")
-    early = loader.encode(spec, loader.source.take([0, 1]), keep=False)
-    whole = loader.encode(spec, loader.source, keep=True)
+    early = loader.encode(spec, loader.source.take([0, 1]))
+    whole = loader.encode(spec, loader.source, tmp_path / "features")
     assert len(early.state["unusual3"]) == 6
     assert np.array_equal(early.features["dino@unusual3"], whole.features["dino@unusual3"][:2])

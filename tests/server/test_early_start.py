@@ -31,7 +31,7 @@ def cancelled(tmp_path, monkeypatch):
     fit_model = workspace.fit_model
 
     def fit_a_part(dataset, *others):
-        if dataset.complete:
+        if not dataset.early:
             raise CancelledError
         return fit_model(dataset, *others)
 

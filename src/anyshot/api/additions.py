@@ -22,7 +22,7 @@ def add_encoder(workspace: Workspace, encoder: Encoder) -> Outcome:
     spec = workspace.runtime.pin(encoder, loader.source.kind, decisions.descriptions)
     if any(other.key == spec.key for other in loader.encoders(decisions)):
         raise AnyshotError(f"The project already has the encoder {spec.name}.")
-    learners = counted(len(loader.encode(spec, loader.source, keep=True).features), "learner")
+    learners = counted(len(loader.encode_wanted(spec, decisions).features), "learner")
 
     def change(draft: Draft) -> str:
         if put_encoder(draft, spec):

@@ -10,6 +10,7 @@ from typing import Any, get_args
 import numpy as np
 import polars as pl
 
+from anyshot.api.encoding import with_candidates
 from anyshot.errors import AnyshotError, AnyshotWarning
 from anyshot.exchange import batch
 from anyshot.exchange.batch import BatchFormat
@@ -18,6 +19,7 @@ from anyshot.numerics.arrays import IntArray
 from anyshot.project.edits import conflicts as edits
 from anyshot.project.edits import given_labels, opinions
 from anyshot.project.edits.draft import Draft
+from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.samples.dataset import Samples
 from anyshot.project.storage.authors import acting, person_key
 from anyshot.project.storage.opinions import Opinion, disputed_classes
@@ -93,7 +95,7 @@ class HandOuts:
 
     def table(self) -> pl.DataFrame:
         """Those that are still unlabelled: id, by, in_page, until."""
-        snapshot = self._workspace.snapshot()
+        snapshot = self._workspace.whole()
         dataset, pool = snapshot.dataset, snapshot.supervision.pool
         listed = [
             (sample, each.name, each.tab is not None, datetime.fromtimestamp(int(each.until), UTC))
@@ -119,8 +121,9 @@ class HandOuts:
         """
         if format not in get_args(BatchFormat):
             raise unknown("batch format", "name", format, get_args(BatchFormat))
-        with acting(by), self._workspace.pinned() as snapshot:
-            table = suggested(self._workspace, n, find)
+        with acting(by), self._workspace.pinned():
+            snapshot = with_candidates(self._workspace, n, find)
+            table = suggested(self._workspace, n, find, snapshot)
             if format == "table":
                 batch.write_sheet(snapshot, table, Path(path))
             else:
@@ -143,12 +146,14 @@ class HandOuts:
         return workspace.hand_outs.taken(workspace.author, dataset)
 
 
-def suggested(workspace: Workspace, n: int, find: str | None) -> pl.DataFrame:
+def suggested(
+    workspace: Workspace, n: int, find: str | None, snapshot: Snapshot | None = None
+) -> pl.DataFrame:
     """A table of suggestions. For a named person, it says whose they are."""
-    snapshot, author = workspace.snapshot(), workspace.author
+    snapshot, author = snapshot or with_candidates(workspace, n, find), workspace.author
     if find is None:
         table = suggestions.table(snapshot, suggestions.deal(workspace, snapshot, n))
     else:
-        search = ClassSearch(snapshot, find, workspace.runtime.device)
-        table = search.table(search.deal(workspace, n))
+        search = ClassSearch(workspace, snapshot, find)
+        table = search.table(search.deal(n))
     return table if author.anonymous else table.with_columns(pl.lit(author.name).alias(AUTHOR))

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from anyshot.api.colleagues import suggested
+from anyshot.api.encoding import with_candidates
 from anyshot.errors import AnyshotError
 from anyshot.messages import counted, quoted
 from anyshot.project.edits import searches as edits
@@ -13,6 +14,7 @@ from anyshot.project.storage.searches import RandomSample
 from anyshot.project.workspace import Outcome, Workspace
 from anyshot.views.find import ClassSearch, FindProgress, word_prior
 from anyshot.views.samples import Sample, describe
+from anyshot.views.search import holding
 
 
 class Find:
@@ -24,7 +26,12 @@ class Find:
     def start(self, name: str, words: str = "") -> Outcome:
         """Search for a class by these words, in place of its name. A new class is added."""
         snapshot, words = self._workspace.snapshot(), " ".join(words.split())
-        if words and word_prior(snapshot, words, self._workspace.runtime.device) is None:
+        device, whole = self._workspace.runtime.device, self._workspace.whole(snapshot)
+        if (
+            words
+            and word_prior(snapshot, words, device) is None
+            and not holding(whole, words).any()
+        ):
             raise AnyshotError(
                 f"The words {quoted(words)} single out no sample's text, and no encoder of this "
                 "project can tell their meaning. Try others, or label an example."
@@ -37,12 +44,12 @@ class Find:
 
     def queue(self, name: str, n: int) -> list[Sample]:
         """The same samples, each with its content and prediction."""
-        snapshot = self._workspace.snapshot()
-        return describe(snapshot, self._search(snapshot, name).deal(self._workspace, n))
+        snapshot = with_candidates(self._workspace, n, name)
+        return describe(snapshot, self._search(snapshot, name).deal(n))
 
     def progress(self, name: str) -> FindProgress:
         """The finds against the labels spent, and how many members remain."""
-        return self._search(self._workspace.snapshot(), name).progress()
+        return self._search(self._workspace.whole(), name).progress()
 
     def draw(self, name: str, n: int = 100) -> Outcome:
         """Draw `n` unanswered samples at random, to estimate how many members remain.
@@ -50,11 +57,11 @@ class Find:
         They are the next to be suggested. If some are still waiting, nothing changes.
         """
         snapshot = self._workspace.snapshot(wait=True)
-        dataset, decisions = snapshot.dataset, snapshot.decisions
-        found = self._search(snapshot, name)
+        whole = self._workspace.whole(snapshot)
+        dataset, decisions, found = whole.dataset, whole.decisions, self._search(whole, name)
         if n < 1:
             raise AnyshotError(f"A random sample takes 1 sample or more, not {n}.")
-        if not dataset.complete:
+        if dataset.early:
             raise AnyshotError("A random sample is drawn from all samples. Wait for the encoding.")
         if not len(found.unanswered):
             raise AnyshotError("Every sample is answered, so there is nothing left to estimate.")
@@ -77,7 +84,7 @@ class Find:
     def stop_drawing(self, name: str) -> Outcome:
         """Drop a random sample's open questions. The answers before the first of them count."""
         snapshot = self._workspace.snapshot(wait=True)
-        found = self._search(snapshot, name)
+        found = self._search(snapshot, name).whole
 
         def change(draft: Draft) -> str:
             edits.update(draft, name, samples=found.answered_samples)
@@ -86,4 +93,4 @@ class Find:
         return self._workspace.edit(change, snapshot)
 
     def _search(self, snapshot: Snapshot, name: str) -> ClassSearch:
-        return ClassSearch(snapshot, name, self._workspace.runtime.device)
+        return ClassSearch(self._workspace, snapshot, name)

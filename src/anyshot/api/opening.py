@@ -47,6 +47,7 @@ def create(
     seed: int | None = None,
     among: Any = None,
     pool: bool | None = None,
+    full: bool = False,
     by: str | None = None,
     device: str = "auto",
     cluster: Any = None,
@@ -82,6 +83,8 @@ def create(
         among: The default candidates for predictions: "all", "unseen" or some classes.
         pool: False keeps unlabelled samples out of the fit.
         by: The name of whoever labels; by default the login name.
+        full: Encode every sample. By default, of many thousands only a random part is encoded,
+            and the cascade predicts the others.
         device: "auto", "cpu", "cuda" or "mps".
         cluster: A Dask scheduler's address or a `Client`, to encode and predict on.
         progress: Called with (stage, done, total) during long work.
@@ -118,7 +121,7 @@ def create(
             ),
             Runtime(device, cluster, progress),
         )
-    return _prepared(workspace, by)
+    return _prepared(workspace, by, full)
 
 
 def open(
@@ -146,8 +149,10 @@ def open(
     return _prepared(workspace, by)
 
 
-def _prepared(workspace: Workspace, by: str | None) -> Project:
+def _prepared(workspace: Workspace, by: str | None, full: bool = False) -> Project:
     project = Project(workspace)
     project.by = by
+    if full:
+        project.encode()
     workspace.prepare()
     return project

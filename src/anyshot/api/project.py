@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import polars as pl
 
-from anyshot.api import batches
+from anyshot.api import batches, encoding
 from anyshot.api import labels as labelling
 from anyshot.api.attributes import Attributes
 from anyshot.api.audits import Audits
@@ -122,6 +122,13 @@ class Project:
         """Make these samples the `selection`."""
         self.samples.select(samples)
 
+    def encode(self, samples: Samples | None = None) -> None:
+        """Encode these samples of a large project, or all that wait, and fit the project to them.
+
+        It is no edit, and cannot be undone. If it is stopped, what was encoded stays in the cache.
+        """
+        encoding.encode(self.workspace, samples)
+
     def info(self) -> Overview:
         return overview(self.workspace)
 
@@ -145,6 +152,7 @@ class Project:
         precision: float | None = None,
         per_class: bool = False,
         recall: dict[str, float] | None = None,
+        full: bool = False,
     ) -> pl.DataFrame:
         """A row for every sample, shots included, with the source's own columns.
 
@@ -153,9 +161,15 @@ class Project:
 
         With a test set, `precision` gives a label only where that share is assured to be right,
         overall or `per_class`. `recall={"crack": 0.95}` labels enough to find 95% of that class.
+
+        In a large project, the cascade predicts the samples that wait to be encoded. With `full`,
+        they are all encoded first, as by `encode`.
         """
-        snapshot, promise = self.workspace.snapshot(), Promise(precision, per_class, recall)
+        promise = Promise(precision, per_class, recall)
         promise.check_alone(among, min_probability)
+        if full:
+            self.encode()
+        snapshot = self.workspace.whole()
         choices = TableOptions(probabilities, min_probability, self._assured(snapshot, promise))
         return project_table(self.workspace, snapshot, choices, self._among(among))
 
@@ -165,7 +179,7 @@ class Project:
         The audits correct the predictions. `by_column` counts each value of a column of the
         source apart, and dates by month.
         """
-        found = counts(self.workspace, self.workspace.snapshot(), by_column)
+        found = counts(self.workspace, self.workspace.whole(), by_column)
         found.warn()
         return found.table
 
@@ -209,8 +223,11 @@ class Project:
         if format not in get_args(ExportFormat):
             raise unknown("export format", "name", format, get_args(ExportFormat))
         if format not in ("classifier", "onnx"):
-            with self.workspace.pinned() as snapshot:
-                choices = TableOptions(False, min_probability, self._assured(snapshot, promise))
+            if full:
+                self.encode()
+            with self.workspace.pinned():
+                assured = self._assured(self.workspace.whole(), promise)
+                choices = TableOptions(False, min_probability, assured)
                 export_samples(self.workspace, Path(folder), format, choices)
         elif min_probability:
             raise AnyshotError("A classifier takes the least probability when it predicts.")
@@ -234,7 +251,7 @@ class Project:
 
         A project without ground truth is scored on its test set.
         """
-        snapshot = self.workspace.snapshot()
+        snapshot = self.workspace.whole()
         names = snapshot.true_names
         if names.is_null().all():
             test = snapshot.test_set

@@ -243,6 +243,8 @@ def predict(
             write(classifier.stream(source, full=full, **choices | vars(table)), output, json)
     else:
         with opened(project, output, no_pool, device, cluster) as found:
+            if full and not source:
+                found.encode()
             promised.tell(found, new=bool(source), full=full)
             if source:
                 write(found.stream(source, full=full, **choices | vars(table)), output, json)
@@ -306,6 +308,8 @@ def evaluate(
     else:
         with opened(project, output, no_pool, device) as found:
             check_output(confusion, project=found)
+            if full:
+                found.encode()
             result = found.evaluate(truth, among=among)
             inputs.remember(found.workspace.store, truth)
     if confusion:

@@ -12,6 +12,7 @@ from anyshot.cli import arguments as arg
 from anyshot.cli.groups import ProjectChoices, Serving, TableChoices, with_groups
 from anyshot.cli.opening import opened, running, tell
 from anyshot.cli.terminal import print_json, say
+from anyshot.messages import counted
 from anyshot.progress import both
 
 if TYPE_CHECKING:
@@ -67,16 +68,31 @@ def open_(
     )
 )
 @with_groups
-def create(choices: ProjectChoices, table: TableChoices, json: arg.Json = False) -> None:
+def create(
+    choices: ProjectChoices, table: TableChoices, full: arg.Full = False, json: arg.Json = False
+) -> None:
     """Create a project and encode its samples. Run it again to resume after Ctrl-C."""
     from anyshot.api.project import Project
 
     with running(choices.device, choices.cluster) as runtime:
         created = Project(_load(choices, table, runtime, reopen=False))
+        if full:
+            created.encode()
         created.workspace.prepare()
     _introduce(created)
     if json:
         print_json(created.info())
+
+
+@app.command(epilog=arg.examples("encode photos.anyshot"))
+def encode(
+    project: arg.ProjectFolder, device: arg.Device = "auto", cluster: arg.Cluster = None
+) -> None:
+    """Encode the samples of a large project that still wait. Run it again to resume."""
+    with opened(project, device=device, cluster=cluster, prepared=False) as found:
+        found.encode()
+        found.workspace.prepare()
+        say(f"All {counted(found.info().samples, 'sample')} are encoded.")
 
 
 @app.command(
@@ -193,6 +209,7 @@ def _serve(
             say("Cancelled. What is done is kept: go on from the page.")
         else:
             _introduce(workbench.project)
+            workbench.jobs.start("prepare", workbench.encode)
         say("Press Ctrl-C to stop. Every edit is saved as it is made.")
         server.wait()
     finally:

@@ -25,7 +25,7 @@ def export_samples(
     workspace: Workspace, folder: Path, format: ExportFormat, options: TableOptions
 ) -> None:
     """The table of predictions goes beside the other tool's files."""
-    snapshot, progress = workspace.snapshot(), workspace.runtime.progress
+    snapshot, progress = workspace.whole(), workspace.runtime.progress
     multilabel = snapshot.decisions.settings.multilabel
     if multilabel and format == "folders":
         raise AnyshotError(

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from anyshot.errors import AnyshotError
+from anyshot.numerics.arrays import IntArray
 from anyshot.project.edits.draft import Draft
 from anyshot.project.fitting.multilabel import ClassSnapshot, MultiLabelSnapshot
 from anyshot.project.fitting.snapshot import Snapshot
@@ -31,6 +32,19 @@ class ClassWorkspace:
         if any(record.id == self._class_id for record in earlier.decisions.classes):
             return snapshot.standing_in(self._of_class(earlier))
         return replace(snapshot, earlier=earlier)
+
+    def whole(self, snapshot: Snapshot | None = None) -> Snapshot:
+        """One class is seen only among the encoded samples."""
+        return snapshot or self.snapshot()
+
+    def widest(self) -> ClassSnapshot:
+        return self.encoded_part("A view of one class")
+
+    def encoded_part(self, what: str) -> ClassSnapshot:
+        return self._of_class(self._whole.encoded_part(what))
+
+    def with_rows(self, snapshot: ClassSnapshot, rows: IntArray) -> ClassSnapshot:
+        return self._of_class(self._whole.with_rows(snapshot.whole, rows))
 
     def edit(self, change: Callable[[Draft], str], before: Snapshot | None = None) -> Outcome:
         return self._whole.edit(

@@ -1,6 +1,7 @@
 """An open project: its store, its samples, and the fitted snapshot that follows them."""
 
 import threading
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -13,24 +14,27 @@ import polars as pl
 from anyshot.cache.folders import SUFFIX
 from anyshot.cache.memory import MemoryCache
 from anyshot.encoders.runtime import Runtime
-from anyshot.errors import EXPECTED, AnyshotError, CancelledError
+from anyshot.errors import EXPECTED, AnyshotError, AnyshotWarning, CancelledError
 from anyshot.messages import counted, quoted
+from anyshot.numerics.arrays import IntArray
 from anyshot.project import undoing
 from anyshot.project.batches.joined import with_batches
 from anyshot.project.edits.draft import Draft
 from anyshot.project.effects import Effects
+from anyshot.project.fitting.cascade import prepare_drafts
 from anyshot.project.fitting.multilabel import MultiLabelSnapshot, fit_multilabel_model
 from anyshot.project.fitting.snapshot import Snapshot, fit_model
+from anyshot.project.fitting.whole import whole_snapshot
 from anyshot.project.hand_outs import HandOuts
 from anyshot.project.samples import truth
-from anyshot.project.samples.dataset import Dataset
+from anyshot.project.samples.dataset import ENCODE_ALL, Dataset
 from anyshot.project.samples.following import MatchBy
 from anyshot.project.samples.loading import Loader
-from anyshot.project.storage.anchors import Reading
+from anyshot.project.storage.anchors import MISSING, Reading
 from anyshot.project.storage.authors import Author, current_author
 from anyshot.project.storage.decisions import DecisionKind, Decisions
 from anyshot.project.storage.origin import Origin
-from anyshot.project.storage.store import FIRST_EDIT, Effect, Store, Transaction
+from anyshot.project.storage.store import FIRST_EDIT, Changes, Effect, Store, Transaction
 from anyshot.project.sync import catch_up
 
 Stage = Literal["saved", "fitted", "predicted"]
@@ -49,6 +53,10 @@ def provisional(allowed: bool = True, awaited: Stage = "predicted") -> None:
     """
     _provisional.set(allowed)
     _awaited.set(awaited if allowed else "predicted")
+
+
+def is_provisional() -> bool:
+    return _provisional.get()
 
 
 @dataclass(frozen=True)
@@ -136,7 +144,7 @@ class Workspace:
         return self._snapshot
 
     def snapshot(self, wait: bool = False) -> Snapshot:
-        """The project as it now stands, with every sample encoded and every edit fitted.
+        """The project as it now stands, with every edit fitted. It lacks samples that wait.
 
         After `provisional`, it may be of an early part of the samples and, while another thread
         is fitting, it is the snapshot before, unless asked to `wait`. It always is that one if
@@ -149,7 +157,7 @@ class Workspace:
         if _provisional.get():
             return self._refitted(wait)
         with self._encoding:
-            if self._dataset is not None and not self._dataset.complete:
+            if self._dataset is not None and self._dataset.early:
                 self._dataset = self.loader.dataset(self.decisions())
             return self._refitted()
 
@@ -157,6 +165,63 @@ class Workspace:
         """`snapshot`. After `provisional` it may have earlier predictions, in place of a wait."""
         snapshot = self.snapshot()
         return self.effects.shown(snapshot) if _provisional.get() else snapshot
+
+    def whole(self, snapshot: Snapshot | None = None) -> Snapshot:
+        """A snapshot, by default the present one, with a row for each waiting sample too.
+
+        The cascade predicts those when they are asked about. An early snapshot stays as it is.
+        """
+        snapshot = snapshot or self.snapshot()
+        dataset, decisions = snapshot.dataset, snapshot.decisions
+        # Once samples have waited, those that cannot be read keep their rows, as audits count them.
+        lacking = decisions[DecisionKind.WAITING] and len(dataset) < len(dataset.whole)
+        if not lacking or dataset.early:
+            return snapshot
+        return whole_snapshot(self.loader, snapshot, lambda each: self._true_names(each, decisions))
+
+    def widest(self) -> Snapshot:
+        """The `whole` snapshot; after `provisional` the encoded part, in which the page counts."""
+        return self.snapshot() if _provisional.get() else self.whole()
+
+    def encoded_part(self, what: str) -> Snapshot:
+        """`snapshot`, with a warning if `what` thereby leaves out samples that wait."""
+        snapshot = self.snapshot()
+        if (waiting := snapshot.dataset.waiting) and not _provisional.get():
+            note = f"{what} leaves out {counted(waiting, 'sample')} that wait to be encoded."
+            warnings.warn(f"{note} {ENCODE_ALL}", AnyshotWarning, stacklevel=3)
+        return snapshot
+
+    def with_rows(self, snapshot: Snapshot, rows: IntArray) -> Snapshot:
+        """The snapshot with these rows of the source encoded too. Nothing is saved."""
+        if not snapshot.dataset.waiting or (snapshot.dataset.row_of_whole[rows] != MISSING).all():
+            return snapshot
+        return self.fitted(self.loader.dataset(snapshot.decisions, rows), snapshot.decisions)
+
+    def preview(self, snapshot: Snapshot, change: Callable[[Draft], str]) -> Snapshot:
+        """The snapshot as it would be after an edit."""
+        with self.store.transaction() as transaction:
+            change(draft := self._draft(transaction, snapshot.dataset.reading))
+        decisions = draft.decisions.changed(draft.outside_history | draft.changes)
+        if self.loader.made(snapshot.dataset, decisions):
+            return self.fitted(snapshot.dataset, decisions)
+        return self.fitted(self.loader.dataset(decisions), decisions)
+
+    def bring_in(self, changes: Callable[[Decisions], Changes]) -> None:
+        """Store changes that let waiting samples join, once those are encoded and fitted.
+
+        Until then nothing is locked, so edits go on, and a cancellation leaves all as it was.
+        """
+        dataset = None
+        while True:
+            decisions = (stored := self.decisions()).changed(changes(stored))
+            if dataset is not None and self.loader.made(dataset, decisions):
+                break
+            self.fitted(dataset := self.loader.dataset(decisions), decisions)
+        with self._fitting:
+            with self.store.transaction(write=True) as transaction:
+                transaction.note(changes(self._decisions.refreshed(transaction)))
+            self._dataset = dataset
+            self._refitted()
 
     @contextmanager
     def pinned(self) -> Iterator[Snapshot]:
@@ -198,14 +263,15 @@ class Workspace:
         with self._encoding:
             decisions = self.decisions()
             part = self._dataset
-            resuming = part is not None and not part.complete
-            if resuming or (early and not self.encoded):
-                for rows in (*self.loader.early_rows(decisions), None):
-                    if rows is None or part is None or len(rows) > len(part):
-                        self._dataset = self.loader.dataset(decisions, rows)
+            if (part is not None and part.early) or (early and not self.encoded):
+                for rows in self.loader.early_rows(decisions):
+                    if part is None or len(rows) > len(part):
+                        self._dataset = self.loader.early_dataset(decisions, rows)
                         self._refitted()
+                self._dataset = self.loader.dataset(self.decisions())
             snapshot = self._refitted()
         if not self.encoded:
+            prepare_drafts(self.loader, snapshot)
             with self.store.transaction(write=True) as transaction:
                 transaction.note({(DecisionKind.ORIGIN, "encoded"): True})
                 if transaction.neighbours() == (None, None):
@@ -266,7 +332,9 @@ class Workspace:
         if reading.own_contents != Origin.of(self.decisions()).contents:
             with self.store.transaction(write=True) as transaction:
                 self.notes += catch_up(transaction, reading, self.folder, match_by)
-        return Loader(self.folder, self.store, reading, self.runtime)
+        loader = Loader(self.folder, self.store, reading, self.runtime)
+        loader.waiting.hold_back()
+        return loader
 
     def _draft(self, transaction: Transaction, reading: Reading) -> Draft:
         decisions = self._decisions.refreshed(transaction)

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from fastapi import Depends, Header, HTTPException, Request
 
+from anyshot.api.encoding import bring_in_candidates, encode_in_steps
 from anyshot.api.one_class import OneClass
 from anyshot.api.project import Project
 from anyshot.errors import CancelledError
@@ -73,12 +74,24 @@ class Workbench:
             except CancelledError:
                 self.paused = True
 
+    def encode(self) -> None:
+        """`prepare`, and then encode the samples that wait, for as long as that takes."""
+        self.prepare()
+        if self.project is not None and not self.paused:
+            encode_in_steps(self.project.workspace)
+
+    def bring_in_candidates(self, n: int, sought: str | None = None) -> None:
+        """Begin to encode the waiting samples that a queue is likely to ask about next."""
+        workspace = self.project.workspace if self.project else None
+        if workspace and workspace.latest and workspace.latest.dataset.waiting:
+            self.jobs.start("candidates", lambda: bring_in_candidates(workspace, n, sought))
+
     def status(self) -> Status:
         """It never waits. It begins the work that saved edits still need, whoever made them."""
         project, jobs = self.project, self.jobs
         snapshot = project.workspace.latest if project else None
         # An export finishes an encoding that was cancelled.
-        paused = self.paused and not (snapshot and snapshot.dataset.complete)
+        paused = self.paused and (snapshot is None or snapshot.dataset.early)
         work = jobs.running(), jobs.failure, paused
         if project is None or snapshot is None:
             return Status(None, 0, 0, 0, 0, 0, "", *work)

@@ -15,8 +15,10 @@ from anyshot.methods.find import ranking
 from anyshot.methods.find.remaining import Draw, Remaining, remaining
 from anyshot.methods.statistics.intervals import LEVEL
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
+from anyshot.project.fitting.screening import Screen
 from anyshot.project.fitting.snapshot import Snapshot, apart_from
 from anyshot.project.label_tables.find import FIND
+from anyshot.project.storage.anchors import MISSING
 from anyshot.project.storage.decisions import DecisionKind
 from anyshot.project.storage.searches import RandomSample, Search
 from anyshot.project.workspace import Workspace
@@ -25,6 +27,8 @@ from anyshot.views.naming import listing, texts
 from anyshot.views.tables import with_keys
 
 RECENT = 20
+CANDIDATES, SPARE = 2, 32
+"""For `n` questions in a large project, the full model ranks `CANDIDATES * n + SPARE` samples."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -63,10 +67,13 @@ class FindProgress:
 
 
 class ClassSearch:
-    """The search for one class, as of one snapshot. Near-duplicates count as one sample."""
+    """The search for one class, as of one snapshot. Near-duplicates count as one sample.
 
-    def __init__(self, snapshot: Snapshot, name: str, device: str) -> None:
-        self._snapshot, self._device = snapshot, device
+    In a large project, questions come from the encoded part, and all else from the `whole`.
+    """
+
+    def __init__(self, workspace: Workspace, snapshot: Snapshot, name: str) -> None:
+        self._workspace, self._snapshot = workspace, snapshot
         self._number = snapshot.decisions.class_number(name)
         record = snapshot.decisions.classes[self._number]
         self.name = record.name
@@ -80,18 +87,54 @@ class ClassSearch:
         self._decided[snapshot.skipped] = self._decided[snapshot.withheld] = True
         if snapshot.supervision.junk is not None:
             self._decided |= snapshot.supervision.junk
+        if len(snapshot.dataset) == len(snapshot.dataset.whole):
+            self._decided[snapshot.dataset.unreadable] = True
 
-    def deal(self, workspace: Workspace, n: int) -> IntArray:
+    @cached_property
+    def whole(self) -> "ClassSearch":
+        """The same search, with the waiting samples."""
+        snapshot = self._workspace.whole(self._snapshot)
+        same = snapshot is self._snapshot
+        return self if same else ClassSearch(self._workspace, snapshot, self.name)
+
+    def candidates(self, n: int) -> IntArray:
+        """The source's rows that the cheap stage would ask about, with some to spare."""
+        workspace, snapshot, whole = self._workspace, self._snapshot, self.whole
+        prior, answered = self._prior(), self._in_order
+        yes = self._answers[answered] == 1
+        held = ranking.standard_prior([search.holding(whole._snapshot, self.stored.words)])
+        if len(whole.waiting) or (prior is None and held is None and not yes.any()):
+            return answered[:0]
+        if (screen := Screen.of(workspace.loader, snapshot)) is None:
+            return answered[:0]
+        scores = [] if prior is None else [screen.estimate(snapshot, prior)]
+        prior = ranking.standard_prior(scores if held is None else [*scores, held])
+        taken = workspace.hand_outs.taken(workspace.author, whole._snapshot.dataset)
+        # The screen has all the source's rows, so its places are those rows.
+        return ranking.rank(
+            screen.features,
+            np.ones(screen.features.n_learners),
+            np.zeros(len(screen.rows), dtype=np.float32) if prior is None else prior,
+            snapshot.dataset.ready[answered],
+            yes,
+            screen.places(np.setdiff1d(whole.unanswered, taken)),
+            CANDIDATES * n + SPARE,
+            snapshot.decisions.settings.seed,
+        )
+
+    def deal(self, n: int) -> IntArray:
         """Hand the asker `n` questions that nobody else has."""
-        choose = partial(self._questions, n)
+        workspace, choose = self._workspace, partial(self._questions, n)
         return workspace.hand_outs.deal(workspace.author, self._snapshot.dataset, choose)
 
     def _questions(self, n: int, taken: IntArray) -> IntArray:
         """A random sample's open questions, if one is under way. Else the likeliest members."""
         if n < 1:
             raise AnyshotError(f"Ask for 1 suggestion or more, not {n}.")
-        if len(waiting := self.waiting[~np.isin(self.waiting, taken)]):
-            return waiting[:n]
+        drawn = self.whole._snapshot.dataset.ready[self.whole.waiting]
+        drawn = self._snapshot.dataset.row_of_whole[drawn]
+        if len(drawn := drawn[~np.isin(drawn, [MISSING, *taken])]):
+            return drawn[:n]
         rows = self._ranked(apart_from(self.unanswered, taken, self._snapshot.near_duplicates), n)
         if len(rows) < n:
             # Only then near-duplicates, and never exact copies.
@@ -206,7 +249,7 @@ class ClassSearch:
         """From the search words, or else from the class's name, description and attributes."""
         snapshot = self._snapshot
         if self.stored.words:
-            return word_prior(snapshot, self.stored.words, self._device)
+            return word_prior(snapshot, self.stored.words, self._workspace.runtime.device)
         weights = snapshot.supervision.weights[snapshot.model.features.n_learners :]
         return ranking.standard_prior(
             [

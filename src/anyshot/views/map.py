@@ -56,9 +56,10 @@ class MapView:
 
     def table(self) -> pl.DataFrame:
         """The finished map: id, x, y."""
+        ids = self._workspace.encoded_part("The map").dataset.ids
         self.refine()
         x, y = self.layout().points.T
-        return pl.DataFrame({"id": self._workspace.snapshot().dataset.ids, "x": x, "y": y})
+        return pl.DataFrame({"id": ids, "x": x, "y": y})
 
     def layout(self) -> Layout:
         """The best layout that there is without waiting."""

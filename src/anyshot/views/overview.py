@@ -9,11 +9,12 @@ from anyshot.messages import counted
 from anyshot.methods.contracts import MethodName
 from anyshot.project.fitting.names import word_learner
 from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.samples.dataset import ENCODE_ALL
 from anyshot.project.storage.answers import Answers
 from anyshot.project.storage.decisions import DecisionKind
 from anyshot.project.storage.store import FIRST_EDIT
 from anyshot.project.undoing import own_steps
-from anyshot.project.workspace import Workspace
+from anyshot.project.workspace import Workspace, is_provisional
 from anyshot.sources.names import spoken_name
 from anyshot.sources.samples import SampleKind, Skipped
 from anyshot.views.next_step import NextStep, is_unchecked, next_step
@@ -77,7 +78,9 @@ class Overview:
     pool_used: bool
     samples: int
     encoded: int
-    """The samples that can be worked on so far, which rows count through."""
+    """The samples that are encoded so far, which rows count through. The figures are of those."""
+    early: bool
+    """Whether they are too few yet to predict the others from."""
     shots: int
     junk: int
     passed_over: int
@@ -108,7 +111,7 @@ class Overview:
     next_step: NextStep
 
     def __repr__(self) -> str:
-        counts = [counted(self.encoded, "sample"), counted(len(self.classes), "class")]
+        counts = [counted(self.samples, "sample"), counted(len(self.classes), "class")]
         counts += [counted(self.shots, "shot"), counted(len(self.learners), "learner")]
         counts += ["multi-label"] * self.multilabel
         counts += [counted(self.conflicts, "conflict")] * bool(self.conflicts)
@@ -146,17 +149,20 @@ class Unfinished:
         return f"{self.name}: {', '.join(counts)}; not all encoded yet."
 
 
-def overview(workspace: Workspace) -> Overview:
+def overview(workspace: Workspace, whole: bool = False) -> Overview:
+    """It encodes nothing, unless the figures are to be of the `whole` of a large project."""
     snapshot = workspace.shown()
-    dataset, decisions, model = snapshot.dataset, snapshot.decisions, snapshot.model
+    dataset, decisions = snapshot.dataset, snapshot.decisions
+    counted_in = workspace.whole(snapshot) if whole else snapshot
+    model, partial = counted_in.model, dataset.waiting and not (whole or is_provisional())
     with workspace.store.transaction() as transaction:
         last, undone = transaction.neighbours()
         own_last, own_undone = own_steps(transaction, author := workspace.author)
         by = transaction.spelling(author.name)
     undo, redo = own_last or last, own_undone or undone
-    effect = snapshot.effect(None)
-    pool = snapshot.supervision.pool
-    classes = _classes(snapshot)
+    effect = counted_in.effect(None)
+    pool = counted_in.supervision.pool
+    classes = _classes(counted_in)
     unsure = int((model.predictions.confidence[pool] < UNSURE).sum())
     return Overview(
         name=workspace.name,
@@ -171,10 +177,11 @@ def overview(workspace: Workspace) -> Overview:
         multilabel=decisions.settings.multilabel,
         method=decisions.settings.method,
         pool_used=model.pool_used,
-        samples=len(dataset) if dataset.complete else len(dataset.whole),
+        samples=len(dataset) + dataset.waiting,
         encoded=len(dataset),
+        early=dataset.early,
         shots=effect.shots,
-        junk=len(dataset) - len(pool) - effect.shots,
+        junk=len(counted_in.dataset) - len(pool) - effect.shots,
         passed_over=len(snapshot.skipped),
         unsure=unsure,
         unsure_below=UNSURE,
@@ -188,6 +195,7 @@ def overview(workspace: Workspace) -> Overview:
             dict.fromkeys(
                 [
                     *workspace.store.notes(),
+                    *([_partial_note(snapshot)] if partial else []),
                     *snapshot.notes(),
                     *sample_notes(snapshot),
                     *workspace.notes,
@@ -201,6 +209,14 @@ def overview(workspace: Workspace) -> Overview:
         undo=undo.summary if undo else None,
         redo=redo.summary if redo else None,
         next_step=next_step(snapshot, last, latest_audit(workspace, snapshot)),
+    )
+
+
+def _partial_note(snapshot: Snapshot) -> str:
+    encoded, waiting = len(snapshot.dataset), snapshot.dataset.waiting
+    return (
+        f"{encoded:,} of {encoded + waiting:,} samples are encoded, and the figures here are of "
+        f"those. Predictions, counts, audits and exports cover every sample. {ENCODE_ALL}"
     )
 
 

@@ -13,7 +13,8 @@ from anyshot.methods.fewshot.diagnostics import neighbours
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.project.fitting.multilabel import MultiLabelSnapshot
 from anyshot.project.fitting.snapshot import Snapshot
-from anyshot.project.samples.dataset import Samples
+from anyshot.project.fitting.whole import WholeDataset
+from anyshot.project.samples.dataset import Rows, Samples
 from anyshot.project.workspace import Workspace
 from anyshot.sources import thumbnail
 from anyshot.sources.tables.label_sets import as_texts
@@ -23,6 +24,8 @@ from anyshot.views.trust.conflicts import Conflict, authors_of, conflicts
 
 LIKELIEST = 10
 NEAREST_SHOTS = 6
+MEASURED = 100
+"""In a large project, a search by meaning gives at most this many results from full features."""
 
 
 @dataclass(frozen=True)
@@ -96,10 +99,12 @@ class SamplesView:
 
     def select(self, samples: Samples) -> None:
         dataset = self._workspace.snapshot().dataset
-        self.selected = dataset.ids.gather(dataset.rows(samples))
+        self.selected = dataset.whole.samples["id"].gather(dataset.whole_rows(samples))
 
     def get(self, samples: Samples) -> list[Sample]:
-        snapshot = self._workspace.snapshot()
+        snapshot = (
+            self._workspace.snapshot() if isinstance(samples, Rows) else self._workspace.whole()
+        )
         return describe(snapshot, snapshot.dataset.rows(samples))
 
     def states(self) -> SampleStates:
@@ -148,29 +153,32 @@ class SamplesView:
 
         With `words`, those that fit their meaning best come first.
         """
-        snapshot = self._workspace.snapshot()
+        workspace, snapshot = self._workspace, self._workspace.widest()
         rows = search.matching(snapshot, search.Criteria(**criteria))
-        if words:
-            rows = search.by_meaning(snapshot, words, rows, self._workspace.runtime.device)
+        if words and isinstance(snapshot.dataset, WholeDataset):
+            rows = search.by_meaning_of_all(workspace, words, rows, min(n or MEASURED, MEASURED))
+        elif words:
+            rows = search.by_meaning(snapshot, words, rows, workspace.runtime.device)
         return listing(snapshot, rows[:n])
 
     def columns(self) -> list[search.SourceColumn]:
         """The source's own columns that `find` can filter by."""
         dataset = self._workspace.snapshot().dataset
-        return dataset.recent("columns", lambda: search.columns(dataset.source.columns))
+        return dataset.recent("columns", lambda: search.columns(dataset.whole.columns))
 
     def similar(self, sample: Samples, n: int = 100, among: Samples | None = None) -> pl.DataFrame:
         """The `n` other samples most like this one, of all or `among` some: row, id, similarity."""
-        snapshot = self._workspace.snapshot()
-        row, model = snapshot.dataset.row(sample), snapshot.model
-        rows = None if among is None else snapshot.dataset.rows(among)
+        snapshot = self._workspace.encoded_part("The search for similar samples")
+        snapshot, row = self._encoded(snapshot, sample)
+        dataset, model = snapshot.dataset, snapshot.model
+        rows = None if among is None else dataset.encoded_rows(among)
         found = neighbours.similar(model.features, row, n, model.fit.weights, rows)
         return listing(snapshot, found.rows, similarity=found.similarity)
 
     def evidence(self, sample: Samples) -> SampleEvidence:
         """What a sample's prediction rests on: its nearest shots, and each learner's vote."""
-        snapshot = self._workspace.snapshot()
-        rows, model = np.array([snapshot.dataset.row(sample)]), snapshot.model
+        snapshot, row = self._encoded(self._workspace.snapshot(), sample)
+        rows, model = np.array([row]), snapshot.model
         shares, names = model.fit.weights, snapshot.decisions.class_names
         near = neighbours.similar(
             model.features, rows[0], NEAREST_SHOTS, shares, snapshot.supervision.shots
@@ -201,10 +209,18 @@ class SamplesView:
 
     def picture(self, sample: Samples, size: int) -> bytes:
         """One sample's image, no larger than `size` pixels a side."""
-        dataset = self._workspace.snapshot().dataset
+        dataset = self._workspace.widest().dataset
         if dataset.source.images is None:
             raise AnyshotError("This project's samples have no images.")
         return thumbnail(dataset.source.images, dataset.row(sample), size)
+
+    def _encoded(self, snapshot: Snapshot, sample: Samples) -> tuple[Snapshot, int]:
+        """A snapshot that has the sample even if it waits, and its row there."""
+        rows = snapshot.dataset.whole_rows(sample)
+        snapshot = self._workspace.with_rows(snapshot, rows)
+        return snapshot, snapshot.dataset.row(
+            sample if isinstance(sample, Rows) else snapshot.dataset.whole.samples["id"][rows]
+        )
 
 
 def describe(snapshot: Snapshot, rows: IntArray) -> list[Sample]:

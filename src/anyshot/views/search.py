@@ -12,7 +12,9 @@ from anyshot.errors import AnyshotError
 from anyshot.messages import unknown
 from anyshot.methods.contracts import UNLABELLED
 from anyshot.numerics.arrays import FloatArray, IntArray
+from anyshot.project.fitting.screening import Screen
 from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.workspace import Workspace
 from anyshot.views.naming import distinct
 
 MAX_CHOICES = 50
@@ -66,9 +68,12 @@ def classes_of(snapshot: Snapshot) -> IntArray:
 
 
 def matching(snapshot: Snapshot, criteria: Criteria) -> IntArray:
-    predictions, source = snapshot.model.predictions, snapshot.dataset.source
-    keep = predictions.confidence >= criteria.min_confidence
-    keep &= predictions.confidence <= criteria.max_confidence
+    source = snapshot.dataset.source
+    keep = np.ones(len(source), dtype=bool)
+    # Predicting every sample is slow in a large project, and a search by text has no need of it.
+    if criteria.min_confidence > 0 or criteria.max_confidence < 1:
+        confidence = snapshot.model.predictions.confidence
+        keep &= (confidence >= criteria.min_confidence) & (confidence <= criteria.max_confidence)
     if criteria.classes:
         numbers = [snapshot.decisions.class_number(name) for name in distinct(criteria.classes)]
         keep &= snapshot.model.predictions.has_any(numbers)
@@ -96,6 +101,20 @@ def by_meaning(snapshot: Snapshot, words: str, rows: IntArray, device: str) -> I
     return rows[np.argsort(-fit_to(snapshot, words, device)[rows], kind="stable")]
 
 
+def by_meaning_of_all(workspace: Workspace, words: str, rows: IntArray, n: int) -> IntArray:
+    """`by_meaning` for rows of a large project's source.
+
+    The cheap stage estimates every fit. The best `n` and as many again are encoded, and measured.
+    """
+    snapshot, device = workspace.snapshot(), workspace.runtime.device
+    fits, scores = fit_to(snapshot, words, device), np.full(len(snapshot.dataset.whole), -np.inf)
+    if screen := Screen.of(workspace.loader, snapshot):
+        scores = np.where(screen.readable, screen.estimate(snapshot, fits), scores)
+        snapshot = workspace.with_rows(snapshot, rows[np.argsort(-scores[rows])[: 2 * n]])
+    scores[snapshot.dataset.ready] = fit_to(snapshot, words, device)
+    return rows[np.argsort(-scores[rows], kind="stable")]
+
+
 def fit_to(snapshot: Snapshot, words: str, device: str) -> FloatArray:
     """(n_samples,) how well each sample fits the words; 0 for words that no encoder can read.
 
@@ -112,8 +131,10 @@ def fit_to(snapshot: Snapshot, words: str, device: str) -> FloatArray:
 
 def holding(snapshot: Snapshot, words: str) -> FloatArray:
     """(n_samples,) the summed inverse document frequencies of those words that a text holds."""
+    scores = np.zeros(len(snapshot.dataset))
+    if not words:
+        return scores
     texts = snapshot.dataset.source.samples["text"].str.to_lowercase().fill_null("")
-    scores = np.zeros(len(texts))
     for word in distinct(words.lower().split())[:MAX_WORDS]:
         found = texts.str.contains(word, literal=True).to_numpy()
         scores += found * np.log(len(texts) / max(1, found.sum()))

@@ -60,8 +60,11 @@ class FittedEnsemble:
         self._parts: list[Predictions] = []
         """What a pass that was stopped has predicted, for the next to go on from."""
         self._predicting = threading.Lock()
-        # A fit is lazy, and whoever is given this ensemble expects it to answer at once.
-        self.distributions(fit.supervision.pool[:1])
+        self._finish_fit()
+
+    @property
+    def n_samples(self) -> int:
+        return len(self.fit.supervision.labels)
 
     @property
     def predictions(self) -> Predictions:
@@ -71,7 +74,7 @@ class FittedEnsemble:
     @property
     def is_quick(self) -> bool:
         """Whether `predictions` are there, or would be in a moment."""
-        values = self.features.n_samples * max(LEAST_WIDTH, len(self.candidates))
+        values = self.n_samples * max(LEAST_WIDTH, len(self.candidates))
         return self._predictions is not None or values <= QUICK_VALUES
 
     @property
@@ -98,7 +101,7 @@ class FittedEnsemble:
     def predict_all(self, progress: Progress = silent) -> Predictions:
         with self._predicting:
             if self._predictions is None:
-                rows = np.arange(self.features.n_samples)
+                rows = np.arange(self.n_samples)
                 for part in [*self._chunks(rows)][len(self._parts) :]:
                     progress("Predicting", part.start, len(rows))
                     self._parts.append(self._decide(self.distributions(rows[part])))
@@ -108,7 +111,7 @@ class FittedEnsemble:
     def predictions_of(self, rows: IntArray, candidates: BoolArray | None = None) -> Predictions:
         if candidates is not None and not np.array_equal(candidates, self.candidates):
             return self._predict(rows, candidates)
-        if not self.is_quick and 2 * len(rows) < self.features.n_samples:
+        if not self.is_quick and 2 * len(rows) < self.n_samples:
             return self._predict(rows, self.candidates)
         every = self.predictions
         return type(every)(*(array[rows] for array in vars(every).values()))
@@ -125,6 +128,10 @@ class FittedEnsemble:
         other._predictions, other._predicting = mixed, threading.Lock()
         other.recent = MemoryCache(8)
         return other
+
+    def _finish_fit(self) -> None:
+        """A fit is lazy, and whoever is given this ensemble expects it to answer at once."""
+        self.distributions(self.fit.supervision.pool[:1])
 
     def _taught(self) -> BoolArray:
         supervision = self.fit.supervision

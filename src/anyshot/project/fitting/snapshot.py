@@ -15,7 +15,6 @@ from anyshot.classifier.predictions import Predictions, named
 from anyshot.encoders.runtime import Runtime
 from anyshot.messages import option, unknown
 from anyshot.methods.contracts import UNLABELLED, AnswerArray, Supervision
-from anyshot.methods.fewshot.duplicates import near_duplicates
 from anyshot.methods.zeroshot import AttributeSupervision
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.project.fitting.attribute_table import StoredAttributes
@@ -25,6 +24,7 @@ from anyshot.project.fitting.names import name_learner
 from anyshot.project.fitting.testset import Marks, TestSet, answer_keys
 from anyshot.project.samples import feature_files, truth
 from anyshot.project.samples.dataset import Dataset
+from anyshot.project.storage.anchors import MISSING
 from anyshot.project.storage.answers import Answers, as_array
 from anyshot.project.storage.decisions import LABEL_KINDS, DecisionKind, Decisions
 from anyshot.project.storage.store import Effect
@@ -75,12 +75,7 @@ class Snapshot:
     @cached_property
     def near_duplicates(self) -> IntArray:
         """For each row, the first of its near-duplicates: itself, if it has none."""
-        dataset, seed = self.dataset, self.decisions.settings.seed
-
-        def find() -> IntArray:
-            return near_duplicates(dataset.features(seed), seed, dataset.memo)[dataset.exact_copies]
-
-        return dataset.recent(("near-duplicates", seed), find)
+        return self.dataset.near_duplicates(self.decisions.settings.seed)
 
     @cached_property
     def test_rows(self) -> IntArray:
@@ -227,10 +222,14 @@ class Snapshot:
         )
 
     def changed(self, before: "Snapshot | None", rows: IntArray) -> int:
-        """How many of the rows had another class `before`; 0 if the samples were others then."""
-        if before is None or before.dataset.order != self.dataset.order or not len(rows):
+        """How many of the rows had another class `before`; 0 if the source was another then."""
+        if before is None or before.dataset.reading.contents != self.dataset.reading.contents:
             return 0
-        old, new = (each._ids(each.model.predictions_of(rows)) for each in (before, self))
+        then = before.dataset.row_of_whole[self.dataset.ready[rows]]
+        if not (common := then != MISSING).any():
+            return 0
+        old = before._ids(before.model.predictions_of(then[common]))
+        new = self._ids(self.model.predictions_of(rows[common]))
         return int(np.count_nonzero(old != new))
 
     def follows(self, earlier: "Snapshot") -> bool:

@@ -1,6 +1,6 @@
 """The samples that are ready to work on, with each learner's features."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,9 +14,10 @@ from anyshot.cache.keys import digest
 from anyshot.cache.memory import MemoryCache
 from anyshot.encoders import EncoderSpec
 from anyshot.errors import AnyshotError
-from anyshot.messages import unknown
+from anyshot.messages import quoted, unknown
 from anyshot.methods.contracts import Method, MethodName
 from anyshot.methods.fewshot import build_method
+from anyshot.methods.fewshot.duplicates import near_duplicates
 from anyshot.numerics.arrays import FloatArray, IntArray, no_memo
 from anyshot.numerics.features import Features
 from anyshot.progress import Progress
@@ -35,6 +36,7 @@ class Rows:
 
 
 RECOUNTED = "The project's samples have changed since. Please try that again."
+ENCODE_ALL = "`anyshot encode PROJECT`, or `project.encode()` in Python, encodes them all."
 
 Samples = str | int | Iterable[str | int] | Rows
 """One sample id or several; one given as a number is read as text."""
@@ -61,8 +63,9 @@ class Dataset:
         *,
         recipe: Sequence[str],
         cache: Path,
-        failed: Sequence[Skipped] = (),
-        complete: bool = True,
+        failed: Mapping[int, Skipped] | None = None,
+        early: bool = False,
+        choice: str = "",
         lost: Sequence[str] = (),
     ) -> None:
         self.reading = reading
@@ -77,10 +80,17 @@ class Dataset:
         layout = [(k.name, k.raw.shape, k.raw.dtype.str) for k in self.learners]
         self.key = digest(reading.contents, ready, recipe, self.lost, layout)
         """Differs wherever the samples, the learners, the order of either or the features do."""
-        self.skipped = (*whole.skipped, *failed)
-        self.complete = complete
-        """False while only an early part has been encoded."""
-        self.memo = DiskCache(cache.parent).rotating(cache.name, self.key, keep=3)
+        failed = failed or {}
+        self.skipped = (*whole.skipped, *failed.values())
+        self.unreadable = np.array(list(failed), dtype=np.int64)
+        """The rows of `whole` that could not be encoded."""
+        self.waiting = len(whole) - len(ready) - len(failed)
+        """How many of the source's samples are not encoded yet."""
+        self.early = early
+        """Whether it only lets the page begin, until the project's own dataset is encoded."""
+        self.choice = choice
+        """Differs with the decisions that say which samples wait."""
+        self.cache = cache
         self.recent = MemoryCache(32)
         """Small results that labels do not change."""
         self.attribute_models = MemoryCache(2)
@@ -91,6 +101,14 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.ready)
+
+    @property
+    def complete(self) -> bool:
+        return not self.waiting
+
+    @cached_property
+    def memo(self) -> DiskCache:
+        return DiskCache(self.cache.parent).rotating(self.cache.name, self.key, keep=3)
 
     @property
     def ids(self) -> pl.Series:
@@ -122,10 +140,18 @@ class Dataset:
             ),
         )
 
+    def near_duplicates(self, seed: int) -> IntArray:
+        """For each row, the first of its near-duplicates: itself, if it has none."""
+
+        def find() -> IntArray:
+            return near_duplicates(self.features(seed), seed, self.memo)[self.exact_copies]
+
+        return self.recent(("near-duplicates", seed), find)
+
     def rows(self, samples: Samples) -> IntArray:
         """The rows of these samples, in their order."""
         if not isinstance(samples, Rows):
-            return rows_of(samples, self.ids)
+            return self._rows_by_id(samples)
         if samples.order not in (None, self.order):
             raise AnyshotError(RECOUNTED)
         numbers = samples.numbers
@@ -144,6 +170,20 @@ class Dataset:
         if isinstance(samples, Rows):
             return self.ready[self.rows(samples)]
         return rows_of(samples, self.whole.samples["id"])
+
+    def encoded_rows(self, samples: Samples) -> IntArray:
+        """The rows of those of the samples that are encoded."""
+        rows = self.row_of_whole[self.whole_rows(samples)]
+        return rows[rows != MISSING]
+
+    def _rows_by_id(self, samples: Samples) -> IntArray:
+        wanted = self.whole_rows(samples)
+        if len(absent := wanted[self.row_of_whole[wanted] == MISSING]):
+            sample = quoted(self.whole.samples["id"][int(absent[0])])
+            if absent[0] in self.unreadable:
+                raise AnyshotError(f"The sample {sample} could not be encoded.")
+            raise AnyshotError(f"The sample {sample} waits to be encoded. {ENCODE_ALL}")
+        return self.row_of_whole[wanted]
 
     def by_row(self, decisions: Decisions, kind: str) -> dict[int, Any]:
         """The decisions of a kind that is keyed by anchor, for the samples that are ready."""

@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
@@ -10,13 +10,15 @@ from pathlib import Path
 import numpy as np
 
 from anyshot.cache.keys import digest
+from anyshot.cache.memory import MemoryCache
 from anyshot.encoders import Encoded, EncoderSpec, encode, missing
 from anyshot.encoders.encoding import ENCODING, fit_state
 from anyshot.encoders.runtime import Runtime
 from anyshot.errors import AnyshotError, AnyshotWarning
-from anyshot.numerics.arrays import Arrays, IntArray
+from anyshot.numerics.arrays import Arrays, FloatArray, IntArray
 from anyshot.project.samples import feature_files
 from anyshot.project.samples.dataset import Dataset, FeatureLearner
+from anyshot.project.samples.waiting import Waiting
 from anyshot.project.storage.anchors import Reading
 from anyshot.project.storage.decisions import DecisionKind, Decisions
 from anyshot.project.storage.store import Store
@@ -27,96 +29,101 @@ EARLY_SIZES = (100, 400, 1_600, 6_400, 25_600)
 MODEL_FREE_PACE = 50
 """Roughly how much quicker such encoders are. A wait of seconds needs no partial results."""
 
+_Part = tuple[IntArray, Path | None]
+"""Sorted rows of the source, and the folder that keeps their features, if any does."""
+
 
 class Loader:
     """Makes the datasets of one reading of the source."""
 
     def __init__(self, folder: Path, store: Store, reading: Reading, runtime: Runtime) -> None:
         self._folder = folder
-        self._features = folder / "cache" / "features"
+        self.cache = folder / "cache"
+        self._features = self.cache / "features"
         self._store = store
         self.reading = reading
         self.source = reading.source
         self.runtime = runtime
+        self.waiting = Waiting(store, reading)
+        self.screens = MemoryCache(2)
         self._lost: dict[str, int | None] = {}
         """When each unusable feature file was written, to notice that it has been added again."""
 
     def made(self, dataset: Dataset, decisions: Decisions) -> bool:
-        """Whether `dataset` is of this reading, with the learners that the decisions ask for."""
+        """Whether `dataset` has the reading, learners and samples that the decisions ask for."""
         same = dataset.reading is self.reading and dataset.recipe == _recipe(decisions)
+        same = same and (dataset.early or dataset.choice == self._choice(decisions))
         return same and all(self._lost[name] == self._stamp(name) for name in dataset.lost)
 
     def encoders(self, decisions: Decisions) -> list[EncoderSpec]:
         return [self.runtime.encoder(stored) for stored in decisions.ordered(DecisionKind.ENCODER)]
 
-    def dataset(self, decisions: Decisions, rows: IntArray | None = None) -> Dataset:
-        """Encode what is not cached: all samples or, for an early start, these rows."""
-        complete = rows is None
-        part = self.source if rows is None else self.source.take(rows)
-        ready = np.arange(len(self.source)) if rows is None else rows
-        learners = [FeatureLearner(name, raw, name) for name, raw in part.features.items()]
-        failed: dict[int, str] = {}
-        for spec in self.encoders(decisions):
-            encoded = self.encode(spec, part, complete)
-            learners += [
-                FeatureLearner(name, raw, name, spec) for name, raw in encoded.features.items()
-            ]
-            failed |= encoded.failed
-        lost = []
-        for name in decisions.ordered(DecisionKind.FEATURES):
-            stamp, added = self._stamp(name), feature_files.read(self._folder, name, part)
-            if not added:
-                self._lost[name] = stamp
-                lost.append(name)
-                warnings.warn(feature_files.lost_note(name), AnyshotWarning, stacklevel=1)
-            learners += [FeatureLearner(name, raw, name) for name, raw in added.items()]
-        skipped = [Skipped(part.samples["id"][row], reason) for row, reason in failed.items()]
-        if len(failed) == len(part):
-            raise AnyshotError(f"No sample could be encoded. {skipped[0].id}: {skipped[0].reason}")
-        if failed:
-            good = np.delete(np.arange(len(part)), list(failed))
-            ready = ready[good]
-            learners = [replace(learner, raw=learner.raw[good]) for learner in learners]
-        return Dataset(
-            self.reading,
-            ready,
-            _named_apart(learners),
-            recipe=_recipe(decisions),
-            cache=self._folder / "cache" / "models",
-            failed=skipped,
-            complete=complete,
-            lost=lost,
-        )
+    def dataset(self, decisions: Decisions, candidates: IntArray | None = None) -> Dataset:
+        """Encode what is not cached of the samples that do not wait.
+
+        `candidates` are waiting rows to have too, in a dataset that serves for one answer.
+        """
+        parts = self._parts(decisions)
+        if candidates is not None:
+            parts.append((np.setdiff1d(candidates, self.wanted(decisions)), None))
+        group = "models" if candidates is None else "candidates"
+        return self._dataset(decisions, parts, group, early=False)
+
+    def early_dataset(self, decisions: Decisions, rows: IntArray) -> Dataset:
+        """Only these rows, to begin with."""
+        return self._dataset(decisions, [(rows, None)], "models", early=True)
+
+    def wanted(self, decisions: Decisions) -> IntArray:
+        """The source's rows that the project is fitted on, unless they cannot be read."""
+        return np.sort(np.concatenate([rows for rows, _ in self._parts(decisions)]))
 
     def early_rows(self, decisions: Decisions) -> Iterator[IntArray]:
-        """Growing random parts of the source, the shots among them, while much is to do."""
+        """Growing random parts of the wanted rows, the shots among them, while much is to do."""
         device, cluster = self.runtime.device, self.runtime.cluster
-        waiting = sum(
-            missing(self.source, spec, self.state(spec), self._features, device, cluster)
+        to_do = sum(
+            missing(self.take(rows), spec, self.state(spec), folder, device, cluster)
             / (MODEL_FREE_PACE if spec.backend == "builtin" else 1)
+            for rows, folder in self._parts(decisions)
             for spec in self.encoders(decisions)
         )
-        order = np.random.default_rng(0).permutation(len(self.source))
+        order = np.random.default_rng(0).permutation(self.wanted(decisions))
         leading = np.isin(order, list(self.reading.anchors(decisions).values()))
         for size in EARLY_SIZES:
-            if 2 * size <= waiting:
+            if 2 * size <= min(to_do, len(order)):
                 yield np.sort(np.concatenate([order[leading][:size], order[~leading][:size]]))
 
-    def encode(self, spec: EncoderSpec, part: Source, keep: bool) -> Encoded:
-        def progress(stage: str, done: int, total: int) -> None:
-            # An early part is the start of the whole, which the next part finds in the cache.
-            early = not keep and stage.startswith(ENCODING)
-            self.runtime.progress(stage, done, len(self.source) if early else total)
+    def take(self, rows: IntArray) -> Source:
+        return self.source if len(rows) == len(self.source) else self.source.take(rows)
+
+    def encode_wanted(self, spec: EncoderSpec, decisions: Decisions) -> Encoded:
+        """One encoder's features of the `wanted` rows."""
+        return self._encode_parts(spec, self._parts(decisions))
+
+    def encode(
+        self, spec: EncoderSpec, part: Source, folder: Path | None = None, total: int | None = None
+    ) -> Encoded:
+        """Progress counts towards `total`, where the part is the start of more."""
+
+        def progress(stage: str, done: int, own: int) -> None:
+            self.runtime.progress(
+                stage, done, total if total and stage.startswith(ENCODING) else own
+            )
 
         return encode(
             part,
             spec,
-            folder=self._features if keep else None,
+            folder=folder,
             state=self.state(spec),
             device=self.runtime.device,
             cluster=self.runtime.cluster,
             progress=progress,
         )
+
+    def added_features(self, decisions: Decisions, part: Source) -> list[FloatArray]:
+        """Some samples' features from the files that were added, in the order of their learners."""
+        names = decisions.ordered(DecisionKind.FEATURES)
+        files = (feature_files.read(self._folder, name, part) for name in names)
+        return [raw for file in files for raw in file.values()]
 
     def state(self, spec: EncoderSpec) -> Arrays | None:
         """What an encoder learned from the corpus, which every sample must be encoded with.
@@ -137,6 +144,81 @@ class Loader:
                 content = transaction.blob(name) or fitted.getvalue()
                 transaction.put_blob(name, content)
         return dict(np.load(io.BytesIO(content)))
+
+    def _choice(self, decisions: Decisions) -> str:
+        return digest(dict(decisions[DecisionKind.WAITING]), self.waiting.brought_in(decisions))
+
+    def _parts(self, decisions: Decisions) -> list[_Part]:
+        """The few rows that are brought in are kept apart, so that one more rewrites little."""
+        brought = self.waiting.brought_in(decisions)
+        parts: list[_Part] = [(np.flatnonzero(~self.waiting.mask(decisions)), self._features)]
+        return [*parts, (brought, self._features / "brought-in")] if len(brought) else parts
+
+    def _encode_parts(
+        self, spec: EncoderSpec, parts: Sequence[_Part], total: int | None = None
+    ) -> Encoded:
+        """The features of all the parts' rows, in the source's order."""
+        parts = [part for part in parts if len(part[0])]
+        each = [self.encode(spec, self.take(rows), folder, total) for rows, folder in parts]
+        if len(each) == 1:
+            return each[0]
+        ready = np.sort(np.concatenate([rows for rows, _ in parts]))
+        features = {
+            name: np.zeros((len(ready), raw.shape[1]), raw.dtype)
+            for name, raw in each[0].features.items()
+        }
+        failed = {}
+        for (rows, _), encoded in zip(parts, each, strict=True):
+            places = np.searchsorted(ready, rows)
+            failed |= {int(places[row]): reason for row, reason in encoded.failed.items()}
+            for name, raw in encoded.features.items():
+                features[name][places] = raw
+        return Encoded(features, each[0].state, failed)
+
+    def _dataset(
+        self, decisions: Decisions, parts: Sequence[_Part], group: str, early: bool
+    ) -> Dataset:
+        ready = np.sort(np.concatenate([rows for rows, _ in parts]))
+        part = self.take(ready)
+        # An early part is the start of the whole, which the next part finds in the cache.
+        total = len(self.wanted(decisions)) if early else None
+        learners = [FeatureLearner(name, raw, name) for name, raw in part.features.items()]
+        failed: dict[int, str] = {}
+        for spec in self.encoders(decisions):
+            encoded = self._encode_parts(spec, parts, total)
+            learners += [
+                FeatureLearner(name, raw, name, spec) for name, raw in encoded.features.items()
+            ]
+            failed |= encoded.failed
+        lost = []
+        for name in decisions.ordered(DecisionKind.FEATURES):
+            stamp, added = self._stamp(name), feature_files.read(self._folder, name, part)
+            if not added:
+                self._lost[name] = stamp
+                lost.append(name)
+                warnings.warn(feature_files.lost_note(name), AnyshotWarning, stacklevel=1)
+            learners += [FeatureLearner(name, raw, name) for name, raw in added.items()]
+        skipped = [
+            Skipped(part.samples["id"][row], reason) for row, reason in sorted(failed.items())
+        ]
+        if len(failed) == len(part):
+            raise AnyshotError(f"No sample could be encoded. {skipped[0].id}: {skipped[0].reason}")
+        unreadable = ready[sorted(failed)]
+        if failed:
+            good = np.delete(np.arange(len(part)), list(failed))
+            ready = ready[good]
+            learners = [replace(learner, raw=learner.raw[good]) for learner in learners]
+        return Dataset(
+            self.reading,
+            ready,
+            _named_apart(learners),
+            recipe=_recipe(decisions),
+            cache=self.cache / group,
+            failed=dict(zip(unreadable.tolist(), skipped, strict=True)),
+            early=early,
+            choice=self._choice(decisions),
+            lost=lost,
+        )
 
     def _stamp(self, name: str) -> int | None:
         return feature_files.written_at(self._folder, name)

@@ -1,17 +1,20 @@
 """What a person decided, as of one revision of the project."""
 
+import json
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
+from itertools import count
 from typing import Any, TypeVar
 
 from anyshot.messages import unknown
 from anyshot.methods.contracts import MethodName
-from anyshot.project.storage.store import AUTHORS, Transaction
+from anyshot.project.storage.store import AUTHORS, Changes, Transaction
 from anyshot.sources import class_key
 
 _Found = TypeVar("_Found")
+_UNSTORED = count(-1, -1)
 
 
 class DecisionKind(StrEnum):
@@ -77,6 +80,11 @@ class DecisionKind(StrEnum):
     ADOPTED = "adopted"
     """The start of a fingerprint: true if another project's label was taken.
     Outside the history."""
+    WAITING = "waiting"
+    """The blob that lists some samples which came at once: how many of them, from its start, wait
+    to be encoded. Outside the history."""
+    BROUGHT = "brought"
+    """The start of a fingerprint: true if it is encoded out of turn. Outside the history."""
     ORIGIN = "origin"
     """Facts about the source and how it is read. Outside the history."""
 
@@ -145,6 +153,16 @@ class Decisions:
             if kind != DecisionKind.AUTHOR
         }
         return Decisions(revisions, values)
+
+    def changed(self, changes: Changes) -> "Decisions":
+        """As they would be after these changes. No stored state has the revisions that it gives."""
+        values = {kind: dict(self[kind]) for kind, _ in changes}
+        for (kind, key), value in json.loads(json.dumps([*changes.items()])):
+            values[kind][key] = value
+        for kind, held in values.items():
+            values[kind] = {key: value for key, value in held.items() if value is not None}
+        revisions = dict.fromkeys(values, next(_UNSTORED))
+        return Decisions({**self.revisions, **revisions}, {**self.values, **values})
 
     def __getitem__(self, kind: str) -> Mapping[str, Any]:
         return self.values.get(kind, {})

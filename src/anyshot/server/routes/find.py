@@ -5,7 +5,7 @@ from pydantic import BaseModel
 
 from anyshot.project.workspace import Outcome
 from anyshot.server.fields import Count, Name, Text
-from anyshot.server.workbench import ProjectDep
+from anyshot.server.workbench import ProjectDep, WorkbenchDep
 from anyshot.views.find import FindProgress
 from anyshot.views.samples import Sample
 
@@ -30,7 +30,8 @@ def start_finding(project: ProjectDep, request: SoughtByWords) -> Outcome:
 
 
 @router.post("/queue")
-def find_queue(project: ProjectDep, request: SoughtCount) -> list[Sample]:
+def find_queue(project: ProjectDep, workbench: WorkbenchDep, request: SoughtCount) -> list[Sample]:
+    workbench.bring_in_candidates(request.n, request.name)
     return project.find.queue(request.name, request.n)
 
 

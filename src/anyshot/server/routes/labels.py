@@ -11,7 +11,7 @@ from anyshot.project.samples.dataset import Rows
 from anyshot.project.workspace import Outcome
 from anyshot.server.fields import Count, Name, Row
 from anyshot.server.uploads import UploadDep
-from anyshot.server.workbench import Order, ProjectDep
+from anyshot.server.workbench import Order, ProjectDep, WorkbenchDep
 from anyshot.views.samples import Sample
 
 router = APIRouter()
@@ -50,7 +50,8 @@ class ClassQueueRequest(BaseModel):
 
 
 @router.post("/queue")
-def queue(project: ProjectDep, request: QueueRequest) -> list[Sample]:
+def queue(project: ProjectDep, workbench: WorkbenchDep, request: QueueRequest) -> list[Sample]:
+    workbench.bring_in_candidates(request.n)
     return project.samples.queue(request.n, Rows(request.exclude), Rows(request.keep))
 
 

@@ -37,8 +37,8 @@ async def cancel_job(workbench: WorkbenchDep, job: int) -> None:
 
 @router.post("/encode", status_code=204)
 async def resume_encoding(workbench: WorkbenchDep) -> None:
-    """Go on with an encoding that was cancelled."""
-    workbench.jobs.start("prepare", workbench.prepare)
+    """Go on with an encoding that was cancelled, or encode the samples that wait."""
+    workbench.jobs.start("prepare", workbench.encode)
 
 
 @router.get("/overview")

@@ -135,7 +135,7 @@ def trade_off(project: ProjectDep, per_class: bool = False, new: bool = False) -
 
 @router.get("/counts")
 def counts(project: ProjectDep, by_column: str | None = None) -> Counts:
-    snapshot = project.workspace.snapshot()
+    snapshot = project.workspace.whole()
     found = counting.counts(project.workspace, snapshot, by_column)
     part = pl.lit(None) if by_column is None else pl.first()
     table = found.table.select(part.cast(pl.String).alias("part"), pl.nth(-4, -3, -2, -1))

@@ -56,7 +56,7 @@ class LearnersView:
         Several learners or classes give the samples of any of them. `against` names a learner to
         take the ensemble's place.
         """
-        snapshot = self._workspace.snapshot()
+        snapshot = self._workspace.encoded_part("The comparison of learners")
         rows = Bar(learners, classes, part, confidence_bin, against).rows(
             snapshot, snapshot.supervision.pool
         )
@@ -86,7 +86,7 @@ class LearnersView:
 
     def influence(self, learner: str) -> pl.DataFrame:
         """id, change: the ensemble's confidence with the learner, less that without it."""
-        snapshot = self._workspace.snapshot()
+        snapshot = self._workspace.encoded_part("A learner's influence")
         return pl.DataFrame(
             {"id": snapshot.dataset.ids, "change": influence.measure(snapshot, learner).change}
         )
