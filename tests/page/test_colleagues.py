@@ -4,7 +4,6 @@ import polars as pl
 import pytest
 from playwright.sync_api import expect
 
-from anyshot.project import hand_outs
 from tests.page.label_page import card_rows, in_view, shots
 from tests.page.waiting import PATIENCE_MS, settle, until, watch_traffic
 
@@ -94,7 +93,6 @@ def test_screenfuls_and_audits_are_shared_out(join, blobs):
     rows = [str(question.row) for question in blobs.audits.questions()]
     for page in ann, bo:
         go(page, "Attributes")
-    (blobs.path / hand_outs.FILE).unlink()  # As if the screenfuls had lapsed.
     for page, row in (ann, rows[0]), (bo, rows[3]):
         go(page, "Trust")
         expect(page.get_by_label("Sample to audit")).to_have_attribute("data-row", row)
@@ -108,11 +106,11 @@ def test_a_conflict_is_told_settled_and_restored_past_only_on_request(join, blob
     blobs.assign(["20", "21"], "ant", by="ann")
     blobs.assign("21", "cat", by="cy")
     bo = join("bo", "Trust")
-    bo.get_by_role("button", name="Keep ann’s: ant").wait_for()
+    bo.get_by_role("button", name="Keep ann").wait_for()
     assert violations(bo) == []
     bo.locator('.card[data-row="21"] .content').first.click()
     expect(bo.get_by_role("dialog")).to_contain_text("People disagree")
-    bo.get_by_role("dialog").get_by_role("button", name="Keep ann’s: ant").click()
+    bo.get_by_role("dialog").get_by_role("button", name="Keep ann").click()
     expect(bo.get_by_role("dialog")).to_contain_text("By ann and bo")
     bo.keyboard.press("Escape")
     expect(bo.get_by_text("Nobody disagrees")).to_be_visible()

@@ -1,6 +1,6 @@
 """`project.audits`: the Trust view's audits, with the edits that carry one out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from anyshot.api.labels import by_row
+from anyshot.api.labels import matched
 from anyshot.classifier.classifier import Classifier
 from anyshot.classifier.folder import load
 from anyshot.classifier.promises import MAKE_TEST_SET, Promise
@@ -17,9 +17,11 @@ from anyshot.errors import AnyshotError
 from anyshot.messages import option
 from anyshot.project.edits import audits as edits
 from anyshot.project.edits import given_labels
+from anyshot.project.edits.draft import Draft
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.fitting.testset import Marks
 from anyshot.project.samples.dataset import Samples
+from anyshot.project.storage.authors import acting
 from anyshot.project.workspace import Outcome
 from anyshot.views.trust import testset
 from anyshot.views.trust.audits import HAS_SHOTS, AuditsView, predicted_names
@@ -68,21 +70,29 @@ class Audits(AuditsView):
         )
         return self._workspace.edit(start, snapshot)
 
-    def answer(self, samples: Samples, labels: Sequence[Any]) -> Outcome:
+    def answer(self, samples: Samples, labels: Sequence[Any], *, by: str | None = None) -> Outcome:
         """Give audited samples a class or list each, or "none of these". They teach nothing yet.
 
         This also corrects answers of the test set.
         """
         before = self._workspace.snapshot()
         multilabel = before.decisions.settings.multilabel
-        return self._answer(
-            given_labels.paired(before.dataset, samples, labels, multilabel), before
-        )
+        answers = given_labels.paired(before.dataset, samples, labels, multilabel)
+        with acting(by):
+            return self._workspace.edit(lambda draft: edits.answer(draft, answers), before)
 
-    def answer_table(self, labels: Any) -> Outcome:
+    def answer_table(self, labels: Any, *, by: str | None = None) -> Outcome:
         """Answer from {id: class}, or from a table or file with `id` and `label` columns."""
         before = self._workspace.snapshot()
-        return self._answer(by_row(before, labels, only_new=True), before)
+        found = matched(before, labels, only_new=True)
+
+        def change(draft: Draft) -> str:
+            if by is None:
+                draft.row_authors |= dict(found.select("row", "author").drop_nulls().iter_rows())
+            return edits.answer(draft, dict(found.select("row", "label").iter_rows()))
+
+        with acting(by):
+            return self._workspace.edit(change, before)
 
     def finish(self, *, keep: bool = False) -> Outcome:
         """Score the answers, and only then make shots of them, or `keep` them in the test set.
@@ -151,6 +161,3 @@ class Audits(AuditsView):
         if not isinstance(state, Classifier):
             state = load(Path(state), self._workspace.runtime)
         return testset.classifier_marks(snapshot, state)
-
-    def _answer(self, answers: Mapping[int, str | None], before: Snapshot) -> Outcome:
-        return self._workspace.edit(lambda draft: edits.answer(draft, answers), before)

@@ -22,11 +22,13 @@ from anyshot.project.edits.draft import Draft
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.samples.dataset import Samples
 from anyshot.project.storage.authors import acting, person_key
+from anyshot.project.storage.decisions import DecisionKind
 from anyshot.project.storage.opinions import Opinion, disputed_classes
 from anyshot.project.workspace import Outcome, Workspace
 from anyshot.sources.labels import AUTHOR
 from anyshot.views import suggestions
 from anyshot.views.find import ClassSearch
+from anyshot.views.trust.audits import AuditsView
 from anyshot.views.trust.conflicts import Conflict, conflict_rows, conflict_table, conflicts
 
 
@@ -130,6 +132,26 @@ class HandOuts:
                 batch.write_tasks(self._workspace, snapshot, table, Path(path))
         return table
 
+    def audit(self, n: int, *, by: str | None = None) -> pl.DataFrame:
+        """A share of the audit under way: `n` open questions that nobody else has, as a table."""
+        if n < 1:
+            raise AnyshotError(f"Take 1 question or more, not {n}.")
+        with acting(by), self._workspace.pinned() as snapshot:
+            audits, author = AuditsView(self._workspace), self._workspace.author
+            if not (questions := audits.questions()):
+                raise AnyshotError("No audit is under way.")
+            waiting = np.array([q.row for q in questions if q.answer is None], dtype=np.int64)
+            rows, _ = self._workspace.hand_outs.hold(author, snapshot.dataset, waiting, n, True)
+            table = audits.table().filter(np.isin([q.row for q in questions], rows))
+        return table.with_columns(pl.lit(author.name).alias(AUTHOR))
+
+    def shares_audit(self) -> bool:
+        """Whether a question of the audit under way has been handed out."""
+        snapshot = self._workspace.snapshot()
+        asked = list(snapshot.dataset.by_row(snapshot.decisions, DecisionKind.QUESTION))
+        audits = (each for each in self._workspace.hand_outs.current() if each.audit)
+        return any(np.isin(each.rows_in(snapshot.dataset), asked).any() for each in audits)
+
     def release(self, by: str | None = None) -> None:
         """Let others have the samples of one person's batches."""
         with acting(by):
@@ -139,11 +161,11 @@ class HandOuts:
         """Keep what one holds from lapsing, as a tab does while it is in use."""
         self._workspace.hand_outs.renew(self._workspace.author)
 
-    def hold(self, samples: Samples) -> IntArray:
+    def hold(self, samples: Samples, audit: bool = False) -> IntArray:
         """Hold those of the samples that nobody else does. Gives the rows that others hold."""
         workspace, dataset = self._workspace, self._workspace.snapshot().dataset
-        workspace.hand_outs.hold(workspace.author, dataset, dataset.rows(samples))
-        return workspace.hand_outs.taken(workspace.author, dataset)
+        rows = dataset.rows(samples)
+        return workspace.hand_outs.hold(workspace.author, dataset, rows, len(rows), audit)[1]
 
 
 def suggested(

@@ -95,20 +95,25 @@ def _predicted(snapshot: Snapshot, whole_rows: IntArray) -> pl.Series:
     return as_texts(snapshot.predicted(rows.clip(0))).set(pl.Series(rows == MISSING), None)
 
 
-def by_row(snapshot: Snapshot, table: Any, only_new: bool = False) -> dict[int, str]:
-    """A table's labels by row of the whole source, with a warning for each thing inferred.
+def by_row(snapshot: Snapshot, table: Any) -> dict[int, str]:
+    """Ground truth, by row of the whole source."""
+    return dict(matched(snapshot, table).select("row", "label").iter_rows())
+
+
+def matched(snapshot: Snapshot, table: Any, only_new: bool = False) -> pl.DataFrame:
+    """A table's `label` and `author` by `row`, with a warning for each thing inferred.
 
     It is ground truth, unless `only_new` asks for just what a person has filled in.
     """
     notes: list[str] = []
     rows = _read(table, snapshot.dataset.reading, snapshot.decisions, truth=not only_new)
-    labels = given_labels.by_row(rows, snapshot.dataset.whole, notes, only_new)
+    found = given_labels.matched(rows, snapshot.dataset.whole, notes, only_new)
     known = snapshot.decisions
     multilabel = known.settings.multilabel
-    names = (name for label in {*labels.values()} for name in classes_in(label, multilabel))
+    names = (name for label in {*found["label"]} for name in classes_in(label, multilabel))
     unknown = (name for name in sorted({*names}) if known.find_class(name) is None)
     _warn([*notes, *typo_notes(unknown, known.class_names)])
-    return labels
+    return found
 
 
 def keep_answers(workspace: Workspace, output: Path) -> None:

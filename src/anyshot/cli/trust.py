@@ -54,6 +54,7 @@ def duplicates(
         "audit photos.anyshot -n 100 -o audit.csv",
         "audit photos.anyshot --answers audit.csv",
         "audit photos.anyshot --keep -o test-set.csv",
+        "audit photos.anyshot --take 50 --by ann -o ann.csv",
     )
 )
 def audit(
@@ -75,25 +76,44 @@ def audit(
         bool, typer.Option("--release", help="End the test set, and make shots of its answers.")
     ] = False,
     discard: Annotated[bool, typer.Option("--discard", help="Drop the audit under way.")] = False,
+    take: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="List N open questions that nobody else is given."),
+    ] = None,
+    finish: Annotated[
+        bool, typer.Option("--finish", help="Score a shared audit before every answer is in.")
+    ] = False,
+    by: arg.By = None,
     output: arg.Output = None,
     json: arg.Json = False,
 ) -> None:
     """Measure accuracy on a random sample. Alone, shows the open questions or the last result."""
     check_output(output, answers)
-    with opened(project, output) as found:
+    with opened(project, output, by=by) as found:
         if discard:
             say(str(found.audits.discard()))
         if release:
             say(str(found.audits.release()))
         under_way = found.audits.questions()
         if answers:
-            answered = found.audits.answer_table(answers)
-            say(str(found.audits.finish(keep=keep) if under_way else answered))
+            say(str(found.audits.answer_table(answers, by=by)))
+            waiting = sum(question.answer is None for question in found.audits.questions())
+            if waiting and not (finish or take) and found.hand_outs.shares_audit():
+                say(f"The audit is shared, and waits for {waiting:,} more. --finish scores it now.")
+                return
+        finish = finish or bool(answers and under_way and not (take and waiting))
+        if finish:
+            say(str(found.audits.finish(keep=keep)))
         # An audit that was begun for the test set is only shown again.
-        if n or (keep and not answers and not (under_way and under_way[0].keep)):
+        if n or (keep and not (answers or finish) and not (under_way and under_way[0].keep)):
             found.audits.start(n or TEST_SET, keep=keep)
         questions, results = found.audits.table(), found.audits.results()
-        if not (answers and under_way) and (on_test_set := found.audits.test_score()):
+        if take and (len(questions) or not finish):
+            questions = found.hand_outs.audit(take)
+            if questions.is_empty():
+                say("Every question is answered, or is out with someone else.")
+                return
+        if not finish and (on_test_set := found.audits.test_score()):
             results.append(on_test_set)
     if len(questions):
         say('Fill in every label, or "none of these", and give the table to --answers.')

@@ -5,10 +5,9 @@ A hand-out is no decision. It is kept in a small file of its own, outside the hi
 
 import json
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +24,9 @@ TAB_SECONDS = 120
 """A tab that is in use renews its hand-out more often than this, even in the background."""
 BATCH_SECONDS = 7 * 24 * 3600
 
+Choose = Callable[[IntArray], IntArray]
+"""From the rows that are taken to the rows to hand out."""
+
 _NO_ROWS = np.empty(0, dtype=np.int64)
 
 
@@ -37,6 +39,8 @@ class HandOut:
     rows: list[int]
     """In the whole source, as it was then."""
     fingerprints: list[str]
+    audit: bool
+    """Whether these are an audit's questions."""
 
     def is_for(self, name: str) -> bool:
         return person_key(self.name) == person_key(name)
@@ -68,16 +72,8 @@ class HandOuts:
         except (OSError, ValueError, TypeError):
             return []
 
-    def taken(self, author: Author, dataset: Dataset) -> IntArray:
-        """The rows that are out with other people and other tabs."""
-        return _rows([each for each in self.current() if not each.is_held_by(author)], dataset)
-
     def deal(
-        self,
-        author: Author,
-        dataset: Dataset,
-        choose: Callable[[IntArray], IntArray],
-        keep: IntArray = _NO_ROWS,
+        self, author: Author, dataset: Dataset, choose: Choose, keep: IntArray = _NO_ROWS
     ) -> IntArray:
         """Hand out the rows that `choose` picks when it is told which are taken.
 
@@ -86,16 +82,27 @@ class HandOuts:
         """
         if author.anonymous:
             return choose(_NO_ROWS)
-        rows = self._deal(author, dataset, choose, keep, lambda each: each.is_held_by(author))
-        if len(rows) or not len(self.taken(author, dataset)):
-            return rows
-        # When nothing else is left, a person may have what they hold in another tab or batch.
-        return self._deal(author, dataset, choose, keep, lambda each: each.is_for(author.name))
+        rows, taken = self._deal(author, dataset, choose, lambda h: not h.is_held_by(author), keep)
+        if len(taken) and not len(rows):
+            # When nothing else is left, a person may have what they hold in another tab or batch.
+            rows, _ = self._deal(author, dataset, choose, lambda h: not h.is_for(author.name), keep)
+        return rows
 
-    def hold(self, author: Author, dataset: Dataset, rows: IntArray) -> None:
-        """Hand out those of the rows that are not taken."""
-        free = partial(np.setdiff1d, rows)
-        self._deal(author, dataset, free, _NO_ROWS, lambda each: each.is_held_by(author))
+    def hold(
+        self, author: Author, dataset: Dataset, rows: IntArray, n: int, audit: bool
+    ) -> tuple[IntArray, IntArray]:
+        """Hand out the first `n` of the rows that are free. Gives them, and all that are taken.
+
+        An audit needs every answer, so a question is free even if its sample is out for a label.
+        """
+
+        def counts(hand_out: HandOut) -> bool:
+            return not hand_out.is_held_by(author) and (hand_out.audit or not audit)
+
+        def choose(taken: IntArray) -> IntArray:
+            return rows[~np.isin(rows, taken)][:n]
+
+        return self._deal(author, dataset, choose, counts, audit=audit)
 
     def renew(self, author: Author) -> None:
         """A tab is still in use."""
@@ -114,26 +121,26 @@ class HandOuts:
         self,
         author: Author,
         dataset: Dataset,
-        choose: Callable[[IntArray], IntArray],
-        keep: IntArray,
-        is_own: Callable[[HandOut], bool],
-    ) -> IntArray:
-        def taken(hand_outs: list[HandOut]) -> IntArray:
-            return _rows([each for each in hand_outs if not is_own(each)], dataset)
-
+        choose: Choose,
+        counts: Callable[[HandOut], bool],
+        keep: IntArray = _NO_ROWS,
+        audit: bool = False,
+    ) -> tuple[IntArray, IntArray]:
+        """The rows that are dealt, and those that are taken by the hand-outs that count."""
         # Choosing can take long, so it is done without the lock, and again if someone was quicker.
         while True:
-            rows = choose(taken(self.current()))
-            # A page goes on working on a full disk, to show what there is.
-            with suppress(*[OSError] * bool(author.tab)), self._changing() as hand_outs:
-                if np.isin(rows, now := taken(hand_outs)).any():
-                    continue
-                whole = dataset.ready[np.union1d(rows, np.setdiff1d(keep, now)).astype(np.int64)]
-                held = dataset.whole.samples["fingerprint"].gather(whole).to_list()
-                new = HandOut(author.name, author.tab, _until(author), whole.tolist(), held)
-                hand_outs[:] = [each for each in hand_outs if not _gives_way(each, new, author)]
-                hand_outs += [new] * bool(held)
-            return rows
+            rows = choose(taken := _rows(filter(counts, self.current()), dataset))
+            try:
+                with self._changing() as hand_outs:
+                    if np.isin(rows, taken := _rows(filter(counts, hand_outs), dataset)).any():
+                        continue
+                    held = np.union1d(rows, np.setdiff1d(keep, taken)).astype(np.int64)
+                    _add(hand_outs, author, dataset, held, audit)
+            except OSError:
+                # A page still shows its samples when the disk is full.
+                if author.tab is None:
+                    raise
+            return rows, taken
 
     @contextmanager
     def _changing(self) -> Iterator[list[HandOut]]:
@@ -147,14 +154,26 @@ class HandOuts:
                     stream.write(json.dumps(list(map(vars, hand_outs))).encode())
 
 
-def _gives_way(earlier: HandOut, new: HandOut, author: Author) -> bool:
-    repeated = {*earlier.fingerprints} <= {*new.fingerprints}
-    return earlier.is_held_by(author) and (author.tab is not None or repeated)
+def _add(
+    hand_outs: list[HandOut], author: Author, dataset: Dataset, rows: IntArray, audit: bool
+) -> None:
+    """The new hand-out takes the place of the tab's last, or of the batches that it repeats."""
+    whole = dataset.ready[rows]
+    held = dataset.whole.samples["fingerprint"].gather(whole).to_list()
+    hand_outs[:] = [
+        each
+        for each in hand_outs
+        if not (each.is_held_by(author) and (author.tab or {*each.fingerprints} <= {*held}))
+    ]
+    if held:
+        hand_outs.append(
+            HandOut(author.name, author.tab, _until(author), whole.tolist(), held, audit)
+        )
 
 
 def _until(author: Author) -> float:
     return time.time() + (TAB_SECONDS if author.tab else BATCH_SECONDS)
 
 
-def _rows(hand_outs: list[HandOut], dataset: Dataset) -> IntArray:
+def _rows(hand_outs: Iterable[HandOut], dataset: Dataset) -> IntArray:
     return np.unique(np.concatenate([_NO_ROWS, *(each.rows_in(dataset) for each in hand_outs)]))

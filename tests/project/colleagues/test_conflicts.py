@@ -128,7 +128,7 @@ def test_with_several_labels_people_conflict_class_by_class(several):
     several.conflicts.settle(side="ann", by="ann")
     assert (labels_of(several)["3"][0], conflicts_of(several)) == (["fox", "owl"], {})
     several.assign("3", ["owl", "eel"], by="bo")
-    assert conflicts_of(several) == {"3": "cy: not eel; ann: fox; bo: eel, not fox"}
+    assert conflicts_of(several) == {"3": "ann: fox; cy: not eel; bo: eel, not fox"}
 
 
 def test_a_class_added_later_is_not_disputed(several):

@@ -6,11 +6,15 @@ from zipfile import ZipFile
 import numpy as np
 import polars as pl
 import pytest
+from fastapi.testclient import TestClient
 from typer.testing import CliRunner
 
 import anyshot
 from anyshot.cli import app
 from anyshot.project import hand_outs
+from anyshot.server.app import create_app
+from anyshot.server.guard import Access
+from anyshot.server.workbench import Workbench
 from anyshot.sources.tables.table import read_table
 from tests.project.colleagues.conftest import labels_of
 
@@ -84,6 +88,53 @@ def test_a_batch_is_its_owners_unless_the_importer_names_someone(project, tmp_pa
     assert "Settled" in run("conflicts", project.path, "--side", "bo", "--by", "cy").stderr
     assert "Undid: Settled" in run("undo", project.path, "--by", "cy").stderr
     assert ",cy,Settled the conflict" in run("history", project.path).stdout
+
+
+def test_a_shared_audit_is_scored_once_every_share_is_back(project, tmp_path):
+    project.suggest(100, by="cy")
+    files = {name: tmp_path / f"{name}.csv" for name in ("ann", "bo")}
+    run("audit", project.path, "-n", 6, "--take", 4, "--by", "ann", "-o", files["ann"])
+    run("audit", project.path, "--take", 4, "--by", "bo", "-o", files["bo"])
+    assert "with someone else" in run("audit", project.path, "--take", 4, "--by", "cy").stderr
+    expected, told = {}, []
+    for name, file in files.items():
+        share = pl.read_csv(file, infer_schema=False).with_columns(label=pl.lit("fox"))
+        share.write_csv(file)
+        expected |= {sample: ["fox", name] for sample in share["id"]}
+        told.append(run("audit", project.path, "--answers", file).stderr)
+    assert ("waits for 2 more" in told[0], "Scored an audit of 6" in told[1]) == (True, True)
+    assert {sample: labels_of(project)[sample] for sample in expected} == expected
+
+
+def test_a_shared_audit_can_be_scored_early(project):
+    project.audits.start(6)
+    share = project.hand_outs.audit(2, by="ann")
+    project.audits.answer(share["id"], ["fox", "owl"], by="ann")
+    assert "Scored an audit of 2" in run("audit", project.path, "--finish").stderr
+
+
+def test_a_tab_holds_its_last_samples_until_it_falls_silent(project, monkeypatch):
+    app = create_app(Workbench(project), Access("token"))
+    api = TestClient(app, "http://localhost/api/", headers={"Authorization": "Bearer token"})
+
+    def queue(tab, n, name="ann", keep=()):
+        headers = {"X-Anyshot-Tab": tab, "X-Anyshot-By": name}
+        return {
+            s["row"] for s in api.post("queue", json={"n": n, "keep": keep}, headers=headers).json()
+        }
+
+    first = queue("a", 20)
+    assert len(first | queue("b", 100)) == len(project.hand_outs.table()) == 57
+    assert (queue("c", 5, "bo"), len(queue("d", 5))) == (set(), 5)
+    api.delete("hand-outs/tab", headers={"X-Anyshot-Tab": "d"})
+    kept = queue("a", 1, keep=[max(first)]) | {max(first)}
+    assert queue("c", 100, "bo") == first - kept
+
+    start = time.time()
+    monkeypatch.setattr(time, "time", lambda: start + hand_outs.TAB_SECONDS / 2)
+    api.post("hand-outs/tab", headers={"X-Anyshot-Tab": "a"})
+    monkeypatch.setattr(time, "time", lambda: start + hand_outs.TAB_SECONDS + 1)
+    assert {*map(int, project.hand_outs.table()["id"])} == kept
 
 
 @pytest.fixture

@@ -72,7 +72,7 @@ export interface paths {
         put?: never;
         /**
          * Resume Encoding
-         * @description Go on with an encoding that was cancelled.
+         * @description Go on with an encoding that was cancelled, or encode the samples that wait.
          */
         post: operations["resume_encoding"];
         delete?: never;
@@ -2109,6 +2109,11 @@ export interface components {
         Body_hold: {
             /** Rows */
             rows: number[];
+            /**
+             * Audit
+             * @default false
+             */
+            audit?: boolean;
         };
         /** Body_learner_tally */
         Body_learner_tally: {
@@ -2867,6 +2872,8 @@ export interface components {
             samples: number;
             /** Encoded */
             encoded: number;
+            /** Early */
+            early: boolean;
             /** Shots */
             shots: number;
             /** Junk */

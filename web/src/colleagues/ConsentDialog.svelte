@@ -7,7 +7,7 @@
   const { verb, text, answer } = consent.asking!;
 </script>
 
-<Dialog title="This edit was not made here" onclose={() => answer(false)}>
+<Dialog title="An edit from elsewhere" onclose={() => answer(false)}>
   <p>{text}</p>
   {#snippet footer()}
     <Button data-autofocus onclick={() => answer(false)}>Leave it</Button>

@@ -43,10 +43,11 @@ export class Hold {
   known = $state(false);
 
   /** Call this while a component is being set up. */
-  constructor(rows: () => number[]) {
+  constructor(rows: () => number[], { audit = false } = {}) {
     const wanted = $derived(JSON.stringify(rows()));
     const others = query(
-      () => api.PUT("/api/hand-outs/tab", { body: { rows: JSON.parse(wanted) }, ...AT_ONCE }),
+      () =>
+        api.PUT("/api/hand-outs/tab", { body: { rows: JSON.parse(wanted), audit }, ...AT_ONCE }),
       { eager: true },
     );
 

@@ -28,7 +28,7 @@
 
   const answered = $derived(questions.filter(({ answer }) => answer !== null).length);
   const open = $derived(questions.filter(({ row, answer }) => answer === null && !sent.get(row)));
-  const hold: Hold = new Hold(() => own.slice(0, HELD).map(({ row }) => row));
+  const hold: Hold = new Hold(() => own.slice(0, HELD).map(({ row }) => row), { audit: true });
   const own = $derived(open.filter(({ row }) => !hold.taken.has(row)));
   const current = $derived(hold.known ? own.at(0) : undefined);
   const { multilabel } = $derived(project.overview);

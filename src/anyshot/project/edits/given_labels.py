@@ -61,13 +61,17 @@ def paired(
 def by_row(
     rows: LabelRows, source: Source, notes: list[str], only_new: bool = False
 ) -> dict[int, str]:
+    return dict(matched(rows, source, notes, only_new).select("row", "label").iter_rows())
+
+
+def matched(rows: LabelRows, source: Source, notes: list[str], only_new: bool) -> pl.DataFrame:
     """What people say in a table, whatever the project holds: ground truth, or audit answers."""
     cells = [Cell.NEW.value] if only_new else [Cell.NEW.value, Cell.UNCHANGED.value]
     rows = replace(rows, frame=rows.frame.filter(pl.col("cell").is_in(cells)))
     matches = match(rows, source)
     refuse_unknown(rows, matches.unknown, source)
     notes += [*rows.notes, *matches.notes]
-    return dict(one_label_each(rows, matches.found, source).select("row", "label").iter_rows())
+    return one_label_each(rows, matches.found, source)
 
 
 def news(draft: Draft, rows: LabelRows, notes: list[str]) -> dict[int, str | None]:

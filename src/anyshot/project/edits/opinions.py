@@ -73,7 +73,8 @@ def so_far(draft: Draft, anchor: str) -> Opinions:
     else:
         # A part of the label may have been taken back since.
         behind = _within(read_opinions(stored, draft.name_now), label)
-    return behind | in_conflict(draft, anchor)
+    disputing = in_conflict(draft, anchor)
+    return {name: said for name, said in behind.items() if name not in disputing} | disputing
 
 
 def record(draft: Draft, row: int, anchor: str, said: Opinion) -> None:

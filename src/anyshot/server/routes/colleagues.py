@@ -52,9 +52,11 @@ def settle(project: ProjectDep, request: Settlement, order: Order = None) -> Out
 
 
 @router.put("/hand-outs/tab")
-def hold(project: ProjectDep, rows: Annotated[list[Row], Body(embed=True)]) -> list[int]:
+def hold(
+    project: ProjectDep, rows: Annotated[list[Row], Body()], audit: Annotated[bool, Body()] = False
+) -> list[int]:
     """Hold these rows for the tab, unless others do. Gives all the rows that others hold."""
-    return project.hand_outs.hold(Rows(rows)).tolist()
+    return project.hand_outs.hold(Rows(rows), audit).tolist()
 
 
 @router.post("/hand-outs/tab", status_code=204)
