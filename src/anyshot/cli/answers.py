@@ -297,7 +297,8 @@ def evaluate(
                 f"{project} is a classifier, with no samples of its own. Name a labelled SOURCE."
                 " `anyshot info` shows the accuracy that its project measured."
             )
-        choices = vars(table) | {"among": among, "label_column": label_column, "full": full}
+        choices: dict[str, Any] = {"among": among, "label_column": label_column, "full": full}
+        choices |= vars(table)
         with running(device) as runtime:
             result = classifiers.evaluate(load(project, runtime), source, truth, **choices)
     elif source or label_column or table != TableChoices():

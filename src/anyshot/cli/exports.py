@@ -49,8 +49,9 @@ def export(
     """Write a classifier, or the samples for another tool."""
     with opened(project) as found:
         check_output(output, project=found)
-        choices = {"min_probability": min_probability, "full": full} | promised.keywords()
-        found.export(output, format, **choices)
+        found.export(
+            output, format, min_probability=min_probability, full=full, **promised.keywords()
+        )
         promised.tell(found, new=format in ("classifier", "onnx"), full=full)
     say(f"Wrote {_HOW_TO_USE[format].format(folder=output)}.")
 

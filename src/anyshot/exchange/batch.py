@@ -91,7 +91,7 @@ def _insert(sheet: Any, place: int, image: bytes) -> None:
     from PIL import Image
 
     scale = _THUMBNAIL / max(Image.open(BytesIO(image)).size)
-    options = {"x_scale": scale, "y_scale": scale, "x_offset": 2, "y_offset": 2}
+    options: dict[str, Any] = {"x_scale": scale, "y_scale": scale, "x_offset": 2, "y_offset": 2}
     # An image at position 1 moves with its row when the sheet is sorted or filtered.
     options |= {"image_data": BytesIO(image), "object_position": 1}
     sheet.insert_image(place, 1, "sample.jpg", options)

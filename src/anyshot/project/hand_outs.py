@@ -50,7 +50,8 @@ class HandOut:
 
     def rows_in(self, dataset: Dataset) -> IntArray:
         """Its samples, which are found by their content if the source has changed."""
-        fingerprints, rows = dataset.whole.samples["fingerprint"], np.array(self.rows, np.int64)
+        fingerprints = dataset.whole.samples["fingerprint"]
+        rows: IntArray = np.array(self.rows, np.int64)
         unmoved = (rows < len(fingerprints)).all()
         if not (unmoved and fingerprints.gather(rows).to_list() == self.fingerprints):
             rows = fingerprints.is_in(pl.Series(self.fingerprints).implode()).arg_true().to_numpy()
@@ -71,6 +72,11 @@ class HandOuts:
             return [each for each in stored if each.until > time.time()]
         except (OSError, ValueError, TypeError):
             return []
+
+    def taken(self, author: Author, dataset: Dataset) -> IntArray:
+        """The rows that are out with others."""
+        others = (each for each in self.current() if not each.is_held_by(author))
+        return _NO_ROWS if author.anonymous else _rows(others, dataset)
 
     def deal(
         self, author: Author, dataset: Dataset, choose: Choose, keep: IntArray = _NO_ROWS

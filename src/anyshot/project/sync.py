@@ -140,7 +140,7 @@ def _stop_if_most_are_lost(
     if lost.sum() < _FEWEST_TO_STOP or 2 * lost.sum() <= decided.sum():
         return
     origin, anchors = Origin.of(decisions), _own_anchors(decisions).values()
-    ids = [anchor[0] for anchor, is_lost in zip(anchors, lost, strict=True) if is_lost]
+    ids = [str(anchor[0]) for anchor, is_lost in zip(anchors, lost, strict=True) if is_lost]
     place = origin.find(folder)
     wrong_file = "If it is the wrong file, put the right one back"
     if place != Path(origin.path) and Path(origin.path).exists():

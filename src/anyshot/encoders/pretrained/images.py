@@ -12,7 +12,7 @@ from PIL import Image
 
 from anyshot.encoders.pretrained.batching import Tensors, inner_blocks, lanes
 from anyshot.encoders.pretrained.pieces import SMALL_IMAGE, Piece, Resizing, image_pieces
-from anyshot.encoders.pretrained.stopping import Blocks, stopping_early
+from anyshot.encoders.pretrained.stopping import Blocks, Forward, stopping_early
 from anyshot.encoders.spec import EncoderSpec, depth_of
 from anyshot.numerics.arrays import Arrays
 
@@ -47,7 +47,7 @@ class ImageTower:
         on_cpu = device.type == "cpu"
         self.batch = (12 if on_cpu else 8) * lanes(device)
         self.budget = (8 if on_cpu else 24) * lanes(device) * 224**2
-        self.first_blocks = None
+        self.first_blocks: Forward | None = None
         if spec.depth is not None and hasattr(model, "timm_model"):
             self.first_blocks = self._timm_blocks
         elif spec.depth is not None:

@@ -80,16 +80,16 @@ class SetEvidence(Evidence):
 
         `pool` has the sample, class and probability of each label that its samples are given.
         """
-        samples, *rows = _cells(probabilities, chosen, true)
+        cells = _cells(probabilities, chosen, true)
         steps, shares = threshold_steps(*pool[1:], chosen.shape[1], n_pool)
         return cls(
-            *rows,
+            *cells[1:],
             np.unique(groups, return_inverse=True)[1],
             steps,
             shares,
             unanswered,
             states,
-            samples=samples,
+            samples=cells[0],
             most=_most_labels(pool[0], pool[2], steps[-1]),
         )
 
@@ -113,7 +113,8 @@ class SetEvidence(Evidence):
         kept = self.probability[tested] >= self.steps[-1, :, None]
         right = kept & (self.predicted == self.answers)[tested]
         labels, rights = (
-            np.array([np.bincount(turns, row, n) for row in flags]) for flags in (kept, right)
+            np.array([np.bincount(turns, row, n) for row in flags], dtype=float)
+            for flags in (kept, right)
         )
         size = typical_size(self.groups)
         own = {

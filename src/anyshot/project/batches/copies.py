@@ -15,7 +15,6 @@ from anyshot.cache.atomic import atomic_write
 from anyshot.cache.disk import Entry
 from anyshot.errors import AnyshotError
 from anyshot.messages import quoted
-from anyshot.numerics.arrays import Arrays
 from anyshot.progress import Progress
 from anyshot.project.storage.store import as_blob
 from anyshot.sources.batches.joining import BATCH, batches_of
@@ -96,7 +95,7 @@ def _write(entry: Entry, source: Source, files: pl.Series | None, root: str) -> 
     table = source.samples.with_columns(batches_of(source).rename({"id": "own_id"}))
     if files is not None:
         table = table.with_columns(file=files)
-    arrays: Arrays = {
+    arrays: dict[str, np.ndarray] = {
         "samples": np.frombuffer(as_blob(table), np.uint8),
         "columns": np.frombuffer(as_blob(source.columns), np.uint8),
         **{_FEATURES + name: array for name, array in source.features.items()},

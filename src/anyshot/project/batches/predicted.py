@@ -79,7 +79,8 @@ def corrected(rows: LabelRows, ours: Source, project: Path, given: Source | None
 
 def _found(wanted: pl.DataFrame, places: Iterable[Source]) -> list[Source]:
     """For each wanted row, the first sample with its content and id, or else with its content."""
-    parts, hits = [], []
+    parts: list[Source] = []
+    hits = []
     for place in places:
         content = pl.col("fingerprint").str.head(CONTENT_LENGTH)
         own = place.samples.select(own="id", content=content).with_row_index("row")

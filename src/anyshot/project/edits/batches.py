@@ -12,6 +12,7 @@ from anyshot.project.edits.given_labels import LabelChanges
 from anyshot.project.edits.opinions import means_junk
 from anyshot.project.samples.dataset import RECOUNTED
 from anyshot.project.storage.decisions import DecisionKind
+from anyshot.sources.batches.joining import batches_of
 from anyshot.sources.names import typo_notes
 from anyshot.sources.samples import Source
 
@@ -26,7 +27,9 @@ def enter(draft: Draft, arrival: Arrival, notes: list[str]) -> str:
     draft.move_to(arrival.after)
     source, start = arrival.after.source, len(arrival.before.source)
     if addition.prefixed:
-        row = start + int(source.batches[start:]["batch"].is_in(addition.prefixed).arg_max() or 0)
+        row = start + int(
+            batches_of(source)[start:]["batch"].is_in(addition.prefixed).arg_max() or 0
+        )
         notes.append(
             "The new ids begin with their batch's name, so that they differ from all others: "
             f"{quoted(source.samples['id'][row])}."

@@ -1,7 +1,6 @@
 """Choosing which waiting samples to encode, by the features of the cascade's cheap first stage."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
@@ -28,7 +27,7 @@ class Screen:
     readable: BoolArray
 
     @classmethod
-    def of(cls, loader: Loader, snapshot: Snapshot, most: int | None = None) -> Self | None:
+    def of(cls, loader: Loader, snapshot: Snapshot, most: int | None = None) -> "Screen | None":
         """With all waiting samples, or a random `most`. None if there is no first stage."""
         if (spec := waiting.first_stage(loader.encoders(snapshot.decisions))) is None:
             return None
@@ -36,7 +35,7 @@ class Screen:
         rows = np.union1d(at_most(every, most or len(every), seed), snapshot.dataset.ready)
         key = digest(loader.reading.contents, rows, spec.key, seed)
 
-        def make() -> Self:
+        def make() -> "Screen":
             # All the samples and a part of them are kept apart, so that neither evicts the other.
             name = "screened-all" if len(rows) == len(every) else "screened-part"
             encoded = loader.encode(spec, loader.take(rows), loader.cache / "features" / name)

@@ -30,7 +30,7 @@ from anyshot.project.samples.loading import Loader
 from anyshot.project.samples.waiting import CHECKED, decided_rows
 from anyshot.project.storage.anchors import MISSING
 from anyshot.project.storage.decisions import LABEL_KINDS
-from anyshot.sources.samples import Source
+from anyshot.sources.samples import Skipped, Source
 from anyshot.sources.skipped import skipped_notes
 
 ROWS_AT_ONCE = 4_096
@@ -129,7 +129,7 @@ class WholeEnsemble(FittedEnsemble):
                 None if usual else [*compress(names, candidates)]
             )
             shards = labeller.run(self._sources(new), runtime.cluster, runtime.progress)
-            skipped = []
+            skipped: list[Skipped] = []
             with closing(shards):
                 for shard in shards:
                     done = new[shard.end - len(shard.distributions) : shard.end]

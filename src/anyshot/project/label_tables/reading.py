@@ -82,13 +82,13 @@ def read_labels(
     is `predicted` helps to notice that they are.
     """
     if batch is not None:
-        part, ids = only_batch(source, batch)
+        part, project_ids = only_batch(source, batch)
         rows = read_labels(data, part, options, classes, truth)
         own = rows.ids.find(rows.frame["id"]).fill_null(rows.frame["id"])
         # An id that the batch lacks must not pass for another sample's.
         lacking = pl.concat_str(pl.lit(f"{batch}/"), own)
         frame = rows.frame.with_columns(
-            id=pl.coalesce(own.replace_strict(ids, default=None), lacking)
+            id=pl.coalesce(own.replace_strict(project_ids, default=None), lacking)
         )
         return replace(rows, frame=frame, ids=IdIndex(source.samples["id"]))
     unread = pl.Series([sample.id for sample in source.skipped], dtype=pl.String)

@@ -167,7 +167,7 @@ class Loader:
             name: np.zeros((len(ready), raw.shape[1]), raw.dtype)
             for name, raw in each[0].features.items()
         }
-        failed = {}
+        failed: dict[int, str] = {}
         for (rows, _), encoded in zip(parts, each, strict=True):
             places = np.searchsorted(ready, rows)
             failed |= {int(places[row]): reason for row, reason in encoded.failed.items()}

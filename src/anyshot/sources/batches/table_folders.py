@@ -65,10 +65,10 @@ class TableFolder:
         if not self._heads:
             raise next(iter(failures.values()), AnyshotError(f"{tree.path} has no table."))
         self._model, self._columns = self._usual_columns()
-        for file, error in failures.items():
+        for file, failure in failures.items():
             # A day that cannot be read must not pass for a stray file.
             if splitext(file)[1] == splitext(self._model)[1] and tree.store.read(file, 9).strip():
-                raise error
+                raise failure
         self._strays = dict.fromkeys(failures, "it cannot be read as a table")
         self._strays |= {file: why for file in self._heads if (why := self._why_stray(file))}
         self._known = _in_order(options.tables or (), [f for f in files if f not in self._strays])
@@ -94,7 +94,8 @@ class TableFolder:
 
     def in_parts(self) -> Iterator[tuple[Source, int]]:
         """With the count of all rows. Ids and columns span the files, so each is read twice."""
-        columns, hashes, numbered, notes = None, [], set(), []
+        columns, hashes, numbered = None, [], set()
+        notes: list[str] = []
         for part in self._parts():
             columns = columns or SharedColumns(part)
             columns.meet(part)

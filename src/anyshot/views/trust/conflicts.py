@@ -68,7 +68,7 @@ def conflict_table(snapshot: Snapshot) -> pl.DataFrame:
     """With an empty `label` column: once it is filled in, `label` settles its rows."""
     found = conflicts(snapshot, conflict_rows(snapshot))
     rows = np.array([each.row for each in found], dtype=np.int64)
-    columns = {
+    columns: dict[str, list[str | None]] = {
         "label": [None] * len(found),
         OPINIONS: ["; ".join(map(str, each.sides)) for each in found],
         "in_use": [", ".join(side.by for side in each.sides if side.in_use) for each in found],

@@ -131,7 +131,7 @@ class Pipeline:
             residuals = plain.residuals(shots, training.labels)
             plain = replace(plain, coefficients=process.coefficients(residuals))
             held_out = LeftOut(process, training.groups, tested)(residuals, plain.coefficients)
-            scores = plain.means(shots)[tested] + held_out
+            scores: FloatArray = plain.means(shots)[tested] + held_out
             # 5. Self-train on the pool.
             trained = self._self_train(plain, process, inputs, shots, learners)
         else:
