@@ -1,11 +1,15 @@
 import json
+import os
+import time
+from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import polars as pl
 import pytest
 
-from anyshot.cache import keys
-from anyshot.cache.disk import DiskCache
+from anyshot.cache import checksums, keys
+from anyshot.cache.disk import DiskCache, remove_entries
 from anyshot.cache.keys import digest
 from anyshot.encoders.stored import StoredFeatures
 
@@ -56,3 +60,39 @@ def test_features_stored_without_a_checksum_are_kept_and_get_one(tmp_path):
     del layers
     np.save(file, np.ones((2, 2)))
     assert stored.read() is None
+
+
+def test_a_large_file_is_read_in_full_once_a_day_and_after_any_change(tmp_path, monkeypatch):
+    monkeypatch.setattr(checksums, "LARGE_BYTES", 0)
+    monkeypatch.setattr(checksums, "PROBE_BYTES", 1)
+    monkeypatch.setattr(checksums, "checksum", read := Mock(wraps=keys.checksum))
+    cache, now = DiskCache(tmp_path), time.time()
+
+    def is_intact(seconds_later):
+        read.reset_mock()
+        monkeypatch.setattr(checksums, "time", Mock(time=lambda: now + seconds_later))
+        return cache.get("key") is not None
+
+    cache.put("key", {"values": np.arange(1000)})
+    (file,) = tmp_path.glob("*.npy")
+    assert (is_intact(10), read.call_count) == (True, 1)
+    assert (is_intact(20), read.call_count) == (True, 0)
+    assert (is_intact(100_000), read.call_count) == (True, 1)
+    note = file.with_suffix(".sum")
+    note.write_bytes(note.read_bytes()[:-3] + b'x"]')
+    assert (is_intact(100_010), read.call_count) == (True, 1)
+
+    intact = file.read_bytes()
+    file.write_bytes(intact[:-1] + b"!")
+    os.utime(file, (now + 5, now + 5))
+    assert not is_intact(100_020)
+    file.write_bytes(intact)
+    assert is_intact(100_030)
+    # The disk's own damage leaves the file's status as it was.
+    status = file.stat()
+    file.write_bytes(intact[:128] + bytes([255]) * (len(intact) - 128))
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "stat", lambda _: status)
+        assert not is_intact(100_040)
+    remove_entries(tmp_path)
+    assert not any(tmp_path.iterdir())

@@ -12,10 +12,11 @@ import numpy as np
 from numpy.lib import format as npy
 
 from anyshot.cache.atomic import PARTIAL, atomic_write
-from anyshot.cache.keys import DIGEST, checksum, digest, versioned
+from anyshot.cache.checksums import remembered_checksum
+from anyshot.cache.keys import DIGEST, digest, versioned
 from anyshot.numerics.arrays import Arrays
 
-_OWN_FILE = re.compile(rf"{DIGEST}(-\d+\.npy|\.json)|{PARTIAL}")
+_OWN_FILE = re.compile(rf"{DIGEST}(-\d+\.(npy|sum)|\.json)|{PARTIAL}")
 
 
 class Entry:
@@ -62,7 +63,7 @@ class Entry:
         return self._mapped(names)
 
     def _index(self, names: Sequence[str], details: Any) -> dict[str, Any]:
-        sums = [checksum(self._file(number)) for number in range(len(names))]
+        sums = [remembered_checksum(self._file(number)) for number in range(len(names))]
         return {"arrays": names, "details": details, "checksum": digest(names, details, sums)}
 
     def _mapped(self, names: Sequence[str]) -> Arrays:

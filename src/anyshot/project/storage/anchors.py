@@ -47,6 +47,7 @@ class Reading:
         if self.batches:
             self.contents = digest(self.own_contents, self.batches, len(self.source))
         self._recent = MemoryCache(2)
+        self._last: tuple[Mapping[str, Any], dict[str, int]] = {}, {}
 
     def is_current(self, decisions: Decisions) -> bool:
         """Whether these are the samples that the decisions are about."""
@@ -58,12 +59,31 @@ class Reading:
         anchors = decisions[DecisionKind.ANCHOR]
 
         def find() -> dict[str, int]:
+            rows = self._extended(anchors)
+            self._last = anchors, (rows := find_all() if rows is None else rows)
+            return rows
+
+        def find_all() -> dict[str, int]:
             own = {key: anchor for key, anchor in anchors.items() if not anchor[3:]}
             added = {key: anchor for key, anchor in anchors.items() if ADDED in anchor[3:]}
             rows = found(own, locate(anchor_table(own), self.own.samples))
             return rows | (found(added, self.added_rows(anchor_table(added))) if added else {})
 
         return self._recent(decisions.revisions.get(DecisionKind.ANCHOR), find)
+
+    def _extended(self, anchors: Mapping[str, Any]) -> dict[str, int] | None:
+        """The last answer and some new anchors' rows, as after a label; None if more changed."""
+        before, rows = self._last
+        if not before or any(anchors.get(key) != anchor for key, anchor in before.items()):
+            return None
+        new = {key: anchor for key, anchor in anchors.items() if key not in before}
+        places = np.full(len(new), MISSING)
+        own = self.own.samples.with_row_index("row")
+        pair(places, anchor_table(new), own, ["id", "fingerprint"])
+        is_plain = all(len(anchor) == 3 for anchor in new.values()) and MISSING not in places
+        if not is_plain or not {*places.tolist()}.isdisjoint(rows.values()):
+            return None
+        return rows | found(new, places)
 
     def added_rows(self, wanted: pl.DataFrame) -> IntArray:
         """Like `locate`, among the batches. They never change, so no exact copy stands in."""

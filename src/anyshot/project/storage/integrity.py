@@ -65,7 +65,13 @@ def is_intact(sql: sqlite3.Connection) -> bool:
 def _total(sql: sqlite3.Connection) -> int:
     total = sum(map(_hash, sql.execute("SELECT name, sql FROM sqlite_master")))
     for number, table in enumerate(_tables(sql)):
-        total += sum(map(_hash, sql.execute(f"SELECT {number}, * FROM {table}")))
+        rows = sql.execute(f"SELECT {number}, * FROM {table}")
+        if any(column[2] == "BLOB" for column in sql.execute(f"PRAGMA table_info({table})")):
+            total += sum(map(_hash, rows))
+        else:
+            # The same hash, with no call of Python for each of perhaps a million rows.
+            layout = b"\0".join([b"%a"] * len(rows.description))
+            total += sum(map(xxh3_64_intdigest, map(layout.__mod__, rows)))
     return total % _MODULUS
 
 

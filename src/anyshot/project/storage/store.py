@@ -29,6 +29,8 @@ Changes = Mapping[tuple[str, str], Any]
 AUTHORS = "author"
 """The kind that says who gave each label. It goes with other kinds, and no fit needs it."""
 
+_FEW_VALUES = 1_000
+"""After a write of more values than this, reading a kind again is as quick as following it."""
 _MARKS = "marks-"
 _OWN = "author IS :name AND (:tab IS NULL OR tab IS NULL OR tab = :tab)"
 """An author's edits, apart from those that they made in other tabs."""
@@ -75,25 +77,52 @@ class Change(NamedTuple):
     is_: bool
 
 
+@dataclass(frozen=True)
+class _Written:
+    """The values that one revision set, and the kinds' revisions before it."""
+
+    before: Mapping[str, int]
+    revision: int
+    values: list[_Text]
+
+
+class _Known:
+    """Each kind's decisions as last read or written here, so that a label does not reread all."""
+
+    def __init__(self) -> None:
+        self.kinds: dict[str, tuple[int | None, Mapping[str, Any]]] = {}
+        """By kind: a committed revision, and the decisions then."""
+
+    def follow(self, written: _Written) -> None:
+        for kind in {row[0] for row in written.values} & {*self.kinds}:
+            revision, known = self.kinds[kind]
+            if revision == written.before.get(kind) and len(written.values) <= _FEW_VALUES:
+                own = (row[1:] for row in written.values if row[0] == kind)
+                values = {**known, **{key: json.loads(text or "null") for key, text in own}}
+                kept = {key: values[key] for key in sorted(values) if values[key] is not None}
+                self.kinds[kind] = written.revision, kept
+
+
 class Transaction:
     """Reads and writes that take effect together or not at all."""
 
-    def __init__(self, connection: sqlite3.Connection) -> None:
+    def __init__(self, connection: sqlite3.Connection, known: _Known) -> None:
         self._sql = connection
-        self.decided = False
-        """Whether it has written a decision."""
+        self._known = known
+        self.written: list[_Written] = []
 
     def revisions(self) -> dict[str, int]:
         """For each kind, the revision of the project in which it last changed."""
         return dict(self._sql.execute("SELECT kind, revision FROM revisions"))
 
-    def decisions(self, kind: str) -> dict[str, Any]:
-        """Every decision of a kind."""
-        rows = self._sql.execute(
-            "SELECT key, value FROM decisions WHERE kind = ? ORDER BY key", (kind,)
-        ).fetchall()
-        values = json.loads(f"[{','.join(value for _, value in rows)}]")
-        return dict(zip((key for key, _ in rows), values, strict=True))
+    def decisions(self, kind: str) -> Mapping[str, Any]:
+        """Every decision of a kind, in the order of their keys."""
+        if self.written:
+            return self._read(kind)
+        revision, known = self.revisions().get(kind), self._known.kinds.get(kind)
+        if known is None or known[0] != revision:
+            known = self._known.kinds[kind] = revision, self._read(kind)
+        return known[1]
 
     def decision(self, kind: str, key: str) -> Any:
         return json.loads(self._stored(kind, key) or "null")
@@ -218,6 +247,13 @@ class Transaction:
         """By edit, those that have left the history included."""
         return {int(name.removeprefix(_MARKS)): each for name, each in self.blobs(_MARKS).items()}
 
+    def _read(self, kind: str) -> dict[str, Any]:
+        rows = self._sql.execute(
+            "SELECT key, value FROM decisions WHERE kind = ? ORDER BY key", (kind,)
+        ).fetchall()
+        values = json.loads(f"[{','.join(value for _, value in rows)}]")
+        return dict(zip((key for key, _ in rows), values, strict=True))
+
     def _stored(self, kind: str, key: str) -> str | None:
         query = "SELECT (SELECT value FROM decisions WHERE kind = ? AND key = ?)"
         return self._sql.execute(query, (kind, key)).fetchone()[0]
@@ -255,7 +291,8 @@ class Transaction:
         return edit
 
     def _write(self, values: list[_Text]) -> None:
-        self.decided |= bool(values)
+        if not values:
+            return
         self._sql.executemany(
             "INSERT OR REPLACE INTO decisions VALUES (?, ?, ?)",
             (row for row in values if row[2] is not None),
@@ -264,7 +301,8 @@ class Transaction:
             "DELETE FROM decisions WHERE kind = ? AND key = ?",
             (row[:2] for row in values if row[2] is None),
         )
-        revision = max(self.revisions().values(), default=0) + 1
+        revision = max((before := self.revisions()).values(), default=0) + 1
+        self.written.append(_Written(before, revision, values))
         self._sql.executemany(
             "INSERT OR REPLACE INTO revisions VALUES (?, ?)",
             ((kind, revision) for kind in {row[0] for row in values}),
@@ -295,6 +333,7 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self._database = Database(folder)
+        self._known = _Known()
 
     @classmethod
     def create(cls, folder: Path) -> "Store":
@@ -307,8 +346,10 @@ class Store:
     @contextmanager
     def transaction(self, write: bool = False) -> Iterator[Transaction]:
         with self._database.writing() if write else self._database.reading() as sql:
-            yield (transaction := Transaction(sql))
-        if transaction.decided:
+            yield (transaction := Transaction(sql, self._known))
+        for written in transaction.written:
+            self._known.follow(written)
+        if transaction.written:
             self._database.back_up()
 
 
