@@ -30,9 +30,11 @@ def chromium() -> Iterator[Browser]:
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
-def timed(target: Locator, watched: tuple[str, str], event: str = "click") -> float:
+def timed(
+    target: Locator, watched: tuple[str, str], event: str = "click", rest_ms: int = 2_000
+) -> float:
     """Milliseconds from an event until a (selector, property) has changed and been painted."""
     # The map is laid out again after a learner is switched, and would slow the next action.
-    target.page.wait_for_timeout(2_000)
+    target.page.wait_for_timeout(rest_ms)
     expect(target.page.get_by_role("progressbar")).to_have_count(0, timeout=PATIENCE_MS)
     return float(target.evaluate(_TIMED, [event, *watched]))

@@ -1,4 +1,5 @@
 import math
+import threading
 
 import numpy as np
 import polars as pl
@@ -6,6 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 import anyshot
+from anyshot.project import workspace
+from anyshot.project.fitting import ensemble
 from tests.page.label_page import card_rows, in_view, shots
 from tests.page.samples_page import last_edit
 from tests.page.waiting import settle, until
@@ -45,6 +48,50 @@ def test_labels_given_by_keyboard_outlast_the_server(blobs, serve, visit):
     assert shots(blobs) == expected
     page.get_by_role("button", name="Redo").click()
     expect(page.get_by_label("Counts")).to_contain_text("11 shots")
+
+
+def test_labelling_goes_on_while_the_model_is_fitted(blobs, show, monkeypatch, violations):
+    page = show(blobs, "label")
+    expected, fit_model, go_on = shots(blobs), workspace.fit_model, threading.Event()
+    monkeypatch.setattr(ensemble, "QUICK_VALUES", 0)
+    monkeypatch.setattr(workspace, "fit_model", lambda *given: go_on.wait(60) and fit_model(*given))
+    first = page.get_by_role("list", name="Likeliest classes").locator(".name").first
+    for _ in range(20):
+        row = in_view(page)
+        expected[row] = first.inner_text().strip()
+        page.keyboard.press("Enter")
+    page.keyboard.press("Backspace")
+    del expected[row]
+    expect(last_edit(page)).to_contain_text("Undid")
+    assert in_view(page) == row
+    assert len(blobs.history()) == 21
+    expect(page.get_by_label("Updating predictions")).to_be_attached()
+    expect(page.get_by_label("Counts")).to_contain_text("8 shots")
+
+    go_on.set()
+    expect(page.get_by_label("Updating predictions")).to_have_count(0)
+    expect(page.get_by_label("Counts")).to_contain_text("27 shots")
+    assert (in_view(page), shots(blobs)) == (row, expected)
+
+    page.route("**/api/labels", lambda route: route.abort(), times=1)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("1 decision not saved")
+    assert violations(page) == []
+    page.get_by_role("button", name="Try again").click()
+    expect(page.get_by_label("Counts")).to_contain_text("28 shots")
+    assert row in shots(blobs)
+
+
+def test_a_long_list_of_classes_grows_as_it_is_scrolled(blobs, show):
+    blobs.add_classes([f"kind {number}" for number in range(250)])
+    page = show(blobs, "label")
+    lines = page.get_by_role("region", name="Classes").get_by_role("listitem")
+    for drawn in (100, 200):
+        expect(lines).to_have_count(drawn)
+        lines.last.scroll_into_view_if_needed()
+    expect(lines.last).to_contain_text("kind 249")
+    page.get_by_label("Find in the classes").fill("kind 240")
+    expect(lines).to_have_count(1)
 
 
 def test_classes_are_named_on_the_way_and_text_stays_text(tmp_path, show, violations):

@@ -9,7 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from anyshot.cache.memory import MemoryCache
-from anyshot.errors import AnyshotError
+from anyshot.errors import AnyshotError, CancelledError
+from anyshot.progress import Progress
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.storage.store import Effect, Store
 
@@ -68,6 +69,16 @@ class Effects:
             transaction.record_effect(edit, effect)
             if effect.test_accuracy is not None:
                 transaction.record_marks(edit, after.test_set.marks.to_bytes())
+
+    def until_edited(self, snapshot: Snapshot) -> Progress:
+        """For long work on a snapshot: it cancels that work once a later edit has been saved."""
+
+        def check(stage: str, done: int, total: int) -> None:
+            with self._store.transaction() as transaction:
+                if transaction.revisions() != snapshot.decisions.revisions:
+                    raise CancelledError
+
+        return check
 
     def shown(self, snapshot: Snapshot) -> Snapshot:
         """The snapshot, with the last measured predictions if its own would be slow to come."""

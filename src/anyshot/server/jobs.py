@@ -12,6 +12,8 @@ from anyshot.errors import EXPECTED, CancelledError, reason
 from anyshot.messages import in_words
 from anyshot.project.workspace import provisional
 
+PAUSE_SECONDS = 0.1
+
 
 @dataclass(frozen=True)
 class Job:
@@ -28,6 +30,7 @@ class _Running:
     job: Job | None = None
     stage_start: tuple[float, int] = (0, 0)
     cancelled: bool = False
+    pauses: Callable[[], bool] = bool
 
 
 class Jobs:
@@ -52,8 +55,8 @@ class Jobs:
         return [running.job for running in self._running.copy().values() if running.job]
 
     @contextmanager
-    def tracking(self) -> Iterator[None]:
-        running = _Running(next(self._ids))
+    def tracking(self, pauses: Callable[[], bool] = bool) -> Iterator[None]:
+        running = _Running(next(self._ids), pauses=pauses)
         self._running[running.id] = running
         token = self._current.set(running)
         try:
@@ -67,6 +70,8 @@ class Jobs:
         running = self._current.get()
         if running is None:
             return
+        while running.pauses() and not running.cancelled:
+            time.sleep(PAUSE_SECONDS)
         if running.cancelled:
             raise CancelledError
         now = time.monotonic()
@@ -82,20 +87,25 @@ class Jobs:
         for running in self._running.copy().values():
             running.cancelled |= job in (None, running.id)
 
-    def start(self, key: Hashable, work: Callable[[], object]) -> threading.Thread:
-        """Run the page's `work` in the background, unless work under this key is still running."""
+    def start(
+        self, key: Hashable, work: Callable[[], object], pauses: Callable[[], bool] = bool
+    ) -> threading.Thread:
+        """Run the page's `work` in the background, unless work under this key is still running.
+
+        Each time that it reports progress, it waits for as long as `pauses` says.
+        """
         with self._lock:
             if key not in self._threads or not self._threads[key].is_alive():
                 self._threads[key] = threading.Thread(
-                    target=self._run, args=[key, work], daemon=True
+                    target=self._run, args=[key, work, pauses], daemon=True
                 )
                 self._threads[key].start()
             return self._threads[key]
 
-    def _run(self, key: Hashable, work: Callable[[], object]) -> None:
+    def _run(self, key: Hashable, work: Callable[[], object], pauses: Callable[[], bool]) -> None:
         provisional()
         try:
-            with self.tracking():
+            with self.tracking(pauses):
                 work()
             self._failures.pop(key, None)
         except CancelledError:

@@ -1,5 +1,6 @@
 """What a server serves, and how routes reach it."""
 
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -13,6 +14,7 @@ from anyshot.api.encoding import bring_in_candidates, encode_in_steps
 from anyshot.api.one_class import OneClass
 from anyshot.api.project import Project
 from anyshot.errors import CancelledError
+from anyshot.progress import both
 from anyshot.project.samples.dataset import RECOUNTED
 from anyshot.project.storage.authors import act_as
 from anyshot.project.workspace import Stage, Workspace, provisional
@@ -59,6 +61,7 @@ class Workbench:
     paused: bool = False
     """Whether `prepare` was cancelled, and has not been called since."""
     _predicting: float = 0
+    _worked_at: float = -math.inf
     _trailing_since: float | None = None
     _preparing: threading.Lock = field(default_factory=threading.Lock)
 
@@ -120,9 +123,14 @@ class Workbench:
             self._trailing_since = None
         if not fitted:
             work = self.jobs.start("fit", lambda: self._fit(workspace))
-        if work and wait:
-            work.join(WAIT_SECONDS)
+        if work:
+            self._worked_at = time.monotonic()
+            work.join(WAIT_SECONDS if wait else 0)
         return saved
+
+    def is_catching_up(self) -> bool:
+        """Whether edits have lately needed work, for which the map's layout pauses."""
+        return time.monotonic() - self._worked_at < 3 * WAIT_SECONDS
 
     def _fit(self, workspace: Workspace) -> None:
         # It does not queue behind an edit's own fit, which it would start again if cancelled.
@@ -136,14 +144,15 @@ class Workbench:
         snapshot = workspace.latest
         assert snapshot is not None
 
-        def progress(_: str, done: int, total: int) -> None:
+        def show(_: str, done: int, total: int) -> None:
             self._predicting = done / total
-            superseded = workspace.revision() != snapshot.decisions.revision
-            if self.jobs.stopping or (superseded and not overdue):
+            if self.jobs.stopping:
                 raise CancelledError
 
         try:
-            snapshot.model.predict_all(progress)
+            snapshot.model.predict_all(
+                show if overdue else both(show, workspace.effects.until_edited(snapshot))
+            )
             workspace.effects.measure(snapshot)
             self._trailing_since = None
         finally:

@@ -15,7 +15,7 @@ from anyshot.project.fitting.multilabel import MultiLabelSnapshot
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.fitting.whole import WholeDataset
 from anyshot.project.samples.dataset import Rows, Samples
-from anyshot.project.workspace import Workspace
+from anyshot.project.workspace import Workspace, is_provisional
 from anyshot.sources import thumbnail
 from anyshot.sources.tables.label_sets import as_texts
 from anyshot.views import search, suggestions
@@ -153,7 +153,8 @@ class SamplesView:
 
         With `words`, those that fit their meaning best come first.
         """
-        workspace, snapshot = self._workspace, self._workspace.widest()
+        workspace = self._workspace
+        snapshot = workspace.shown() if is_provisional() else workspace.widest()
         rows = search.matching(snapshot, search.Criteria(**criteria))
         if words and isinstance(snapshot.dataset, WholeDataset):
             rows = search.by_meaning_of_all(workspace, words, rows, min(n or MEASURED, MEASURED))

@@ -33,6 +33,7 @@
   const choices = new SvelteMap<string, boolean>();
 
   const questions = query(() => size > 0 && request(size), {
+    eager: true,
     lasting: true,
     renumber: moveSamples,
   });

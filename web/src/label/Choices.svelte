@@ -13,7 +13,8 @@
 
   let { sample, queue }: { sample: Sample; queue: Queue } = $props();
 
-  const EXAMPLES = 3;
+  /** With many classes, nearly every sample brings ten others, whose images all have to load. */
+  const shown = $derived(project.classes.length > 100 ? 1 : 3);
   const votes = $derived(queue.updated(sample).likeliest);
 
   const { multilabel } = $derived(project.overview);
@@ -39,7 +40,7 @@
     const rows = project.classes.map((): number[] => []);
     for (let row = flags.indexOf(SHOT); row >= 0; row = flags.indexOf(SHOT, row + 1)) {
       const own = rows[classes[row]];
-      if (own && own.length < EXAMPLES) own.push(row);
+      if (own && own.length < shown) own.push(row);
     }
     return rows;
   });
@@ -94,6 +95,7 @@
         <span class="examples row" data-tip="Shots of this class">
           {#each (has_images && examples[project.classNumber(name)]) || [] as row (row)}<img
               src={imageUrl(row)}
+              fetchpriority="low"
               alt=""
             />{/each}
         </span>

@@ -44,7 +44,7 @@
       mode === "find" &&
       name !== undefined &&
       api.POST("/api/find-more/progress", { body: { name } }),
-    { renumber: rowless },
+    { renumber: rowless, eager: true },
   );
   const progress = $derived(search.current?.name === name ? search.current : undefined);
   const toggle = (other: typeof mode) => (mode = mode === other ? "one" : other);

@@ -5,7 +5,7 @@
   import Button from "../ui/Button.svelte";
   import ClassChip from "../ui/ClassChip.svelte";
   import { listed, percent, plural } from "../ui/format";
-  import { view } from "./actions.svelte";
+  import { asFitted, view } from "./actions.svelte";
   import CellDetail from "./CellDetail.svelte";
   import { type Counts, type Lane } from "./lanes";
   import WeightControls from "./WeightControls.svelte";
@@ -18,7 +18,9 @@
   const column = $derived(row && columns.find(({ key }) => key === view.opened?.column));
   const names = $derived(column ? row!.names : selection.learner ? [selection.learner] : []);
   const learner = $derived(
-    names.length === 1 ? counts.matrix.learners.find(({ name }) => name === names[0]) : undefined,
+    names.length === 1
+      ? counts.matrix.learners.map(asFitted).find(({ name }) => name === names[0])
+      : undefined,
   );
 
   function close() {

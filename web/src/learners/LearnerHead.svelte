@@ -5,6 +5,7 @@
   import { selection } from "../state/selection.svelte";
   import { listed, percent } from "../ui/format";
   import {
+    asFitted,
     dragSource,
     dropTarget,
     isOn,
@@ -25,7 +26,7 @@
   let { lane, matrix }: { lane: Lane; matrix: LearnerMatrix } = $props();
 
   const { names, cluster, first, last, collapsed } = $derived(lane);
-  const members = $derived(lane.numbers.map((number) => matrix.learners[number]));
+  const members = $derived(lane.numbers.map((number) => asFitted(matrix.learners[number])));
   const share = $derived(sum(members, (member) => member.share));
   const nOn = $derived(members.filter((member) => member.on).length);
   const weight = $derived(collapsed ? 1 : members[0].weight);

@@ -4,7 +4,6 @@
   import Eye from "@lucide/svelte/icons/eye";
   import Layers from "@lucide/svelte/icons/layers";
   import Plus from "@lucide/svelte/icons/plus";
-  import { index } from "d3-array";
   import { api } from "../api/client";
   import { navigation, whenAsked } from "../state/navigation.svelte";
   import { project } from "../state/project.svelte";
@@ -36,14 +35,7 @@
       api.POST("/api/learners/tally", { body: { rows: selection.rows } }),
     { renumber: rowless },
   );
-  // Weights and shares come with the fit, and so before the counts do.
-  const matrix = $derived.by(() => {
-    if (!loaded.current) return undefined;
-    const fitted = index(project.overview.learners, ({ name }) => name);
-    const learners = loaded.current.learners.map((row) => ({ ...row, ...fitted.get(row.name) }));
-    return { ...loaded.current, learners };
-  });
-  const counting = $derived(loaded.loading || project.updating);
+  const matrix = $derived(loaded.current);
   const rows = $derived(matrix ? lanes(matrix.learner_clusters, matrix.learners) : []);
   const columns = $derived(matrix ? lanes(matrix.class_clusters, matrix.classes) : []);
   const pooled = query(
@@ -83,17 +75,18 @@
   ]);
 </script>
 
-<section class="panel" aria-label="Learners" aria-busy={counting}>
+<section class="panel" aria-label="Learners" aria-busy={loaded.loading}>
   <div class="toolbar">
     <h2>Learners</h2>
     <span class="note grow truncate small muted">
       {#if offer}
         The shots changed
       {:else if matrix}
-        {matrix.learners.filter(({ on }) => on).length} of {matrix.learners.length} on
+        {const { learners } = $derived(project.overview)}
+        {learners.filter(({ on }) => on).length} of {learners.length} on
       {/if}
     </span>
-    {#if counting}<Busy />{/if}
+    {#if loaded.loading}<Busy />{/if}
     <Button
       kind={offer && project.overview.method === "paper" ? "primary" : "plain"}
       tip={offer

@@ -6,11 +6,12 @@
   import { edit } from "../state/edits";
   import Menu from "../ui/Menu.svelte";
   import MenuItem from "../ui/MenuItem.svelte";
-  import { arrange, resetWeight, switchLearners } from "./actions.svelte";
+  import { asFitted, arrange, resetWeight, switchLearners } from "./actions.svelte";
 
   let { matrix }: { matrix: LearnerMatrix } = $props();
 
-  const off = $derived(matrix.learners.filter(({ on }) => !on).map(({ name }) => name));
+  const learners = $derived(matrix.learners.map(asFitted));
+  const off = $derived(learners.filter(({ on }) => !on).map(({ name }) => name));
   const axes = $derived([
     ["learners", matrix.learner_clusters, "By how alike their predictions are now."],
     ["classes", matrix.class_clusters, "By how alike their shots and names are now."],
@@ -21,10 +22,7 @@
   <MenuItem disabled={!off.length} onclick={() => switchLearners(off, true)}>
     Switch every learner on
   </MenuItem>
-  <MenuItem
-    disabled={matrix.learners.every(({ weight }) => weight === 1)}
-    onclick={() => resetWeight()}
-  >
+  <MenuItem disabled={learners.every(({ weight }) => weight === 1)} onclick={() => resetWeight()}>
     Reset every weight
   </MenuItem>
   {#each axes as [axis, clusters, note] (axis)}

@@ -1,6 +1,6 @@
 /** What the parts of the Learners view can do, and the state that they share. */
 import { api, body } from "../api/client";
-import type { Cluster, LearnerBar } from "../api/schema";
+import type { Cluster, LearnerBar, LearnerRow } from "../api/schema";
 import { announce, attempt, edit, inTurn } from "../state/edits";
 import { project } from "../state/project.svelte";
 import { selection } from "../state/selection.svelte";
@@ -48,6 +48,11 @@ export function selectBar(bar: LearnerBar) {
 export function toggleInfluence(name: string) {
   selection.learner = selection.learner === name ? undefined : name;
   if (view.opened?.row !== name) view.opened = undefined;
+}
+
+/** A row with its switch, weight and share as last fitted, which are known before its counts. */
+export function asFitted(row: LearnerRow): LearnerRow {
+  return { ...row, ...project.overview.learners.find(({ name }) => name === row.name) };
 }
 
 const switches = new Wishes<string, boolean>(() => project.revision);

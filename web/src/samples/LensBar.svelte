@@ -4,6 +4,7 @@
   import ArrowUp from "@lucide/svelte/icons/arrow-up";
   import Shuffle from "@lucide/svelte/icons/shuffle";
   import X from "@lucide/svelte/icons/x";
+  import { rowsWhere } from "../state/rows";
   import { selection } from "../state/selection.svelte";
   import Busy from "../ui/Busy.svelte";
   import Button from "../ui/Button.svelte";
@@ -20,14 +21,11 @@
   function moved(sign: number): number[] {
     if (!lens.influence) return [];
     const { change, threshold } = lens.influence;
-    const rows = [...change.keys()].filter((row) => sign * change[row] >= threshold);
+    const rows = rowsWhere(change, (value) => sign * value >= threshold);
     return rows.sort((a, b) => sign * (change[b] - change[a]));
   }
 
-  const decided = $derived.by(() => {
-    const marks = lens.influence?.decided ?? [];
-    return [...marks.keys()].filter((row) => marks[row]);
-  });
+  const decided = $derived(rowsWhere(lens.influence?.decided ?? [], Boolean));
 </script>
 
 {#if lens.coverage || lens.learner}

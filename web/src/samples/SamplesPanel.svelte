@@ -10,6 +10,7 @@
   import { navigation } from "../state/navigation.svelte";
   import { project } from "../state/project.svelte";
   import { query } from "../state/query.svelte";
+  import { rowsWhere } from "../state/rows";
   import { selection } from "../state/selection.svelte";
   import Busy from "../ui/Busy.svelte";
   import Button from "../ui/Button.svelte";
@@ -44,9 +45,7 @@
     if (name === active) return selection.clear();
     const { classes, confidence } = project.predictions;
     const number = project.classNumber(name);
-    const rows = [...classes.keys()].filter(
-      (row) => classes[row] === number && (lens.admitted?.[row] ?? 1),
-    );
+    const rows = rowsWhere(classes, (own, row) => own === number && (lens.admitted?.[row] ?? 1));
     rows.sort((a, b) => confidence[a] - confidence[b]);
     selection.set(rows, { label: `of ${name}, least sure first`, key: keyOf(number) });
   }

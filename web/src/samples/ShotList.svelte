@@ -8,6 +8,7 @@
   import { navigation } from "../state/navigation.svelte";
   import { project, SHOT } from "../state/project.svelte";
   import { query } from "../state/query.svelte";
+  import { rowsWhere } from "../state/rows";
   import { selection } from "../state/selection.svelte";
   import Busy from "../ui/Busy.svelte";
   import Button from "../ui/Button.svelte";
@@ -34,9 +35,7 @@
   const rows = $derived.by(() => {
     if (counted) return order === "most" ? widest : widest.toReversed();
     const { flags, classes } = project.predictions;
-    return [...flags.keys()]
-      .filter((row) => flags[row] & SHOT)
-      .sort((a, b) => classes[a] - classes[b]);
+    return rowsWhere(flags, (flag) => flag & SHOT).sort((a, b) => classes[a] - classes[b]);
   });
 
   function choose(row: number) {

@@ -8,6 +8,7 @@ export interface Query<T> {
   readonly current: T | undefined;
   /** `current` knows of every edit up to this one. */
   readonly revision: number;
+  /** Whether a newer answer is on its way, or will be once the pool has been predicted. */
   readonly loading: boolean;
   /** The server's words, if the latest request failed. */
   readonly error: string | undefined;
@@ -56,7 +57,7 @@ export function query<T>(
 
   $effect(() => {
     void [turn, lasting || project.samples];
-    if (everyRevision) void [project.predicted, eager && project.fitted];
+    if (everyRevision) void (eager ? project.fitted : project.predicted);
     if (!connected) return;
     if (busy) return void (outdated = true);
     const answer = request();
@@ -94,7 +95,8 @@ export function query<T>(
       return revision;
     },
     get loading() {
-      return loading;
+      const due = everyRevision && !eager && project.predicted < project.fitted;
+      return loading || (due && current !== undefined);
     },
     get error() {
       return error;

@@ -20,6 +20,16 @@ export function moveBetween(before: SourceRows, after: SourceRows): Move {
   };
 }
 
+/** The rows whose values pass a test. Spreading `values.keys()` would take ten times as long. */
+export function rowsWhere(
+  values: ArrayLike<number>,
+  test: (value: number, row: number) => unknown,
+) {
+  const rows: number[] = [];
+  for (let row = 0; row < values.length; row++) if (test(values[row], row)) rows.push(row);
+  return rows;
+}
+
 export function moveRows(rows: Iterable<number>, move: Move): number[] {
   return [...rows].map(move).filter((row) => row !== undefined);
 }

@@ -11,7 +11,7 @@
 
   const PAGE = 10;
   let shown = $state(PAGE);
-  const duplicates = query(() => api.GET("/api/doubts/duplicates"));
+  const duplicates = query(() => api.GET("/api/doubts/duplicates"), { eager: true });
 </script>
 
 <Answered query={duplicates}>

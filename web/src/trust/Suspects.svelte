@@ -17,7 +17,7 @@
   import SampleGrid from "../ui/SampleGrid.svelte";
   import Answered from "./Answered.svelte";
 
-  const suspects = query(() => api.GET("/api/doubts/suspects"));
+  const suspects = query(() => api.GET("/api/doubts/suspects"), { eager: true });
   const { multilabel } = $derived(project.overview);
   let everything = $state(false);
 

@@ -17,6 +17,7 @@
   let { active, onpick, onhover }: Props = $props();
 
   const SEARCHABLE = 16;
+  const MORE = 100;
   let typed = $state("");
   /** The name of the class being edited, or "" for a new one. */
   let editing = $state<string>();
@@ -26,6 +27,17 @@
       typed,
     ).map(({ name }) => project.classes[project.classNumber(name)]),
   );
+
+  /** Every edit would draw a thousand lines again, so more are added as the list is scrolled. */
+  let reach = $derived((void typed, MORE));
+  const drawn = $derived(
+    listed.slice(0, Math.max(reach, listed.findIndex(({ name }) => name === active) + MORE)),
+  );
+
+  function onscroll({ currentTarget: list }: { currentTarget: Element }) {
+    const left = list.scrollHeight - list.scrollTop - list.clientHeight;
+    if (left < list.clientHeight && drawn.length < listed.length) reach = drawn.length + MORE;
+  }
 
   const reveal = (line: Element) => line.scrollIntoView({ block: "nearest" });
 </script>
@@ -55,8 +67,8 @@
       onclick={() => (editing = "")}
     />
   </div>
-  <ul class="scroll" data-repeats="slow" onpointerleave={() => onhover?.()}>
-    {#each listed as { id, name, shots, predicted, taught_by, description } (name)}
+  <ul class="scroll" data-repeats="slow" {onscroll} onpointerleave={() => onhover?.()}>
+    {#each drawn as { id, name, shots, predicted, taught_by, description } (name)}
       <li
         class={["row", { active: name === active }]}
         onpointerenter={() => onhover?.(name)}

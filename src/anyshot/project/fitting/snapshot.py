@@ -247,17 +247,15 @@ class Snapshot:
         # A class that has been merged is found by its name.
         found = (by_id.get(record.id, now.find_class(record.name)) for record in then.classes)
         numbers = np.array([UNLABELLED if each is None else each for each in found], dtype=np.int64)
-        old, new = (
-            [self.dataset.by_row(decisions, kind) for kind in sorted(LABEL_KINDS)]
-            for decisions in (then, now)
-        )
-        rows = {
-            row
-            for was, has in zip(old, new, strict=True)
-            for row in was.keys() | has.keys()
-            if was.get(row) != has.get(row)
+        anchors = self.dataset.reading.anchors(now)
+        differing = {
+            anchors[key]
+            for was, has in ((then[kind], now[kind]) for kind in LABEL_KINDS)
+            for key in was.keys() | has.keys()
+            if was.get(key) != has.get(key) and key in anchors
         }
-        fresh = np.array(sorted(rows), dtype=np.int64)
+        rows = self.dataset.row_of_whole[sorted(differing)]
+        fresh = rows[rows != MISSING]
         model = self.model.standing_in(earlier.model.predictions, numbers, fresh)
         return replace(self, model=model, earlier=earlier)
 

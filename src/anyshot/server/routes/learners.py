@@ -83,7 +83,7 @@ def learner_influence(project: ProjectDep, learner: str) -> ArraysResponse:
     """The threshold and each sample's change of confidence (float32), then a byte for each sample:
     1 if its class depends on the learner.
     """
-    influence = project.learners.measure_influence(learner)
+    influence = project.learners.measure_influence(learner, until_edited=True)
     decided = np.zeros(len(influence.change), np.uint8)
     decided[influence.decided["row"].to_numpy()] = 1
     return packed(np.append(influence.threshold, influence.change).astype("<f4"), decided)

@@ -47,7 +47,7 @@ def layout(project: ProjectDep, workbench: WorkbenchDep) -> ArraysResponse:
     """Each sample's x and y (float32). A rough layout comes at once, and then refines."""
     points = project.map.layout()
     if not points.refined:
-        workbench.jobs.start("map", project.map.refine)
+        workbench.jobs.start("map", project.map.refine, workbench.is_catching_up)
     return packed(points.points.astype("<f4"), map=points.version)
 
 

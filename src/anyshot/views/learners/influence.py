@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import polars as pl
@@ -10,6 +9,7 @@ import polars as pl
 from anyshot.classifier.candidates import limited
 from anyshot.methods.fewshot.diagnostics import comparison
 from anyshot.numerics.arrays import FloatArray
+from anyshot.progress import Progress, silent
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.views.naming import listing
 
@@ -29,13 +29,17 @@ class Influence:
     """The pool samples whose class depends on it: row, id, with_learner, without_learner."""
 
 
-def measure(snapshot: Snapshot, learner: str) -> Influence:
+def measure(snapshot: Snapshot, learner: str, progress: Progress = silent) -> Influence:
     model, pool = snapshot.single_label().model, snapshot.supervision.pool
     number = snapshot.learner_number(learner)
     change = np.zeros(len(snapshot.dataset), dtype=np.float32)
-    present = switched = model.predictions.predicted[pool]
+    present = switched = model.predict_all(progress).predicted[pool]
+
+    def limit(distributions: FloatArray) -> FloatArray:
+        progress("Measuring influence", 0, 1)
+        return limited(distributions, model.candidates)
+
     if model.taught.any() and len(pool):
-        limit = partial(limited, candidates=model.candidates)
         change[pool], switched = model.recent(
             ("influence", number), lambda: comparison.influence(model.fit, number, pool, limit)
         )

@@ -7,6 +7,7 @@ import polars as pl
 
 from anyshot.encoders import is_outdated, usual_encoders
 from anyshot.numerics.arrays import IntArray
+from anyshot.progress import silent
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.samples.dataset import Samples
 from anyshot.project.workspace import Workspace
@@ -25,7 +26,7 @@ class LearnersView:
         self._workspace = workspace
 
     def matrix(self) -> LearnerMatrix:
-        snapshot = self._workspace.snapshot()
+        snapshot = self._workspace.shown()
         tally = snapshot.model.recent("tally", lambda: self._tally(snapshot, None))
         with self._workspace.store.transaction() as transaction:
             last, _ = transaction.neighbours()
@@ -33,7 +34,7 @@ class LearnersView:
 
     def tally(self, samples: Samples) -> Tally:
         """The counts of the matrix for some samples alone: their share of every bar."""
-        return self._tally(self._workspace.snapshot(), samples)
+        return self._tally(self._workspace.shown(), samples)
 
     def table(self) -> pl.DataFrame:
         """A row for each learner: learner, on, weight, share, different."""
@@ -64,12 +65,12 @@ class LearnersView:
 
     def rows(self, bar: Bar) -> IntArray:
         """The samples that `find` gives, by their places in the project's order."""
-        snapshot = self._workspace.snapshot()
+        snapshot = self._workspace.shown()
         return bar.rows(snapshot, snapshot.supervision.pool)
 
     def count(self, bars: Sequence[Bar], selected: Samples = ()) -> list[BarCount]:
         """How many samples each bar holds, in all and of the `selected`."""
-        snapshot = self._workspace.snapshot()
+        snapshot = self._workspace.shown()
         rows = snapshot.dataset.rows(selected)
         return [bar.count(snapshot, rows) for bar in bars]
 
@@ -91,9 +92,14 @@ class LearnersView:
             {"id": snapshot.dataset.ids, "change": influence.measure(snapshot, learner).change}
         )
 
-    def measure_influence(self, learner: str) -> Influence:
-        """Those changes, the least that the map marks, and the predictions that depend on it."""
-        return influence.measure(self._workspace.snapshot(), learner)
+    def measure_influence(self, learner: str, *, until_edited: bool = False) -> Influence:
+        """Those changes, the least that the map marks, and the predictions that depend on it.
+
+        With `until_edited`, it is cancelled if an edit outdates it first.
+        """
+        snapshot = self._workspace.snapshot()
+        progress = self._workspace.effects.until_edited(snapshot) if until_edited else silent
+        return influence.measure(snapshot, learner, progress)
 
     def recommend(self) -> LearnerAdvice:
         """The learners worth keeping on. Apply them with `use(advice.proposed.names)`."""

@@ -146,7 +146,8 @@ export function paintDensity(
     Math.min(side - 1, Math.max(0, Math.floor(((position / DENSITY_REACH + 1) / 2) * side)));
   for (const { points, fills } of layers) {
     for (let i = 0; i < fills.length; i++) {
-      const [at, fill] = [cell(points[2 * i + 1]) * side + cell(points[2 * i]), tint ?? fills[i]];
+      const at = cell(points[2 * i + 1]) * side + cell(points[2 * i]);
+      const fill = tint ?? fills[i];
       red[at] += fill & 255;
       green[at] += (fill >> 8) & 255;
       blue[at] += fill >> 16;

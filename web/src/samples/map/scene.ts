@@ -66,40 +66,46 @@ export function randomOrder(n: number): Uint32Array {
   return shuffler(randomLcg(0))(new Uint32Array(n).map((_, row) => row));
 }
 
+const NAMES = Object.keys(STYLES) as LayerName[];
+const LAYER = Object.fromEntries(NAMES.map((name, n) => [name, n])) as Record<LayerName, number>;
+
+/** A counting sort, which reads the samples in their own order: a million take some 30 ms. */
 export function layers(points: Float32Array, order: Uint32Array, look: Look): Layer[] {
-  const names = Object.keys(STYLES) as LayerName[];
-  const members = Object.fromEntries(names.map((name) => [name, [] as number[]]));
-  for (const row of order) members[layerOf(row, look)].push(row);
-  return names.map((name) => {
-    const rows = Uint32Array.from(members[name]);
-    const layer = {
-      name,
-      rows,
-      points: new Float32Array(2 * rows.length),
-      fills: new Uint32Array(rows.length),
-    };
-    for (let i = 0; i < rows.length; i++) {
-      layer.points[2 * i] = points[2 * rows[i]];
-      layer.points[2 * i + 1] = points[2 * rows[i] + 1];
-      layer.fills[i] = name === "filtered" ? look.grey : fillOf(rows[i], look);
-    }
-    return layer;
-  });
+  const n = order.length;
+  const [numbers, places] = [new Uint8Array(n), new Uint32Array(n)];
+  const sizes = new Uint32Array(NAMES.length);
+  for (let row = 0; row < n; row++) numbers[row] = layerOf(row, look);
+  for (let i = 0; i < n; i++) places[order[i]] = sizes[numbers[order[i]]]++;
+  const all = NAMES.map((name, number) => ({
+    name,
+    rows: new Uint32Array(sizes[number]),
+    points: new Float32Array(2 * sizes[number]),
+    fills: new Uint32Array(sizes[number]),
+  }));
+  for (let row = 0; row < n; row++) {
+    const layer = all[numbers[row]];
+    const place = places[row];
+    layer.rows[place] = row;
+    layer.points[2 * place] = points[2 * row];
+    layer.points[2 * place + 1] = points[2 * row + 1];
+    layer.fills[place] = numbers[row] === LAYER.filtered ? look.grey : fillOf(row, look);
+  }
+  return all;
 }
 
-function layerOf(row: number, { predictions, admitted, emphasised, influence }: Look): LayerName {
+function layerOf(row: number, { predictions, admitted, emphasised, influence }: Look): number {
   const flags = predictions.flags[row];
-  if (admitted && !admitted[row]) return "filtered";
+  if (admitted && !admitted[row]) return LAYER.filtered;
   const dim = emphasised && !emphasised(row);
-  if (flags & SHOT) return dim ? "dimShot" : "shot";
+  if (flags & SHOT) return dim ? LAYER.dimShot : LAYER.shot;
   if (influence) {
     const { change, threshold, decided } = influence;
-    if (change[row] >= threshold) return dim ? "dimRaised" : "raised";
-    if (change[row] <= -threshold) return dim ? "dimLowered" : "lowered";
-    if (!emphasised && !decided[row]) return "dim";
+    if (change[row] >= threshold) return dim ? LAYER.dimRaised : LAYER.raised;
+    if (change[row] <= -threshold) return dim ? LAYER.dimLowered : LAYER.lowered;
+    if (!emphasised && !decided[row]) return LAYER.dim;
   }
-  if (dim) return "dim";
-  return flags & JUNK ? "junk" : "pool";
+  if (dim) return LAYER.dim;
+  return flags & JUNK ? LAYER.junk : LAYER.pool;
 }
 
 function fillOf(row: number, { predictions, colours, grey, unsure, coverage }: Look): number {

@@ -12,9 +12,15 @@ export const SHAPES = {
 export type Shape = keyof typeof SHAPES;
 
 const swatch = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true })!;
+const packed = new Map<string, number>();
 
 /** An opaque CSS colour with red in the lowest byte, as in the pixels of `ImageData`. */
 export function pack(colour: string): number {
+  if (!packed.has(colour)) packed.set(colour, painted(colour));
+  return packed.get(colour)!;
+}
+
+function painted(colour: string): number {
   swatch.fillStyle = colour;
   swatch.fillRect(0, 0, 1, 1);
   const [red, green, blue] = swatch.getImageData(0, 0, 1, 1).data;
