@@ -47,6 +47,7 @@ def test_labels_given_by_keyboard_outlast_the_server(blobs, serve, visit):
     expect(page.get_by_label("Counts")).to_contain_text("10 shots")
     assert shots(blobs) == expected
     page.get_by_role("button", name="Redo").click()
+    page.get_by_role("button", name="Redo that edit").click()
     expect(page.get_by_label("Counts")).to_contain_text("11 shots")
 
 
