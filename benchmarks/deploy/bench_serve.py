@@ -1,18 +1,20 @@
 """`anyshot serve` on loopback: one client, 32 at once, and memory over many requests.
 
-Each request holds one text that no other has. Every loop ends at a count or at a time.
+Each request holds one text that no other has. The clients share one thread and speak plain HTTP, so
+that they leave the processor to the server.
 """
 
+import asyncio
 import json
+import re
 import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
-from http.client import HTTPConnection
-from itertools import count
+from itertools import count, islice
+from math import inf
 from statistics import median
 from urllib.parse import SplitResult, urlsplit
 
@@ -25,8 +27,8 @@ from benchmarks.report import publish
 TASK = "questions"
 SMALL_ENCODERS = ("sentence-transformers/all-MiniLM-L6-v2", "tfidf")
 CLIENTS = 32
-SECONDS = 20
-MANY_REQUESTS, MANY_SECONDS = 100_000, 90
+SECONDS = 6
+MANY_REQUESTS, CHECKS = 100_000, 4
 SERVE = [sys.executable, "-m", "anyshot", "serve"]
 PLAIN = [sys.executable, "-m", "benchmarks.deploy.plain"]
 
@@ -38,33 +40,39 @@ class Running:
     texts: Sequence[str]
     numbers: Iterator[int] = field(default_factory=count)
 
-    def load(self, clients: int, requests: int, seconds: float) -> tuple[list[float], float]:
-        """Each request's seconds, and the requests a second."""
-        start = time.perf_counter()
+    def load(
+        self, clients: int, requests: int | None = None, seconds: float = inf
+    ) -> tuple[list[float], float]:
+        """Each request's seconds, and the requests a second, up to a count or a time."""
+        start, times, numbers = time.perf_counter(), [], islice(self.numbers, requests)
 
-        def client(_: int) -> list[float]:
-            times: list[float] = []
-            with closing(HTTPConnection("127.0.0.1", self.url.port, timeout=300)) as connection:
-                while len(times) < requests // clients and time.perf_counter() < start + seconds:
-                    times.append(self._request(connection))
-            return times
+        async def client() -> None:
+            reader, writer = await asyncio.open_connection("127.0.0.1", self.url.port)
+            with closing(writer):
+                for number in numbers:
+                    if (sent := time.perf_counter()) > start + seconds:
+                        break
+                    writer.write(self._request(number))
+                    head = await reader.readuntil(b"\r\n\r\n")
+                    body = await reader.readexactly(int(re.search(rb"length: (\d+)", head)[1]))
+                    assert head.startswith(b"HTTP/1.1 200"), body
+                    times.append(time.perf_counter() - sent)
 
-        with ThreadPoolExecutor(clients) as pool:
-            times = [each for some in pool.map(client, range(clients)) for each in some]
+        async def together() -> None:
+            await asyncio.gather(*(client() for _ in range(clients)))
+
+        asyncio.run(together())
         return times, len(times) / (time.perf_counter() - start)
 
     def megabytes(self) -> str:
         return f"{self.process.memory_info().rss / 1e6:,.0f} MB"
 
-    def _request(self, connection: HTTPConnection) -> float:
-        number, start = next(self.numbers), time.perf_counter()
+    def _request(self, number: int) -> bytes:
         body = json.dumps({"texts": [f"{self.texts[number % len(self.texts)]} {number}"]})
-        headers = {"Content-Type": "application/json"}
-        connection.request("POST", f"/predict?{self.url.query}", body.encode(), headers)
-        answer = connection.getresponse()
-        content = answer.read()
-        assert answer.status == 200, content
-        return time.perf_counter() - start
+        return (
+            f"POST /predict?{self.url.query} HTTP/1.1\r\nHost: {self.url.netloc}\r\n"
+            f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n{body}"
+        ).encode()
 
 
 @contextmanager
@@ -78,32 +86,44 @@ def running(command: Sequence[object], texts: Sequence[str]) -> Iterator[Running
             process.kill()
 
 
-def measured(server: Running, many_seconds: float) -> list[str]:
-    server.load(1, 10, SECONDS)
-    latency = median(server.load(1, 200, SECONDS)[0])
-    rate = server.load(CLIENTS, 6400, SECONDS)[1]
-    figures = [f"{1000 * latency:,.0f} ms", f"{rate:,.1f}", server.megabytes()]
-    if not many_seconds:
-        return [*figures, "", ""]
-    further = len(server.load(CLIENTS, MANY_REQUESTS, many_seconds)[0])
-    return [*figures, f"{further:,}", server.megabytes()]
+def speed(server: Running) -> list[str]:
+    server.load(1, 5)
+    times, _ = server.load(1, 300, SECONDS)
+    _, rate = server.load(CLIENTS, 5000, SECONDS)
+    slow = sorted(times)[int(0.9 * len(times))]
+    milliseconds = (f"{1000 * each:,.0f} ms" for each in (median(times), slow))
+    return [*milliseconds, f"{rate:,.1f}", server.megabytes()]
+
+
+def memory(server: Running) -> None:
+    sizes, step = [server.megabytes()], MANY_REQUESTS // CHECKS
+    for _ in range(CHECKS):
+        server.load(CLIENTS, step)
+        sizes.append(server.megabytes())
+    header = ["Further requests", *(f"{n * step:,}" for n in range(CHECKS + 1))]
+    publish("deploy-serve-memory", header, [["Memory", *sizes]])
 
 
 def main() -> None:
     with opened(TASK) as task:
-        texts, folder, project = task.samples["text"].gather(task.new), task.folder, taught(task)
-        project.export(folder / "ordinary")
-        project.export(folder / "onnx", "onnx")
-        taught(task, SMALL_ENCODERS).export(folder / "small")
+        texts, folder = task.samples["text"].gather(task.new).to_list(), task.folder
+        taught(task).export(folder / "default")
+        (small := taught(task, SMALL_ENCODERS)).export(folder / "small")
+        small.export(folder / "onnx", "onnx")
+        taught(task, ["tfidf"]).export(folder / "tfidf")
         servers = {
-            "Plain FastAPI": ([*PLAIN, folder / "ordinary"], 0),
-            "`serve`": ([*SERVE, folder / "ordinary"], MANY_SECONDS),
-            "`serve`, ONNX": ([*SERVE, folder / "onnx"], MANY_SECONDS),
-            "`serve`, MiniLM and `tfidf`": ([*SERVE, folder / "small"], 4 * MANY_SECONDS),
+            ("Plain FastAPI", "The defaults"): [*PLAIN, folder / "default"],
+            ("`serve`", "The defaults"): [*SERVE, folder / "default"],
+            ("`serve`", "MiniLM and `tfidf`"): [*SERVE, folder / "small"],
+            ("`serve`, ONNX", "MiniLM and `tfidf`"): [*SERVE, folder / "onnx"],
+            ("`serve`", "`tfidf`"): [*SERVE, folder / "tfidf"],
         }
         rows = []
-        for name, (command, many_seconds) in servers.items():
-            with running(command, texts.to_list()) as server:
-                rows.append([name, *measured(server, many_seconds)])
-    header = ["Server", "One client, median", f"Requests a second, {CLIENTS} clients", "Memory"]
-    publish("deploy-serve", [*header, "Further requests", "Memory after them"], rows)
+        for names, command in servers.items():
+            with running(command, texts) as server:
+                rows.append([*names, *speed(server)])
+                if len(rows) == len(servers):
+                    memory(server)
+    latency = ["One client, median", "90th percentile"]
+    header = ["Server", "Encoders", *latency, f"Requests a second, {CLIENTS} clients", "Memory"]
+    publish("deploy-serve", header, rows)

@@ -18,8 +18,9 @@ import numpy as np
 import anyshot
 from anyshot.classifier.promises import Assurance, Promise
 from anyshot.errors import AnyshotError
-from anyshot.methods.statistics.counts import estimate, listed_chances, within
+from anyshot.methods.statistics.counts import ClassAudit, count, listed_chances
 from anyshot.methods.statistics.intervals import share
+from anyshot.methods.statistics.sampling import Design
 from anyshot.methods.statistics.set_thresholds import SetEvidence
 from anyshot.methods.statistics.thresholds import Evidence
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
@@ -33,6 +34,8 @@ SHOTS = 64
 ANSWERS = 300
 AUDITS = 400
 MANY_STATES = 30
+BEFORE_THE_BATCH, TOP_UPS, TOP_UP_AUDITS, TOP_UP_PRECISION = 200, (0, 30, 100, 200), 200, 0.85
+TOP_UP_TASKS = ("reviews", "news", "wishes", "questions", "waste", "tiles")
 SEVERAL_LABELS = "bank-intents"
 SHOTS_OF_SEVERAL = 256
 """With 64, most of its 48 classes would have a shot or two."""
@@ -176,21 +179,70 @@ def promises(
     return {name: total / len(audits) for name, total in figures.items()}
 
 
+def intervals(
+    pool: Rows, parts: Sequence[tuple[BoolArray, IntArray]], used: bool = True
+) -> IntArray:
+    """(n_classes, 2) from audits of these scopes and rows, with the predictions `used` or not."""
+    chosen, true, ends = pool.chosen & used, pool.true, []
+    chances, is_open = np.zeros(chosen.shape), np.ones(len(chosen), dtype=bool)
+    places, numbers, percents = listed_chances(pool.distributions, chosen)
+    chances[places, numbers] = used * percents / 100
+    frames = []
+    for scope, rows in parts:
+        frames.append((np.flatnonzero(scope & is_open), rows, np.flatnonzero(scope & ~is_open)))
+        is_open[rows] = False
+    for chance, given, members in zip(chances.T, chosen.T, true.T, strict=True):
+        audits = [
+            ClassAudit(frame, chance[frame], given[frame], rows, members[rows], settled)
+            for frame, rows, settled in frames
+        ]
+        whole = np.zeros(len(chosen), dtype=int)
+        ends.append(count(audits, np.where(is_open, given, members), is_open, whole, 1)[1:, 0])
+    return np.array(ends)
+
+
+def top_up(pool: Rows, size: int, rng: np.random.Generator) -> tuple[float, float, bool]:
+    """An audit, a harder batch, and a further audit of this size.
+
+    It gives the share of the counts that hold, the share labelled, and whether the promise broke.
+    """
+    n, wrong = len(pool.truth), (pool.chosen != pool.true).any(axis=1)
+    # A wrong prediction is some three times as likely as a right one to be in the batch.
+    old = np.argsort(np.argsort(rng.exponential(np.where(wrong, 1 / 5, 1)))) >= n // 3
+    parts = [(old, rng.choice(np.flatnonzero(old), BEFORE_THE_BATCH, replace=False))]
+
+    def design() -> Design:
+        unasked, audits = np.ones(n, dtype=bool), []
+        for scope, rows in parts:
+            audits.append((scope, len(rows) / (scope & unasked).sum(), rows))
+            unasked[rows] = False
+        return Design.of(audits, unasked)
+
+    parts += design().draw(size, rng)
+    (low, high), true, drawn = intervals(pool, parts).T, pool.true.sum(axis=0), design()
+    covered, due = drawn.representative()
+    rest = pool[covered & drawn.unasked]
+    found = pool[covered].evidence(np.cumsum(covered)[due] - 1, rest)[0]
+    found = replace(found, unanswered=len(rest.truth))
+    classes = list(map(str, range(len(true))))
+    kept, broken = rest.outcome(Assurance.of(Promise(TOP_UP_PRECISION), found, classes, int))
+    held = np.mean((low <= true) & (true <= high))
+    return held, kept * len(rest.truth) / drawn.unasked.sum(), broken
+
+
+def top_ups(pool: Rows) -> list[str]:
+    rng = np.random.default_rng(0)
+    runs = ([top_up(pool, size, rng) for _ in range(TOP_UP_AUDITS)] for size in TOP_UPS)
+    return ["{:.1%}; {:.0%} ({:.1%})".format(*np.mean(each, axis=0)) for each in runs]
+
+
 def counts(pool: Rows, audits: Sequence[IntArray]) -> list[str]:
     """How often intervals hold, and their width against two that use the audit alone."""
-    n, n_classes = pool.distributions.shape
-    chosen, chances = pool.chosen, np.zeros((n, n_classes))
-    places, numbers, percents = listed_chances(pool.distributions, chosen)
-    chances[places, numbers] = percents / 100
-    flags = pool.true
-    true, whole = flags.sum(axis=0), np.zeros(n, dtype=int)
-    ends = np.zeros((2, len(audits), n_classes, 2))
-    for alone, number, audit in np.ndindex(2, n_classes, len(audits)):
-        rows, used = audits[audit], not alone
-        members = flags[rows, number]
-        given = chances[:, number] * used, chosen[:, number] & used
-        found = estimate(*given, whole, 1, rows, members)
-        ends[alone, audit, number] = within(found, members.sum(), n - len(rows))[1:, 0]
+    flags, n = pool.true, len(pool.truth)
+    true, every = flags.sum(axis=0), np.ones(n, dtype=bool)
+    ends = np.array(
+        [[intervals(pool, [(every, rows)], used) for rows in audits] for used in (True, False)]
+    )
     held = ((ends[0, ..., 0] <= true) & (true <= ends[0, ..., 1])).mean(axis=0)
     widths = np.diff(ends).sum(axis=(1, 2, 3))
     rarest = f"{held[true.argmin()]:.1%} ({true.min()} samples)"
@@ -201,7 +253,7 @@ def counts(pool: Rows, audits: Sequence[IntArray]) -> list[str]:
 
 
 def main(names: Sequence[str] = (*TASKS, SEVERAL_LABELS)) -> None:
-    on_pool, on_new, counted = [], [], []
+    on_pool, on_new, counted, topped_up = [], [], [], []
     for name in names:
         pool, new, shots = fitted_sets() if name == SEVERAL_LABELS else fitted(name)
         rng = np.random.default_rng(0)
@@ -211,6 +263,10 @@ def main(names: Sequence[str] = (*TASKS, SEVERAL_LABELS)) -> None:
             cells = ["{:.0%} ({:.1%})".format(*each[place]) for each in figures.values()]
             table.append([name, batch.score, *cells])
         counted.append(on_pool[-1][:2] + counts(pool, audits))
+        if name in TOP_UP_TASKS:
+            topped_up.append([name, *top_ups(pool)])
+    further = [f"{size} further answers" if size else "No top-up" for size in TOP_UPS]
+    publish("top-ups", ["Task", *further], topped_up)
     publish("promises-pool", ["Task", "Accuracy", *figures], on_pool)
     publish("promises-new", ["Task", "Accuracy", *figures], on_new)
     held = ["Held, all classes", "Worst class", "Rarest class"]

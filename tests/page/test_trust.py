@@ -98,6 +98,30 @@ def test_a_test_set_leads_to_a_promise_counts_and_a_comparison(tmp_path, show, v
     expect(page.get_by_role("dialog")).to_contain_text(f"to {100 * gain.high:+.1f})")
 
 
+def test_several_labels_get_a_promise_that_waits_for_a_top_up(tmp_path, show, violations):
+    true = np.arange(700)[:, None] >> np.arange(3) & 1 > 0
+    vectors = 3.2 * true @ np.eye(3, 12) + np.random.default_rng(0).normal(size=(700, 12))
+    lists = [np.array(["card", "loan", "refund"])[row].tolist() for row in true]
+    labels = dict(enumerate(lists[:48]))
+    project = anyshot.create(vectors[:600], tmp_path / "p", labels=labels, multilabel=True)
+    project.audits.start(276, keep=True)
+    project.audits.answer_table({q.id: lists[q.row] for q in project.audits.questions()})
+    project.audits.finish()
+    project.add(vectors[600:])
+    page = show(project, "trust")
+    expect(page.get_by_role("note").filter(has_text="later samples")).to_contain_text("50 answers")
+    page.get_by_role("button", name="Automate").click()
+    page.get_by_label("at least").fill("85")
+    share = int(100 * project.audits.thresholds(0.85).share + 0.5)
+    expect(page.get_by_text(f"{share}% of the predicted labels are given")).to_be_visible()
+    expect(page.get_by_text("Nothing is assured of 100 samples")).to_be_visible()
+    expect(page.get_by_role("img", name="Trade-off plot")).to_be_visible()
+    assert violations(page) == []
+    page.screenshot(path="/tmp/decide/auto.png")
+    page.get_by_role("button", name="Accuracy").click()
+    page.screenshot(path="/tmp/decide/acc.png")
+
+
 def test_doubts_are_shown_and_settled(tmp_path, show, violations):
     rng = np.random.default_rng(0)
     vectors = rng.normal(size=(5, 32))[np.arange(150) % 5] + rng.normal(0, 0.6, (150, 32))

@@ -276,8 +276,8 @@ def test_a_test_set_follows_its_samples_when_the_source_changes(tmp_path):
     after = project.audits.test_score()
     assert (after.accuracy, after.other_samples) == (before.accuracy, True)
     assert project.audits.compare(step).change.of == before.accuracy.of
-    with pytest.warns(AnyshotWarning, match="samples as they are now"):
-        project.counts()
+    with pytest.warns(AnyshotWarning, match="No audit covers 30 samples"):
+        assert (project.counts()["high"] - project.counts()["low"]).min() >= 30
 
 
 def test_counts_are_exact_once_the_whole_pool_is_audited(tmp_path):

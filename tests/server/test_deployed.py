@@ -7,6 +7,7 @@ import threading
 from urllib.parse import parse_qs, urlsplit
 
 import httpx
+import numpy as np
 import polars as pl
 import pytest
 from fastapi import HTTPException
@@ -98,6 +99,35 @@ def test_images_come_in_json_or_as_the_body(tmp_path):
         assert client.post("/predict/image", content=red).json() == rows[2]
         assert client.post("/predict/image", content=red[:40]).status_code == 400
         assert "Base64" in client.post("/predict", json={"images": ["a"]}).json()["detail"]
+
+
+@pytest.mark.parametrize("multilabel", [False, True])
+def test_a_precision_is_kept_as_predict_keeps_it(multilabel, tmp_path):
+    """A third of the texts name no class, and theirs is a matter of chance."""
+    rng, words = np.random.default_rng(0), ["please", "help", "today", "again", "bank", "thanks"]
+    truth = rng.choice(["card", "loan"], 600).tolist()
+    texts = [" ".join([*rng.choice(words, 4), name * (n % 3 > 0)]) for n, name in enumerate(truth)]
+    labels = dict(enumerate(truth[:60]))
+    project = anyshot.create(
+        texts, tmp_path / "p", labels=labels, encoder="tfidf", multilabel=multilabel
+    )
+    with pytest.raises(anyshot.AnyshotError, match="takes a test set"):
+        anyshot.serve(project.classifier(), precision=0.88)
+    project.audits.start(300, keep=True)
+    project.audits.answer_table({q.id: truth[q.row] for q in project.audits.questions()})
+    project.audits.finish()
+    project.export(tmp_path / "c", "onnx", precision=0.88)
+    classifier, new = anyshot.load_classifier(tmp_path / "c"), texts[:90]
+
+    def served(**choices):
+        with client_of(classifier, **choices) as client:
+            assert client.get("/").json()["assurance"]["promise"]["precision"] == 0.88
+            rows = client.post("/predict", json={"texts": new}).json()["predictions"]
+        assert [r["label"] for r in rows] == classifier.predict(new, **choices)["label"].to_list()
+        return sum(row["label"] is None for row in rows)
+
+    assert served(precision=0) == 0 < served() < 45
+    assert served(precision=0.5) < served()
 
 
 def test_what_cannot_be_served_is_refused_at_the_start(folder, tmp_path, monkeypatch):

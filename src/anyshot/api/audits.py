@@ -26,6 +26,7 @@ from anyshot.project.workspace import Outcome
 from anyshot.views.trust import testset
 from anyshot.views.trust.audits import HAS_SHOTS, AuditsView, predicted_names
 from anyshot.views.trust.counts import class_chances
+from anyshot.views.trust.frames import design, sample_keys
 from anyshot.views.trust.testset import Comparison, Plan, ScoredStep, TradeOff
 
 State = int | Classifier | str | PathLike[str]
@@ -37,34 +38,37 @@ class Audits(AuditsView):
     def start(self, n: int = 100, *, keep: bool = False) -> Outcome:
         """Draw `n` pool samples at random, and put aside what is predicted for them.
 
-        With `keep`, the answers will join the test set, which never teaches.
+        With `keep`, the answers will join the test set, which never teaches. Samples that joined
+        after earlier audits are drawn first, until they have their due share of the answers.
         """
         snapshot = self._workspace.snapshot(wait=True)
         dataset, decisions = snapshot.dataset, snapshot.decisions
-        in_pool = np.zeros(len(dataset), dtype=bool)
-        in_pool[snapshot.supervision.pool] = True
-        in_pool[snapshot.test_rows] = False
-        pool = np.flatnonzero(in_pool)
+        drawn = design(self._workspace, snapshot, kept=bool(keep))
         if n < 1:
             raise AnyshotError(f"An audit takes 1 sample or more, not {n}.")
-        if not (len(pool) and snapshot.model.taught.any() and dataset.complete):
+        if not (drawn.unasked.any() and snapshot.model.taught.any() and dataset.complete):
             raise AnyshotError("An audit needs predictions to check, for all of the pool.")
         random = np.random.default_rng([decisions.settings.seed, decisions.revision])
-        rows = random.choice(pool, min(n, len(pool)), replace=False)
-        predicted = predicted_names(snapshot)
-        drawn = pl.DataFrame({"row": rows, "predicted": predicted.gather(rows)})
-        if (groups := dataset.source.groups) is not None:
-            own = np.where(snapshot.in_new_group(rows), groups[rows], HAS_SHOTS)
-            drawn = drawn.with_columns(group=own)
+        predicted, left, parts = predicted_names(snapshot), drawn.unasked.copy(), []
+        for scope, rows in drawn.draw(n, random):
+            asked = pl.DataFrame({"row": rows, "predicted": predicted.gather(rows)})
+            if (groups := dataset.source.groups) is not None:
+                own = np.where(snapshot.in_new_group(rows), groups[rows], HAS_SHOTS)
+                asked = asked.with_columns(group=own)
+            questions = dict(zip(dataset.ready[rows].tolist(), asked.to_dicts(), strict=True))
+            parts.append(
+                edits.Part(questions, pl.DataFrame({"scope": scope, "pool": scope & left}))
+            )
+            left[rows] = False
         start = partial(
             edits.start,
-            asked=dict(zip(dataset.ready[rows].tolist(), drawn.to_dicts(), strict=True)),
+            parts=parts,
             tables={
-                "predictions": pl.DataFrame({"predicted": predicted, "pool": in_pool}),
+                "predictions": predicted.to_frame("predicted"),
                 "chances": class_chances(snapshot),
+                "samples": sample_keys(dataset),
             },
             shots=len(snapshot.supervision.shots),
-            pool=len(pool),
             order=dataset.order,
             keep=bool(keep),
         )
@@ -145,7 +149,8 @@ class Audits(AuditsView):
             raise AnyshotError(f"Give {option('precision')} or {option('recall')}.")
         snapshot = self._workspace.snapshot()
         evidence = testset.needed_evidence(self._workspace, snapshot, new, full)
-        return testset.plan(snapshot, evidence, promise)
+        missing = design(self._workspace, snapshot, kept=True).missing()
+        return testset.plan(snapshot, evidence, promise, missing)
 
     def trade_off(self, *, per_class: bool = False, new: bool = False) -> TradeOff:
         """Precision against the share that is labelled, as seen and as assured."""

@@ -97,6 +97,8 @@ def _starting_with(arrays: dict[str, Any], *stems: str) -> dict[str, Any]:
 
 def _from_format_2(manifest: Json, files: Files) -> tuple[Json, Files]:
     """Format 3 only adds keys."""
+    if "test_set" in files:
+        files = files | {"test_set": files["test_set"] | {"uncovered": np.array(0)}}
     return manifest | {"format": 3}, files
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -106,6 +107,8 @@ class TableOptions:
     """Leave the label blank where the likeliest class has a lower probability."""
     assurance: Assurance | None = None
     """Thresholds that decide the labels."""
+    keys: bool = True
+    """Add the column by which the table can be corrected and given back."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.min_probability <= 1:
@@ -139,7 +142,8 @@ def prediction_table(
         said = np.zeros((len(rows), 1), dtype=bool)
         if options.assurance and isinstance(supervision, MultiLabelSupervision):
             said = supervision.answers_of(rows) == 1
-        parts.append(_columns(distributions(rows), classes, given, junk, options, thresholds, said))
+        people = _Decided(given, junk, said)
+        parts.append(_columns(rows, distributions(rows), classes, people, options, thresholds))
     table = pl.concat(parts).insert_column(0, source.samples["id"])
     if answers:
         labels = pl.DataFrame(
@@ -147,9 +151,11 @@ def prediction_table(
             schema_overrides={"row": pl.get_index_type(), "label": table["label"].dtype},
         )
         table = table.with_row_index("row").update(labels, "row", include_nulls=True).drop("row")
-    by_person = table["labelled_by"] == "person"
-    keys = row_keys(source.samples["fingerprint"], table["label"], by_person, imports)
-    table, own = table.with_columns(*([] if marks is None else marks), keys), source.columns
+    table, own = table.with_columns([] if marks is None else marks.get_columns()), source.columns
+    if options.keys:
+        by_person = table["labelled_by"] == "person"
+        keys = row_keys(source.samples["fingerprint"], table["label"], by_person, imports)
+        table = table.with_columns(keys)
     if "id" in own.columns and own["id"].cast(pl.String).equals(table["id"]):
         own = own.drop("id")
     return beside(table, own)
@@ -168,22 +174,31 @@ def beside(table: pl.DataFrame, own: pl.DataFrame) -> pl.DataFrame:
     return table
 
 
+class _Decided(NamedTuple):
+    """What people said of some rows."""
+
+    given: BoolArray
+    """Their whole label."""
+    junk: BoolArray
+    said: BoolArray
+    """(n_rows, n_classes) yes to single classes, with several labels a sample."""
+
+
 def _columns(
+    rows: IntArray,
     distributions: FloatArray,
     classes: Sequence[str],
-    given: BoolArray,
-    junk: BoolArray,
+    people: _Decided,
     options: TableOptions,
     thresholds: FloatArray | None,
-    said: BoolArray,
 ) -> pl.DataFrame:
-    """People have `given` some rows their whole label, and have `said` yes to single classes."""
-    assurance = options.assurance
+    (given, junk, said), assurance = people, options.assurance
     if thresholds is None:
         best = Predictions.of(distributions)
         label = predicted = named(best.predicted, classes)
         if assurance:
             assured = assurance.labels(distributions, best.predicted)
+            assured[assurance.withheld(rows)] = UNLABELLED
             label = named(np.where(given, best.predicted, assured), classes)
     else:
         sets, known = SetPredictions.above(distributions, thresholds), distributions.any(axis=1)
@@ -193,19 +208,27 @@ def _columns(
         )
         label = predicted = named_sets(sets.chosen, classes, known)
         if assurance:
-            chosen = assurance.label_sets(distributions, sets.chosen) | said
+            chosen = assurance.label_sets(distributions, sets.chosen)
+            chosen = chosen & ~assurance.withheld(rows)[:, None] | said
             # A precision says nothing of the classes that are left out, so not that there are none.
             known &= given | chosen.any(axis=1) | bool(assurance.promise.recall)
             label = named_sets(chosen, classes, known)
     kept = ~junk & (best.probability >= options.min_probability)
     columns = {
-        "label": pl.select(pl.when(pl.Series(kept)).then(label)).to_series(),
-        "confidence": best.confidence,
-        "probability": best.probability,
+        "label": label
+        if kept.all()
+        else pl.select(pl.when(pl.Series(kept)).then(label)).to_series(),
+        "confidence": _rounded(best.confidence),
+        "probability": _rounded(best.probability),
         "runner_up": named(best.runner_up, classes),
         "labelled_by": named((given | junk).astype(int), ["model", "person"]),
         "predicted": predicted,
     }
     if options.probabilities:
-        columns |= {f"p_{name}": p for name, p in zip(classes, distributions.T, strict=True)}
-    return pl.DataFrame(columns).with_columns(pl.selectors.float().cast(pl.Float64).round(4))
+        by_class = zip(classes, _rounded(distributions).T, strict=True)
+        columns |= {f"p_{name}": chances for name, chances in by_class}
+    return pl.DataFrame(columns)
+
+
+def _rounded(values: FloatArray) -> FloatArray:
+    return values.astype(np.float64).round(4)

@@ -80,6 +80,8 @@ class Assurance:
     states: int
     """How many states of the project were scored on those answers. The thresholds allow for it."""
     multilabel: bool
+    uncovered: int
+    """Samples of the pool that the test set does not stand for. `share` is of the others."""
 
     @classmethod
     def of(
@@ -100,9 +102,20 @@ class Assurance:
         finite = [None if np.isinf(each) else each for each in thresholds.tolist()]
         named = dict(zip(classes, finite, strict=True))
         several = isinstance(evidence, SetEvidence)
-        return cls(promise, named, share, len(evidence.groups), evidence.states, several)
+        return cls(
+            promise,
+            named,
+            share,
+            len(evidence.groups),
+            evidence.states,
+            several,
+            evidence.uncovered,
+        )
 
     def __repr__(self) -> str:
+        return " ".join(filter(None, [self._assured(), self._caveat()]))
+
+    def _assured(self) -> str:
         basis = f"The test set's {counted(self.answers, 'answer')}"
         if self.states > 1:
             basis += f", on which {self.states:,} states were scored,"
@@ -115,9 +128,23 @@ class Assurance:
             told += f" About {self.share:.0%} of the samples get a label; the rest are left blank."
         return told
 
+    def _caveat(self, missing: int = 0) -> str:
+        if not self.uncovered:
+            return ""
+        blank = " In the project they get no label." if self.promise.precision else ""
+        return (
+            f"Nothing is assured of {counted(self.uncovered, 'sample')} that joined the pool after "
+            f"the test set began, or of others like them.{blank} {how_to_top_up(missing)}"
+        )
+
     def warn_if_empty(self) -> None:
-        if self.share == 0:
+        """Warn if it gives no label, or none to some of the project's samples."""
+        if self.share == 0 or self.uncovered:
             warnings.warn(repr(self), AnyshotWarning, stacklevel=1)
+
+    def withheld(self, rows: IntArray) -> BoolArray:
+        """Which of these rows get no label from the model, whatever their probabilities."""
+        return np.zeros(len(rows), dtype=bool)
 
     def labels(self, distributions: FloatArray, predicted: IntArray) -> IntArray:
         """The class of each row, `UNLABELLED` where it is left to a person."""
@@ -135,6 +162,11 @@ class Assurance:
 
     def _least(self) -> FloatArray:
         return np.array([np.inf if t is None else t for t in self.thresholds.values()])
+
+
+def how_to_top_up(missing: int) -> str:
+    size = f" of {counted(missing, 'sample')}" if missing else ""
+    return f"An audit{size} with {option('keep', True)} tops the test set up."
 
 
 def _too_few(evidence: Evidence, number: int, name: str, recall: float) -> str:

@@ -162,6 +162,7 @@ TEST_SET: Schema = {
     "unanswered": "int[]",
     "states": "int[]",
     "stand_in_weight": "float[]",
+    "uncovered": "int[]",
 }
 MULTILABEL_TEST_SET: Schema = {**TEST_SET, "samples": "int[rows]", "most": "float[steps]"}
 FIXED_SIZES = {"one": 1, "steps": STEPS, "hashes": 2**20}

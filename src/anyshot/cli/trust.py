@@ -103,10 +103,13 @@ def audit(
                 return
         finish = finish or bool(answers and under_way and not (take and waiting))
         if finish:
+            earlier = len(found.audits.results())
             say(str(found.audits.finish(keep=keep)))
+            for top_up in found.audits.results()[earlier:-1]:
+                say(str(top_up))
         # An audit that was begun for the test set is only shown again.
         if n or (keep and not (answers or finish) and not (under_way and under_way[0].keep)):
-            found.audits.start(n or TEST_SET, keep=keep)
+            say(found.audits.start(n or TEST_SET, keep=keep).summary + ".")
         questions, results = found.audits.table(), found.audits.results()
         if take and (len(questions) or not finish):
             questions = found.hand_outs.audit(take)

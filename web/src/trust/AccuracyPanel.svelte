@@ -117,11 +117,7 @@
         {#if topic === "counts"}
           <ClassCounts />
         {:else if audits.current && topic === "automation"}
-          {#if project.overview.multilabel}
-            <EmptyState title="Not with several labels">
-              A precision or recall can be assured only where a sample has one label.
-            </EmptyState>
-          {:else if tested}
+          {#if tested}
             <Automation />
           {:else}
             <EmptyState title="This takes a test set">
@@ -140,7 +136,7 @@
           {/if}
         {:else if audits.current}
           <AuditSummary audit={last} {pool} />
-          <ProgressPlot audits={results} />
+          <ProgressPlot audits={results.filter(({ top_up }) => !top_up)} />
           {#if last}<AuditClasses classes={last.classes} />{/if}
         {/if}
       </div>

@@ -30,7 +30,7 @@
     <p class="muted">
       {count(right)} of {plural(of, "prediction")}{test_set
         ? " for the test set, as they are now"
-        : `, drawn at random from ${count(audit.pool)}, when the project had ${plural(audit.shots, "shot")}`}{f1
+        : `, drawn at random from ${count(audit.pool)}${audit.top_up ? " that joined the pool after earlier audits" : ""}, when the project had ${plural(audit.shots, "shot")}`}{f1
         ? ", had every class right"
         : ""}.
       {#if f1}Micro-F1 joins precision and recall over all classes. Class by class, F1 averages {percent(
@@ -39,10 +39,7 @@
       {#if test_set}
         It never teaches, and the history compares every later edit on it.
         {#if left_out}{plural(left_out, "near-duplicate")} of shots in it did not count.{/if}
-        {#if audit.other_samples}
-          The samples have changed since it was drawn, and it says nothing of new kinds.
-        {/if}
-      {:else if moved === 0 && !new_groups}
+      {:else if moved === 0 && !new_groups && !audit.top_up}
         No prediction has changed since. If {percent(low)} is enough for your purpose, you can stop.
       {/if}
     </p>
@@ -56,6 +53,16 @@
       </p>
     {:else if new_groups}
       <p>Each of them shares a group with a shot, so new groups may do far worse.</p>
+    {/if}
+    {#if audit.other_samples}
+      <p class="stale" role="note">
+        <TriangleAlert size={15} color="var(--warning)" aria-hidden="true" />
+        <span>
+          <b>It holds too few of the later samples.</b>
+          Add {audit.missing ? plural(audit.missing, "answer") : "answers"} to the test set. Samples that
+          joined the pool after it began are drawn first.
+        </span>
+      </p>
     {/if}
     {#if moved !== 0}
       <p class="stale" role="note">

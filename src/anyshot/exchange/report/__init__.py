@@ -33,7 +33,7 @@ def render(workspace: Workspace, maps: MapView, by_column: str | None = None) ->
 def _render(
     workspace: Workspace, maps: MapView, snapshot: Snapshot, by_column: str | None
 ) -> bytes:
-    points, audits = maps.sketch(), AuditsView(workspace).results()
+    points, audits = maps.sketch(), [a for a in AuditsView(workspace).results() if not a.top_up]
     tested = AuditsView(workspace).test_score()
     private = without_folders(snapshot.decisions.class_names)
     overview = overview_of(workspace)

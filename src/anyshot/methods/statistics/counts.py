@@ -2,7 +2,8 @@
 
 The predictions for all samples are added up, and a labelled random sample corrects the sum
 (Angelopoulos et al. 2023). As in PPI++, a regression on the labelled samples decides how far the
-predictions are believed, so poor ones cost next to nothing.
+predictions are believed, so poor ones cost next to nothing. Several audits may have been drawn from
+different samples. Each sample is then shared among those that cover it (Hartley 1962).
 """
 
 from collections.abc import Sequence
@@ -20,22 +21,22 @@ LEAST_CHANCE = 0.05
 
 
 @dataclass(frozen=True)
-class Estimate:
-    """(n_parts,) arrays: one class's count in each part of the samples, such as each site."""
+class ClassAudit:
+    """What one audit says of one class."""
 
-    count: FloatArray
-    variance_below: FloatArray
-    variance_above: FloatArray
-    answers: IntArray
-    """Where a part has none and is not all known, its variances are infinite."""
-
-    @property
-    def low(self) -> FloatArray:
-        return self.count - Z * np.sqrt(self.variance_below)
-
-    @property
-    def high(self) -> FloatArray:
-        return self.count + Z * np.sqrt(self.variance_above)
+    pool: IntArray
+    """The rows that it was drawn from, in order."""
+    probability: FloatArray
+    predicted: BoolArray
+    """Both for the `pool`, from before the draw."""
+    audited: IntArray
+    """The rows of a simple random sample of the `pool`."""
+    members: BoolArray
+    """Which of those are of the class."""
+    settled: IntArray
+    """The rows that it could not draw because they had their labels."""
+    errors: float = 1
+    """Its rate of wrong predictions. The lower that is, the more it counts beside other audits."""
 
 
 def listed_chances(
@@ -46,20 +47,59 @@ def listed_chances(
     return rows, classes, np.round(100 * distributions[rows, classes]).astype(np.uint8)
 
 
-def estimate(
-    probability: FloatArray,
-    predicted: BoolArray,
-    parts: IntArray,
-    n_parts: int,
-    audited: IntArray,
-    members: BoolArray,
-) -> Estimate:
-    """Count one class, from its (n_samples,) `probability` and whether it was `predicted`.
+def count(
+    audits: Sequence[ClassAudit], members: BoolArray, is_open: BoolArray, parts: IntArray, n: int
+) -> IntArray:
+    """(3, n) one class's estimates, lows and highs in `n` parts of the samples, such as sites.
 
-    `audited` is a simple random sample of the rows, drawn after the predictions were made, and
-    `members` says which of those are of the class.
+    `members` is known of the samples that are not `is_open`, and predicted for the others. Of
+    those that no audit covers, the estimate counts predictions and the interval allows anything.
     """
-    predictors = np.column_stack([probability, predicted]).astype(float)
+
+    def total(which: BoolArray | IntArray) -> IntArray:
+        return np.bincount(parts[which], minlength=n)
+
+    worths, summed = [], np.zeros(len(parts))
+    for audit in audits:
+        worths.append(total(audit.audited) / total(audit.pool).clip(1) / audit.errors)
+        for rows in (audit.pool, audit.settled):
+            summed[rows] += worths[-1][parts[rows]]
+    uncovered = summed == 0
+    summed[uncovered] = 1
+    estimate = total(uncovered & members).astype(float)
+    variance, largest, at_risk = np.zeros(n), np.zeros(n), np.zeros((2, n))
+    for audit, worth in zip(audits, worths, strict=True):
+        known = audit.settled[members[audit.settled]]
+        own = _estimate(audit, worth[parts[audit.pool]] / summed[audit.pool], parts, n)
+        estimate += own.count + worth * np.bincount(parts[known], 1 / summed[known], n)
+        variance, at_risk = variance + own.variance, at_risk + own.at_risk
+        largest = np.maximum(largest, own.error_variance)
+    # A sample often holds none of a rare kind of error. Errors are added to those seen, so that
+    # the interval is then Wilson's for the answers which could have shown one. As in Fay and
+    # Feuer (1997), they are added once, where an answer stands for the most samples.
+    below, above = Z * np.sqrt(variance + (Z * at_risk / (at_risk + Z**2)) ** 2 * largest)
+    low = np.floor(estimate - below + 1e-6) - total(uncovered & is_open & members)
+    high = np.ceil(estimate + above - 1e-6) + total(uncovered & is_open & ~members)
+    sure = total(members & ~is_open)
+    return np.clip([estimate.round(), low, high], sure, sure + total(is_open)).astype(np.int64)
+
+
+@dataclass(frozen=True)
+class _Estimate:
+    """(n_parts,) arrays."""
+
+    count: FloatArray
+    variance: FloatArray
+    error_variance: FloatArray
+    """What one more wrong prediction among the answers would add to it."""
+    at_risk: FloatArray
+    """(2, n_parts) how many answers should be of the class, and how many not."""
+
+
+def _estimate(audit: ClassAudit, weights: FloatArray, parts: IntArray, n_parts: int) -> _Estimate:
+    """The sum of the `weights` of the members of the class in an audit's pool."""
+    audited, members = np.searchsorted(audit.pool, audit.audited), audit.members
+    predictors = np.column_stack([audit.probability, audit.predicted]).astype(float)
     centre = predictors[audited].mean(axis=0)
     centred = predictors[audited] - centre
     projection = np.linalg.solve(centred.T @ centred + RIDGE * np.eye(2), centred.T)
@@ -68,45 +108,32 @@ def estimate(
     residuals = members - fitted[audited]
     # As if each answer had been left out of the regression, which would otherwise flatter itself.
     unseen = residuals / (1 - np.vecdot(centred, projection.T))
+    parts, own, own_weights = parts[audit.pool], parts[audit.audited], weights[audited]
 
-    def by_part(values: FloatArray | None) -> FloatArray:
-        return np.bincount(parts[audited], values, n_parts).astype(float)
+    def of_pool(values: FloatArray | None) -> FloatArray:
+        return np.bincount(parts, values, n_parts).astype(float)
 
-    sizes, answers = np.bincount(parts, minlength=n_parts), by_part(None)
-    n = answers.clip(1)
-    count = np.bincount(parts, fitted, n_parts) + sizes * by_part(residuals) / n
-    squares = (by_part(unseen**2) - by_part(unseen) ** 2 / n).clip(0) * n / (n - 1).clip(1)
-    share = (count / sizes.clip(1)).clip(0, 1)
+    def of_answers(values: FloatArray | None) -> FloatArray:
+        return np.bincount(own, values, n_parts).astype(float)
 
-    def variance(at_risk: FloatArray) -> FloatArray:
-        # A sample often holds none of a rare kind of error. Errors are added to those seen, so
-        # that the interval is then Wilson's for the answers which could have shown one.
-        added = (Z * at_risk / (at_risk + Z**2)) ** 2
-        unknown = (answers == 0) & (sizes > 0)
-        return np.where(unknown, np.inf, (squares + added) * sizes * (sizes - answers) / n**2)
+    def mean(values: FloatArray) -> FloatArray:
+        return of_answers(own_weights * values) / of_answers(own_weights).clip(1e-12)
 
-    return Estimate(count, variance(n * share), variance(n * (1 - share)), answers.astype(np.int64))
-
-
-def combined(estimates: Sequence[Estimate], errors: Sequence[float]) -> Estimate:
-    """Several audits' estimates as one. Each counts by its answers, over its rate of `errors`."""
-    answers = np.array([each.answers for each in estimates])
-    weights = answers / np.array(errors)[:, None]
-    weights[-1, ~answers.any(axis=0)] = 1
-    weights /= weights.sum(axis=0)
-
-    def total(values: Sequence[FloatArray], power: int) -> FloatArray:
-        return np.sum(np.where(weights > 0, values, 0) * weights**power, axis=0)
-
-    return Estimate(
-        total([each.count for each in estimates], 1),
-        total([each.variance_below for each in estimates], 2),
-        total([each.variance_above for each in estimates], 2),
-        answers.sum(axis=0),
+    size, answers = of_pool(weights), of_answers(None)
+    estimate = of_pool(weights * fitted) + size * mean(residuals)
+    # A single answer has no spread, so there the error of its probability stands in.
+    spreads = np.where(
+        answers[own] > 1,
+        (unseen - mean(unseen)[own]) ** 2 * (answers / (answers - 1).clip(1))[own],
+        (members - predictors[audited, 0]) ** 2,
     )
-
-
-def within(found: Estimate, known: IntArray, unknown: IntArray) -> IntArray:
-    """(3, n_parts) whole estimates, lows and highs, given so many members and open samples."""
-    figures = np.round(found.count), np.floor(found.low + 1e-6), np.ceil(found.high - 1e-6)
-    return np.clip(figures, known, known + unknown).astype(np.int64)
+    unanswered = 1 - answers / of_pool(None).clip(1)
+    scale = (size / of_answers(own_weights).clip(1e-12)) ** 2 * unanswered
+    share, heaviest = (estimate / size.clip(1e-12)).clip(0, 1), np.zeros(n_parts)
+    np.maximum.at(heaviest, parts, weights)
+    return _Estimate(
+        estimate,
+        scale * of_answers(own_weights**2 * spreads),
+        scale * heaviest**2,
+        answers * np.array([share, 1 - share]),
+    )

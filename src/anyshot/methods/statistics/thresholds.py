@@ -110,6 +110,8 @@ class Evidence:
     """How many models were scored on these answers. The risk is divided among them, so that the
     one that looked best may be chosen."""
     stand_in_weight: float = 0.0
+    uncovered: int = 0
+    """Samples of the pool that the answers do not stand for, as they joined it later."""
 
     @classmethod
     def of(

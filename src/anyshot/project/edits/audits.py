@@ -1,7 +1,8 @@
 """The edits of an audit: begin it, answer it, and score, keep or discard it."""
 
-from collections.abc import Mapping
-from itertools import takewhile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby, takewhile
 from typing import Any
 
 import polars as pl
@@ -15,36 +16,63 @@ from anyshot.project.storage.decisions import LABEL_KINDS, DecisionKind
 from anyshot.project.storage.store import as_blob
 from anyshot.sources.tables.label_sets import NONE_OF_THESE, LabelSet, classes_in
 
-_OF_THE_AUDIT = ("shots", "pool", "order", "predictions", "chances")
+_OF_THE_AUDIT = ("shots", "pool", "order", "predictions", "chances", "samples", "frame", "top_up")
 """What each question records of the project as the audit found it."""
 _OF_AN_ANSWER = ("answer", "existed", "classes", "order", "anchors", "by")
 """What the test set keeps of a question."""
 
 
-def start(
-    draft: Draft,
-    asked: Mapping[int, Mapping[str, Any]],
-    tables: Mapping[str, pl.DataFrame],
-    **project: int | str,
-) -> str:
-    """Ask about rows of the whole source, each with what is `predicted` for it and its `row`.
+@dataclass(frozen=True)
+class Part:
+    """Questions that are a simple random sample. Each part is scored as an audit of its own."""
 
-    The `tables` of all "predictions" and "chances" are kept too, to tell later how many have
-    changed and to correct counts. `project` gives the numbers of `shots` and of samples in the
-    `pool`, the dataset's `order`, and whether to `keep` the answers as a test set.
+    asked: Mapping[int, Mapping[str, Any]]
+    """For rows of the whole source, what is `predicted` for each and its `row` in the dataset."""
+    frame: pl.DataFrame
+    """For each row of the dataset, whether it is in the part's `scope`, and in its `pool`."""
+
+    @property
+    def top_up(self) -> bool:
+        return not self.frame["scope"].all()
+
+
+def start(
+    draft: Draft, parts: Sequence[Part], tables: Mapping[str, pl.DataFrame], **project: int | str
+) -> str:
+    """Ask the questions of each part in turn.
+
+    The `tables` of all "predictions", "chances" and "samples" are kept too, to tell later how many
+    have changed and to correct counts. `project` gives the number of `shots`, the dataset's
+    `order`, and whether to `keep` the answers as a test set.
     """
     if draft.decisions[DecisionKind.QUESTION]:
         raise AnyshotError("An audit is under way. Finish or discard it first.")
+
+    def kept(table: pl.DataFrame) -> str:
+        content = as_blob(table)
+        draft.blobs[blob := f"audit-{digest(content)}"] = content
+        return blob
+
     # Anchors are numbered in turn, so this tells later which samples were decided on before.
     project["anchors"] = len(draft.decisions[DecisionKind.ANCHOR])
-    for name, table in tables.items():
-        content = as_blob(table)
-        project[name] = blob = f"audit-{digest(content)}"
-        draft.blobs[blob] = content
+    project |= {name: kept(table) for name, table in tables.items()}
+    asked: dict[int, dict[str, Any]] = {}
+    for part in parts:
+        shared = {
+            "frame": kept(part.frame),
+            "pool": part.frame["pool"].sum(),
+            "top_up": part.top_up,
+        }
+        asked |= {row: {**own, **shared, **project} for row, own in part.asked.items()}
     for place, (anchor, own) in enumerate(zip(draft.anchors(asked), asked.values(), strict=True)):
-        draft.put(DecisionKind.QUESTION, anchor, {"place": place, **own, **project})
-    purpose = " for the test set" if project["keep"] else ""
-    return f"Began an audit of {counted(len(asked), 'sample')}{purpose}"
+        draft.put(DecisionKind.QUESTION, anchor, {"place": place, **own})
+    summary = f"Began an audit of {counted(len(asked), 'sample')}"
+    summary += " for the test set" if project["keep"] else ""
+    if later := sum(len(part.asked) for part in parts if part.top_up):
+        summary += (
+            f", {'all' if later == len(asked) else f'the first {later:,}'} from later samples"
+        )
+    return summary
 
 
 def answer(draft: Draft, answers: Mapping[int, str | None]) -> str:
@@ -106,18 +134,8 @@ def finish(draft: Draft, keep: bool = False) -> str:
         raise AnyshotError(
             "No audit has its first question answered, so there is nothing to score."
         )
-    record = {name: value for name, value in scored[0].items() if name in _OF_THE_AUDIT}
-    record["pairs"] = [[question["predicted"], question["answer"]] for question in scored]
-    offered = [record.name for record in draft.classes.values()]
-    if draft.multilabel:
-        offered = record["classes"] = sorted(set.intersection(*({*q["classes"]} for q in scored)))
-    for name in ("row", "group"):
-        if name in scored[0]:
-            record[f"{name}s"] = [question[name] for question in scored]
-    # A class that an answer names was in the mind of whoever answered.
-    named = (name for _, label in record["pairs"] for name in classes_in(label, draft.multilabel))
-    record["offered"] = sorted({*offered, *named})
-    draft.append(DecisionKind.AUDIT, record | {"revision": draft.decisions.revision})
+    for _, part in groupby(scored, lambda question: question.get("frame")):
+        draft.append(DecisionKind.AUDIT, _record(draft, list(part)))
     answered = {row: asked[row] for row in sorted(asked) if "answer" in asked[row]}
     for anchor in questions:
         draft.put(DecisionKind.QUESTION, anchor, None)
@@ -140,6 +158,20 @@ def finish(draft: Draft, keep: bool = False) -> str:
         kept = {name: value for name, value in question.items() if name in _OF_AN_ANSWER}
         draft.put(DecisionKind.TEST, anchor, kept)
     return f"Kept {counted(len(answered), 'answer')} in the test set"
+
+
+def _record(draft: Draft, scored: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    record = {name: value for name, value in scored[0].items() if name in _OF_THE_AUDIT}
+    record["pairs"] = [[question["predicted"], question["answer"]] for question in scored]
+    offered = [record.name for record in draft.classes.values()]
+    if draft.multilabel:
+        offered = record["classes"] = sorted(set.intersection(*({*q["classes"]} for q in scored)))
+    for name in ("row", "group"):
+        if name in scored[0]:
+            record[f"{name}s"] = [question[name] for question in scored]
+    # A class that an answer names was in the mind of whoever answered.
+    named = (name for _, label in record["pairs"] for name in classes_in(label, draft.multilabel))
+    return record | {"offered": sorted({*offered, *named}), "revision": draft.decisions.revision}
 
 
 def release(draft: Draft) -> str:

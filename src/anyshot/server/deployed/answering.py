@@ -1,7 +1,7 @@
 """From the texts or image files of some requests to their rows of the table of predictions."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import BytesIO
 from typing import Any
 
@@ -11,13 +11,12 @@ from PIL import Image
 from anyshot.classifier.classifier import Classifier
 from anyshot.encoders.kinds import KINDS
 from anyshot.errors import AnyshotError
-from anyshot.sources.fingerprints import fingerprint, text_fingerprints
+from anyshot.sources.fingerprints import fingerprint
 from anyshot.sources.images.decoding import decode
-from anyshot.sources.labels import KEY
 from anyshot.sources.samples import Skipped, Source, sample_frame
 from anyshot.sources.tables.cells import as_text
 
-_ONLY_FOR_TABLES = ("id", "labelled_by", KEY)
+_ONLY_FOR_TABLES = ("id", "labelled_by")
 
 
 class Answerer:
@@ -30,7 +29,8 @@ class Answerer:
                 "Only a classifier of texts or images can be served, and this one reads features. "
                 "Give it those as a file or an array, with `predict`."
             )
-        self._labeller = classifier.labeller(**choices)
+        labeller = classifier.labeller(**choices)
+        self._labeller = replace(labeller, options=replace(labeller.options, keys=False))
         self._source = _of_texts if self.info.reads == "texts" else _of_images
         example = KINDS[classifier.encoders[0][0].kind].example()
         if isinstance(example, Image.Image):
@@ -45,14 +45,17 @@ class Answerer:
         result = self._labeller.label(self._source(samples))
         reasons = {skipped.id: skipped.reason for skipped in result.skipped}
         errors = pl.Series("error", [reasons.get(id) for id in result.table["id"]], pl.String)
-        return result.table.drop(_ONLY_FOR_TABLES).with_columns(errors)
+        own = (column for column in result.table if column.name not in _ONLY_FOR_TABLES)
+        return pl.DataFrame([*own, errors])
 
 
 def _of_texts(given: Sequence[str]) -> Source:
     texts = as_text(pl.Series(given, dtype=pl.String)).str.normalize("NFC")
-    fingerprints = text_fingerprints(texts.fill_null("")).to_series().set(texts.is_null(), None)
-    blank = tuple(Skipped(str(row), "the text is empty") for row in texts.is_null().arg_true())
-    return Source("texts", sample_frame(fingerprints, texts=texts), pl.DataFrame(), skipped=blank)
+    # For a few texts, Python is quicker than a series of operations on columns.
+    hashes = [text and fingerprint(text.encode()) for text in texts.to_list()]
+    blank = tuple(Skipped(str(row), "the text is empty") for row, h in enumerate(hashes) if not h)
+    samples = sample_frame(pl.Series(hashes, dtype=pl.String), texts=texts)
+    return Source("texts", samples, pl.DataFrame(), skipped=blank)
 
 
 def _of_images(files: Sequence[bytes]) -> Source:

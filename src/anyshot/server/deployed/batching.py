@@ -47,6 +47,9 @@ class RequestBatcher:
             self._working = asyncio.create_task(self._work())
         return await request.answer
 
+    def _predicted_rows(self, samples: Sequence[Any]) -> Rows:
+        return self._predict(samples).to_dicts()
+
     async def _work(self) -> None:
         while self._waiting:
             batch: list[_Request] = []
@@ -54,7 +57,7 @@ class RequestBatcher:
             while self._waiting and len(samples) + len(self._waiting[0].samples) <= MAX_SAMPLES:
                 batch.append(self._waiting.popleft())
                 samples += batch[-1].samples
-            work = asyncio.wrap_future(self._thread.submit(self._predict, samples))
+            work = asyncio.wrap_future(self._thread.submit(self._predicted_rows, samples))
             await asyncio.wait([work])
             start = 0
             for request in batch:
@@ -63,6 +66,5 @@ class RequestBatcher:
                 elif error := work.exception():
                     request.answer.set_exception(error)
                 else:
-                    rows = work.result().slice(start, len(request.samples))
-                    request.answer.set_result(rows.to_dicts())
+                    request.answer.set_result(work.result()[start : start + len(request.samples)])
                 start += len(request.samples)

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from anyshot.classifier.promises import how_to_top_up
 from anyshot.messages import counted
 from anyshot.methods.statistics.groups import grouped_share
 from anyshot.methods.statistics.intervals import LEVEL, Share, ratio_interval, share
@@ -25,10 +26,10 @@ from anyshot.sources.tables.label_sets import NONE_OF_THESE, LabelSet, as_texts,
 from anyshot.views.naming import listing, texts
 from anyshot.views.new_groups import in_new_groups
 from anyshot.views.tables import with_keys
+from anyshot.views.trust.frames import design, stored_table
 
 HAS_SHOTS = -1
 """Stands for the group of an audited sample, if a shot is of that group."""
-OTHER_SAMPLES = "The samples have changed since it was drawn, and it says nothing of new kinds."
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,11 @@ class Audit:
     left_out: int = 0
     """Answers of the test set that do not count, since a near-duplicate of theirs is a shot."""
     other_samples: bool = False
-    """Whether the project's samples have changed since the test set was drawn from them."""
+    """Whether the test set holds too few of the samples that joined the pool after it began."""
+    missing: int = 0
+    """How many more answers would mend that; 0 if that cannot be told."""
+    top_up: bool = False
+    """Whether the audit was drawn only from samples that joined the pool after earlier audits."""
 
     @property
     def headline(self) -> tuple[float, float, float]:
@@ -109,6 +114,7 @@ class Audit:
     def __repr__(self) -> str:
         found, f1 = self.accuracy, self.f1
         what = "predictions for the test set" if self.test_set else "random predictions"
+        what += f" for {counted(self.pool, 'later sample')}" if self.top_up else ""
         told = "{:.1%}, with a {:.0%} interval from {:.1%} to {:.1%}.".format(
             self.headline[0], LEVEL, *self.headline[1:]
         )
@@ -123,7 +129,8 @@ class Audit:
         if self.left_out:
             sentences.append(f"Left out {counted(self.left_out, 'near-duplicate')} of shots.")
         if self.other_samples:
-            sentences.append(OTHER_SAMPLES)
+            sentences.append("It holds too few of the samples that joined the pool later.")
+            sentences.append(how_to_top_up(self.missing))
         return " ".join(filter(None, [*sentences, self.caveat]))
 
     def table(self) -> pl.DataFrame:
@@ -178,7 +185,7 @@ class AuditsView:
 
     def test_score(self) -> Audit | None:
         """How the present predictions do on the test set; None if there is none."""
-        return score_on_test_set(self._workspace.snapshot())
+        return score_on_test_set(self._workspace, self._workspace.snapshot())
 
 
 def predicted_names(snapshot: Snapshot) -> pl.Series:
@@ -188,13 +195,13 @@ def predicted_names(snapshot: Snapshot) -> pl.Series:
 
 def latest_audit(workspace: Workspace, snapshot: Snapshot) -> Audit | None:
     """The best that is known of the present accuracy: from the test set, or the last audit."""
-    records = snapshot.decisions.ordered(DecisionKind.AUDIT)
-    return score_on_test_set(snapshot) or (
+    records = [r for r in snapshot.decisions.ordered(DecisionKind.AUDIT) if not r.get("top_up")]
+    return score_on_test_set(workspace, snapshot) or (
         _scored(workspace, snapshot, records[-1]) if records else None
     )
 
 
-def score_on_test_set(snapshot: Snapshot) -> Audit | None:
+def score_on_test_set(workspace: Workspace, snapshot: Snapshot) -> Audit | None:
     test, dataset = snapshot.test_set, snapshot.dataset
     if not len(test):
         return None
@@ -206,14 +213,15 @@ def score_on_test_set(snapshot: Snapshot) -> Audit | None:
         several,
         None if dataset.source.groups is None else groups,
     )
-    orders = {answer["order"] for answer in snapshot.decisions[DecisionKind.TEST].values()}
+    drawn = design(workspace, snapshot, kept=True)
     return replace(
         audit,
         shots=len(snapshot.supervision.shots),
         pool=len(snapshot.supervision.pool),
         test_set=True,
         left_out=test.left_out,
-        other_samples=dataset.order not in orders,
+        other_samples=bool(drawn.behind.any() or not len(drawn.answered)),
+        missing=drawn.missing(),
     )
 
 
@@ -222,7 +230,8 @@ def _scored(workspace: Workspace, snapshot: Snapshot, record: Mapping[str, Any])
     audit = _audit(snapshot.decisions, record["pairs"], "classes" in record, record.get("groups"))
     comparable = record.get("order") == snapshot.dataset.order
     moved = _moved(workspace, snapshot, record["predictions"]) if comparable else None
-    return replace(audit, shots=record["shots"], pool=record["pool"], moved=moved)
+    top_up = record.get("top_up", False)
+    return replace(audit, shots=record["shots"], pool=record["pool"], moved=moved, top_up=top_up)
 
 
 def _audit(
@@ -267,8 +276,7 @@ def _moved(workspace: Workspace, snapshot: Snapshot, blob: str) -> int:
     decisions = snapshot.decisions
 
     def count() -> int:
-        with workspace.store.transaction() as transaction:
-            then = pl.read_parquet(transaction.blob(blob) or b"")["predicted"]
+        then = stored_table(workspace, blob)["predicted"]
         changed = snapshot.names_now(then).ne_missing(predicted_names(snapshot))
         return int(changed.gather(snapshot.supervision.pool).sum())
 

@@ -21,12 +21,19 @@ FOLDS = 4
 
 
 def decided_before_the_draw(snapshot: Snapshot) -> IntArray:
-    """The shots and junk that were out of the pool when the test set was last added to."""
+    """The shots and junk that were out of the pool when the test set was last added to.
+
+    A batch that came with all its labels, as corrections do, took nothing out of the pool.
+    """
     dataset, decisions = snapshot.dataset, snapshot.decisions
     earlier = max(answer["anchors"] for answer in decisions[DecisionKind.TEST].values())
     anchors = dataset.reading.anchors(decisions)
     rows = dataset.row_of_whole[[row for key, row in anchors.items() if int(key) < earlier]]
-    return np.setdiff1d(rows[rows >= 0], snapshot.supervision.pool)
+    rows, batches = np.setdiff1d(rows[rows >= 0], snapshot.supervision.pool), dataset.source.batches
+    if batches is None:
+        return rows
+    with_pool = batches["batch"].gather(snapshot.supervision.pool).unique()
+    return rows[batches["batch"].gather(rows).is_in(with_pool.implode()).to_numpy()]
 
 
 def cross_validated(workspace: Workspace, snapshot: Snapshot, rows: IntArray) -> FloatArray:

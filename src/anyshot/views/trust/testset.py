@@ -1,7 +1,8 @@
 """What the test set says of the project's states: their scores, and what they can promise."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -27,6 +28,7 @@ from anyshot.project.fitting.testset import Marks
 from anyshot.project.samples import truth
 from anyshot.project.workspace import Workspace
 from anyshot.sources.tables.label_sets import as_texts, classes_in
+from anyshot.views.trust.frames import design
 from anyshot.views.trust.stand_ins import cross_validated, decided_before_the_draw
 
 PRECISIONS = np.arange(50, 100) / 100
@@ -90,9 +92,14 @@ class Plan(Assurance):
     """For a recall, the share of the pool that is given the class."""
     given_rightly: Share | None
     """For a recall, the test samples that are given the class, and how many are of it."""
+    missing: int
+    """How many answers the test set lacks from the samples that joined the pool later."""
 
     def __repr__(self) -> str:
-        told = Assurance.__repr__(self)
+        return " ".join(filter(None, [self._with_cost(), self._caveat(self.missing)]))
+
+    def _with_cost(self) -> str:
+        told = self._assured()
         if self.given is not None and (found := self.given_rightly):
             told += f" About {self.given:.0%} of the samples get that label. In the test set,"
             return f"{told} {found.right:,} of the {found.of:,} that got it were of the class."
@@ -106,6 +113,15 @@ class Plan(Assurance):
                 else " At the error rates so far, it takes a better model to raise the share much."
             )
         return told
+
+
+@dataclass(frozen=True, repr=False)
+class _PoolAssurance(Assurance):
+    covered: BoolArray
+    """(n_samples,) those that the test set stands for."""
+
+    def withheld(self, rows: IntArray) -> BoolArray:
+        return ~self.covered[rows] & bool(self.promise.precision)
 
 
 @dataclass(frozen=True)
@@ -205,19 +221,27 @@ def evidence(
     test, model, pool = snapshot.test_set, snapshot.model, snapshot.supervision.pool
     if not (len(test) and model.taught.any()):
         return None
-    counting: BoolArray = np.ones(len(test), dtype=bool)
+    drawn = design(workspace, snapshot, kept=True)
+    covered, due = drawn.representative()
+    uncovered = int((drawn.unasked & ~covered).sum())
+    if not len(due):
+        # It is not known which samples they were drawn from, so they only speak of their like.
+        covered, due = ~covered, test.rows
+    counting: BoolArray = np.isin(test.rows, due)
     groups: IntArray = np.arange(len(test))
-    unanswered = len(pool) - len(snapshot.test_rows)
+    pool, unanswered = pool[covered[pool]], int((drawn.unasked & covered).sum())
     if new:
         unanswered = max(unanswered, len(test))
-        counting, groups = test.marks.new_group, test.groups
+        counting, groups = counting & test.marks.new_group, test.groups
         pool = pool[snapshot.in_new_group(pool)]
     if not counting.any():
         return None
     rows, answers, groups = test.rows[counting], test.answers.filter(counting), groups[counting]
     states, seed = _states(workspace, test.marks), snapshot.decisions.settings.seed
     absent = decided_before_the_draw(snapshot) if new else pool[:0]
-    worth = len(absent) * len(rows) / (len(snapshot.dataset) - len(absent))
+    worth = (
+        len(absent) * len(rows) / max(len(snapshot.dataset) - len(absent) - uncovered, len(rows))
+    )
     absent = at_most(absent, MOST_STAND_INS, seed) if worth >= LEAST_WORTH else absent[:0]
     weight = worth / max(len(absent), 1)
     own, others = model.distributions(rows), cross_validated(workspace, snapshot, absent)
@@ -225,13 +249,14 @@ def evidence(
         own = cheap[np.searchsorted(snapshot.test_rows, rows)]
     if not isinstance(snapshot, MultiLabelSnapshot):
         best, true = model.predictions, truth.numbers(answers, snapshot.decisions)
-        return Evidence.of(
+        found = Evidence.of(
             own, true, groups, best.predicted[pool], best.probability[pool], unanswered, states
         ).with_stand_ins(others, snapshot.supervision.labels[absent], weight)
+        return replace(found, uncovered=uncovered)
     said = snapshot.supervision.answers_of(absent)
     # Junk has no class, and a class that a shot leaves open is neither right nor wrong.
     known = (said != UNLABELLED) | (snapshot.supervision.labels[absent, None] == UNLABELLED)
-    return SetEvidence.of_sets(
+    found = SetEvidence.of_sets(
         own,
         SetPredictions.above(own, snapshot.model.thresholds).chosen,
         truth.answers(answers, snapshot.decisions) == 1,
@@ -241,6 +266,7 @@ def evidence(
         unanswered,
         states,
     ).with_set_stand_ins(others, (others > snapshot.model.thresholds) & known, said == 1, weight)
+    return replace(found, uncovered=uncovered)
 
 
 def _given_labels(
@@ -273,20 +299,23 @@ def needed_evidence(
     )
 
 
-def assurance(snapshot: Snapshot, found: Evidence, promise: Promise) -> Assurance:
+def pool_assurance(workspace: Workspace, snapshot: Snapshot, promise: Promise) -> Assurance:
+    """The thresholds for the project's own samples."""
+    assured = _assurance(snapshot, needed_evidence(workspace, snapshot, new=False), promise)
+    covered, _ = design(workspace, snapshot, kept=True).representative()
+    return _PoolAssurance(**vars(assured), covered=covered)
+
+
+def _assurance(snapshot: Snapshot, found: Evidence, promise: Promise) -> Assurance:
     decisions = snapshot.decisions
     return Assurance.of(promise, found, decisions.class_names, decisions.class_number)
 
 
-def plan(snapshot: Snapshot, found: Evidence, promise: Promise) -> Plan:
-    assured = assurance(snapshot, found, promise)
+def plan(snapshot: Snapshot, found: Evidence, promise: Promise, missing: int = 0) -> Plan:
+    assured = _assurance(snapshot, found, promise)
+    with_cost = partial(Plan, **vars(assured), missing=missing)
     if not promise.recall:
-        return Plan(
-            **vars(assured),
-            more=_forecast(snapshot, found, assured),
-            given=None,
-            given_rightly=None,
-        )
+        return with_cost(more=_forecast(snapshot, found, assured), given=None, given_rightly=None)
     number = snapshot.decisions.class_number(next(iter(promise.recall)))
     model, pool, test = snapshot.model, snapshot.supervision.pool, snapshot.test_set
     given = np.zeros(len(snapshot.dataset), dtype=bool)
@@ -299,7 +328,7 @@ def plan(snapshot: Snapshot, found: Evidence, promise: Promise) -> Plan:
     name, answers = snapshot.decisions.class_names[number], test.answers.filter(given[test.rows])
     members = np.array([name in classes_in(answer, assured.multilabel) for answer in answers])
     rightly = share(int(members.sum()), len(members))
-    return Plan(**vars(assured), more=None, given=float(given[pool].mean()), given_rightly=rightly)
+    return with_cost(more=None, given=float(given[pool].mean()), given_rightly=rightly)
 
 
 def trade_off(found: Evidence, per_class: bool) -> TradeOff:

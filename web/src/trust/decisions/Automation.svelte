@@ -85,11 +85,18 @@
         of it.
       </p>
     {:else if share}
-      <p><strong>{percent(share)} are labelled automatically</strong></p>
+      <p>
+        <strong>
+          {percent(share)}
+          {found.multilabel ? "of the predicted labels are given" : "are labelled automatically"}
+        </strong>
+      </p>
       <p class="muted">
         With 95% confidence, at least {+(100 * promise.precision!).toFixed(4)}% of
         {promise.per_class ? "each class’s" : "those"} labels are right.
-        {#if share < 1}The rest are left blank, for a person.{/if}
+        {#if found.multilabel}
+          Each class that a sample is given counts as one label. The list may lack other classes.
+        {:else if share < 1}The rest are left blank, for a person.{/if}
       </p>
     {:else}
       <p><strong>That cannot be assured yet</strong></p>
@@ -103,6 +110,14 @@
         To raise the share, label more{answers < 100 ? ", or add to the test set" : ""}.
       {/if}
     </p>
+    {#if found.uncovered}
+      <p role="note">
+        <b>Nothing is assured of {plural(found.uncovered, "sample")}</b> that joined the pool after
+        the test set began, or of others like them.
+        {#if promise.precision}In the project they get no label.{/if}
+        Add {found.missing ? plural(found.missing, "answer") : "answers"} to the test set to cover them.
+      </p>
+    {/if}
   {:else if plan.error || !wanted}
     <p class="muted">{plan.error ?? "Type a share between 0 and 100%."}</p>
   {/if}
@@ -120,6 +135,7 @@
 {#if tradeOff.current && !tradeOff.error}
   <TradeOffPlot
     {...tradeOff.current}
+    multilabel={project.overview.multilabel}
     chosen={found?.share ? { share: found.share, precision: found.promise.precision! } : undefined}
     onchoose={(precision) => (typed = Math.round(100 * precision))}
   />

@@ -8,10 +8,11 @@
   import Legend from "../../ui/Legend.svelte";
 
   interface Props extends TradeOff {
+    multilabel: boolean;
     chosen: Point | undefined;
     onchoose: (precision: number) => void;
   }
-  let { observed, assured, chosen, onchoose }: Props = $props();
+  let { observed, assured, multilabel, chosen, onchoose }: Props = $props();
 
   const [LEFT, RIGHT, TOP, BOTTOM, AXIS] = [40, 16, 8, 200, 34];
   /** The first few answers above a threshold say next to nothing. */
@@ -71,7 +72,7 @@
       <text x={x(tick)} y={BOTTOM + 15} text-anchor="middle">{percent(tick)}</text>
     {/each}
     <text x={(LEFT + width) / 2} y={BOTTOM + AXIS - 3} text-anchor="middle">
-      Share of samples that the model labels, the surest first
+      Share of {multilabel ? "predicted labels that are given" : "samples that the model labels"}, the surest first
     </text>
     <path class="seen" d={path()(seen)} />
     <path class="assured" d={path().curve(curveStepBefore)(reachable)} />
@@ -81,7 +82,7 @@
         cy={y(precision)}
         r="3"
         role="presentation"
-        data-tip="A precision of {percent(precision)} labels {percent(share)} of the samples"
+        data-tip="A precision of {percent(precision)} keeps {percent(share)} of the predicted labels"
         onclick={() => onchoose(precision)}
       />
     {/each}
