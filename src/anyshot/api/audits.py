@@ -1,6 +1,7 @@
 """`project.audits`: the Trust view's audits, with the edits that carry one out."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -41,16 +42,20 @@ class Audits(AuditsView):
         With `keep`, the answers will join the test set, which never teaches. Samples that joined
         after earlier audits are drawn first, until they have their due share of the answers.
         """
-        snapshot = self._workspace.snapshot(wait=True)
+        snapshot = self._workspace.whole(self._workspace.snapshot(wait=True))
         dataset, decisions = snapshot.dataset, snapshot.decisions
         drawn = design(self._workspace, snapshot, kept=bool(keep))
         if n < 1:
             raise AnyshotError(f"An audit takes 1 sample or more, not {n}.")
-        if not (drawn.unasked.any() and snapshot.model.taught.any() and dataset.complete):
+        if not (snapshot.model.taught.any() and drawn.unasked.any()) or dataset.early:
             raise AnyshotError("An audit needs predictions to check, for all of the pool.")
         random = np.random.default_rng([decisions.settings.seed, decisions.revision])
         predicted, left, parts = predicted_names(snapshot), drawn.unasked.copy(), []
-        for scope, rows in drawn.draw(n, random):
+        # A sample that waited may turn out to be unreadable, and cannot be asked about.
+        readable = replace(drawn, unasked=left & predicted.is_not_null().to_numpy())
+        if not (draws := readable.draw(n, random)):
+            raise AnyshotError("No sample that is left in the pool has a prediction to check.")
+        for scope, rows in draws:
             asked = pl.DataFrame({"row": rows, "predicted": predicted.gather(rows)})
             if (groups := dataset.source.groups) is not None:
                 own = np.where(snapshot.in_new_group(rows), groups[rows], HAS_SHOTS)

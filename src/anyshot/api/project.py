@@ -169,9 +169,10 @@ class Project:
         promise.check_alone(among, min_probability)
         if full:
             self.encode()
-        snapshot = self.workspace.whole()
+        snapshot = self.workspace.snapshot()
         choices = TableOptions(probabilities, min_probability, self._assured(snapshot, promise))
-        return project_table(self.workspace, snapshot, choices, self._among(among))
+        whole = self.workspace.whole(snapshot)
+        return project_table(self.workspace, whole, choices, self._among(among))
 
     def counts(self, by_column: str | None = None) -> pl.DataFrame:
         """How many samples each class has: class, estimate, and a 95% interval from low to high.
@@ -226,7 +227,7 @@ class Project:
             if full:
                 self.encode()
             with self.workspace.pinned():
-                assured = self._assured(self.workspace.whole(), promise)
+                assured = self._assured(self.workspace.snapshot(), promise)
                 choices = TableOptions(False, min_probability, assured)
                 export_samples(self.workspace, Path(folder), format, choices)
         elif min_probability:
@@ -438,8 +439,7 @@ class Project:
         """The thresholds for the project's own samples."""
         if not promise:
             return None
-        evidence = testset.needed_evidence(self.workspace, snapshot, new=False)
-        assurance = testset.assurance(snapshot, evidence, promise)
+        assurance = testset.pool_assurance(self.workspace, snapshot, promise)
         assurance.warn_if_empty()
         return assurance
 

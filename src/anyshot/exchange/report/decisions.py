@@ -26,6 +26,4 @@ def count_tables(
     decisions = snapshot.decisions
     if column is None and not (decisions[DecisionKind.AUDIT] and decisions.classes):
         return {}
-    overall = counts(workspace, snapshot)
-    by_column = {} if column is None else {column: counts(workspace, snapshot, column)}
-    return {None: overall} | by_column
+    return {each: counts(workspace, workspace.whole(snapshot), each) for each in (None, column)}

@@ -18,6 +18,8 @@ RIDGE = 0.5
 """Pulls the regression towards the probabilities as they are, where few answers say otherwise."""
 LEAST_CHANCE = 0.05
 """Lower probabilities count as 0, so that those of a million samples take little room."""
+LEAST_DOUBT = 0.02
+"""Added to the variance that predictions expect, since they may be too sure."""
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,15 @@ class ClassAudit:
     """Which of those are of the class."""
     settled: IntArray
     """The rows that it could not draw because they had their labels."""
-    errors: float = 1
-    """Its rate of wrong predictions. The lower that is, the more it counts beside other audits."""
+
+    @property
+    def doubt(self) -> float:
+        """The variance that its predictions expect. The lower, the more it counts beside others.
+
+        Going by its answers instead would favour the audit that was lucky.
+        """
+        probability = self.probability.clip(0, 1)
+        return float(np.mean(probability * (1 - probability))) + LEAST_DOUBT
 
 
 def listed_chances(
@@ -61,7 +70,7 @@ def count(
 
     worths, summed = [], np.zeros(len(parts))
     for audit in audits:
-        worths.append(total(audit.audited) / total(audit.pool).clip(1) / audit.errors)
+        worths.append(total(audit.audited) / total(audit.pool).clip(1) / audit.doubt)
         for rows in (audit.pool, audit.settled):
             summed[rows] += worths[-1][parts[rows]]
     uncovered = summed == 0

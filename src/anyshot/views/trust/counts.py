@@ -55,7 +55,6 @@ class _Audit:
     """`class_chances` of its pool, by the classes' present names. A `row` is a place in that."""
     offered: set[str]
     """The classes that its answers speak of."""
-    errors: float
 
     def of_class(self, name: str, known: AnswerArray) -> ClassAudit:
         frame, rows = self.frame, self.frame.answered
@@ -68,7 +67,7 @@ class _Audit:
         said = np.array([name in answer for answer in self.answers])
         said = np.where(known[rows] == UNLABELLED, said, known[rows] == 1)
         settled = np.flatnonzero(frame.scope & ~frame.pool & (known != UNLABELLED))
-        return ClassAudit(pool, probability, predicted > 0, rows, said, settled, self.errors)
+        return ClassAudit(pool, probability, predicted > 0, rows, said, settled)
 
 
 def class_chances(snapshot: Snapshot) -> pl.DataFrame:
@@ -154,7 +153,6 @@ def _read(workspace: Workspace, snapshot: Snapshot, frame: Frame) -> _Audit:
         [{*map(now, classes_in(answer, "classes" in record))} for _, answer in pairs],
         {table["class"][0]: table for table in by_class},
         {*map(now, record["offered"])},
-        (sum(predicted != answer for predicted, answer in pairs) + 2) / (len(pairs) + 4),
     )
 
 
@@ -195,7 +193,7 @@ def _values(source: Source, column: pl.Series) -> pl.Series:
 
 def _caveat(workspace: Workspace, snapshot: Snapshot, unaudited: list[str], audited: bool) -> str:
     drawn, remedy = design(workspace, snapshot, kept=False), "An audit corrects them."
-    later = np.count_nonzero(drawn.unasked & (drawn.inclusion == 0))
+    later = int((drawn.unasked & (drawn.inclusion == 0)).sum())
     if audited and unaudited:
         cause = f"No audit could answer {listed(unaudited, 3)}, which came later, so there the"
     elif audited and later:

@@ -59,7 +59,11 @@ def frames(workspace: Workspace, snapshot: Snapshot) -> list[Frame]:
 
 
 def design(workspace: Workspace, snapshot: Snapshot, kept: bool) -> Design:
-    """Of the audits whose answers are `kept` in the test set, or else of all."""
+    """Of the audits whose answers are `kept` in the test set, or else of all.
+
+    Its rows are those of `Workspace.whole`, since audits also draw samples that wait.
+    """
+    snapshot = workspace.whole(snapshot)
     unasked = np.zeros(len(snapshot.dataset), dtype=bool)
     unasked[snapshot.supervision.pool] = True
     unasked[snapshot.test_rows] = False

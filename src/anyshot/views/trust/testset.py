@@ -215,21 +215,23 @@ def evidence(
 ) -> Evidence | None:
     """For the pool, or for `new` samples, to which groups with a shot say nothing.
 
-    New samples are answered by the classifier's cascade, unless by the `full` model. None if no
-    answer counts.
+    New samples are answered by the classifier's cascade, unless by the `full` model, and so are
+    the pool's that wait to be encoded. None if no answer counts.
     """
     test, model, pool = snapshot.test_set, snapshot.model, snapshot.supervision.pool
     if not (len(test) and model.taught.any()):
         return None
-    drawn = design(workspace, snapshot, kept=True)
+    whole, drawn = workspace.whole(snapshot), design(workspace, snapshot, kept=True)
+    in_whole = whole.dataset.row_of_whole[snapshot.dataset.ready]
     covered, due = drawn.representative()
     uncovered = int((drawn.unasked & ~covered).sum())
     if not len(due):
         # It is not known which samples they were drawn from, so they only speak of their like.
-        covered, due = ~covered, test.rows
-    counting: BoolArray = np.isin(test.rows, due)
+        covered, due = ~covered, in_whole[test.rows]
+    counting: BoolArray = np.isin(in_whole[test.rows], due)
     groups: IntArray = np.arange(len(test))
-    pool, unanswered = pool[covered[pool]], int((drawn.unasked & covered).sum())
+    # The thresholds to try come from the encoded part, so that no other sample need be predicted.
+    pool, unanswered = pool[covered[in_whole[pool]]], int((drawn.unasked & covered).sum())
     if new:
         unanswered = max(unanswered, len(test))
         counting, groups = counting & test.marks.new_group, test.groups
@@ -239,12 +241,11 @@ def evidence(
     rows, answers, groups = test.rows[counting], test.answers.filter(counting), groups[counting]
     states, seed = _states(workspace, test.marks), snapshot.decisions.settings.seed
     absent = decided_before_the_draw(snapshot) if new else pool[:0]
-    worth = (
-        len(absent) * len(rows) / max(len(snapshot.dataset) - len(absent) - uncovered, len(rows))
-    )
+    worth = len(absent) * len(rows) / max(len(whole.dataset) - len(absent) - uncovered, len(rows))
     absent = at_most(absent, MOST_STAND_INS, seed) if worth >= LEAST_WORTH else absent[:0]
     weight = worth / max(len(absent), 1)
-    own, others = model.distributions(rows), cross_validated(workspace, snapshot, absent)
+    own = model.distributions(rows) if new else whole.model.distributions(in_whole[rows])
+    others = cross_validated(workspace, snapshot, absent)
     if new and not full and (cheap := cascade_on_test_set(workspace.loader, snapshot)) is not None:
         own = cheap[np.searchsorted(snapshot.test_rows, rows)]
     if not isinstance(snapshot, MultiLabelSnapshot):
@@ -300,7 +301,7 @@ def needed_evidence(
 
 
 def pool_assurance(workspace: Workspace, snapshot: Snapshot, promise: Promise) -> Assurance:
-    """The thresholds for the project's own samples."""
+    """The thresholds for the project's own samples, in the rows of `Workspace.whole`."""
     assured = _assurance(snapshot, needed_evidence(workspace, snapshot, new=False), promise)
     covered, _ = design(workspace, snapshot, kept=True).representative()
     return _PoolAssurance(**vars(assured), covered=covered)
