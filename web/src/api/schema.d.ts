@@ -2010,6 +2010,16 @@ export interface components {
              * @default false
              */
             other_samples?: boolean;
+            /**
+             * Missing
+             * @default 0
+             */
+            missing?: number;
+            /**
+             * Top Up
+             * @default false
+             */
+            top_up?: boolean;
         };
         /** Audits */
         Audits: {
@@ -2930,10 +2940,14 @@ export interface components {
             states: number;
             /** Multilabel */
             multilabel: boolean;
+            /** Uncovered */
+            uncovered: number;
             more: components["schemas"]["Forecast"] | null;
             /** Given */
             given: number | null;
             given_rightly: components["schemas"]["Share"] | null;
+            /** Missing */
+            missing: number;
         };
         /** Point */
         Point: {
