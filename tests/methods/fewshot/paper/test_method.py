@@ -46,22 +46,24 @@ def test_learners_and_ensemble_follow_equation_1(four_blobs, fit):
     np.testing.assert_allclose(fitted.weights, weights / 3.5)
 
 
-def test_kept_votes_give_what_a_fresh_fit_gives_and_only_changes_are_computed(
-    four_blobs, monkeypatch
+@pytest.mark.parametrize(("most_parties", "most_summed"), [(100, 5), (4, 11)])
+def test_kept_votes_do_not_depend_on_the_order_of_edits_and_only_changes_are_summed(
+    four_blobs, monkeypatch, most_parties, most_summed
 ):
-    first = four_blobs.supervision(shots=range(40))
-    more = four_blobs.supervision(shots=range(41))
+    first, more = (four_blobs.supervision(shots=range(n)) for n in (40, 41))
     steps = [
         (first, 40),
-        (more, 1),
+        (more, most_summed),
         (replace(more, weights=np.array([1, 5, 1, 1.0])), 0),
-        (first, 10),
-        (replace(first, labels=np.where(np.arange(160) == 1, 2, first.labels)), 9 + 1),
-        (replace(first, n_classes=5), 40),
+        (first, most_summed),
+        (replace(first, n_classes=5), 0),
+        (replace(first, labels=np.where(np.arange(160) == 1, 2, first.labels)), 2 * most_summed),
     ]
-    fresh = [build_method("paper", four_blobs.features).fit(s).distributions() for s, _ in steps]
+    plain = [build_method("paper", four_blobs.features).fit(s).distributions() for s, _ in steps]
     monkeypatch.setattr(tallies, "LEAST_SHOTS", 1)
+    monkeypatch.setattr(tallies, "PARTY", (1, 4))
     monkeypatch.setattr(tallies, "BLOCK", 64)
+    monkeypatch.setattr(tallies, "MOST_VALUES", 4 * 160 * most_parties)
     pairs, sums = [], Shots.sums
 
     def counted(self, shots, samples, own=None):
@@ -70,11 +72,14 @@ def test_kept_votes_give_what_a_fresh_fit_gives_and_only_changes_are_computed(
 
     monkeypatch.setattr(Shots, "sums", counted)
     method, rows = build_method("paper", four_blobs.features), np.r_[150, 90:50:-1]
-    for (supervision, n_shots), expected in zip(steps, fresh, strict=True):
+    for (supervision, n_shots), expected in zip(steps, plain, strict=True):
+        restarted = build_method("paper", four_blobs.features).fit(supervision).distributions()
         pairs.clear()
         fitted = method.fit(supervision)
-        np.testing.assert_allclose(fitted.distributions(), expected, atol=1e-5)
-        assert sum(pairs) == 4 * 160 * n_shots
+        np.testing.assert_array_equal(fitted.distributions(), restarted)
+        assert sum(pairs) <= 4 * 160 * n_shots
+        assert max(map(len, method.tallies.values())) <= most_parties
+        np.testing.assert_allclose(restarted, expected, atol=1e-5)
         np.testing.assert_allclose(fitted.distributions(rows), expected[rows], atol=1e-5)
 
 
