@@ -35,7 +35,7 @@ def _authors(workspace: Workspace, snapshot: Snapshot) -> pl.Series:
     """For each sample, who gave its label or its answer in the test set."""
     dataset, decisions = snapshot.dataset, snapshot.decisions
     with workspace.store.transaction() as transaction:
-        stored = transaction.decisions(DecisionKind.AUTHOR)
+        stored = dict(transaction.decisions(DecisionKind.AUTHOR))
     stored |= {anchor: each.get("by") for anchor, each in decisions[DecisionKind.TEST].items()}
     rows = dataset.reading.anchors(decisions)
     names = {
