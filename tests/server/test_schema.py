@@ -3,8 +3,8 @@ import sys
 
 from tests.serving import serving
 
-# It would reach for whichever model a generated name happens to spell.
-ADDS_ENCODERS = "encoder"
+# They would reach for whichever model, or read whichever folder, a generated name happens to spell.
+REACH_OUTSIDE = "encoder|batch/path"
 
 
 def test_schemathesis_finds_no_server_error(tmp_path):
@@ -20,7 +20,7 @@ def test_schemathesis_finds_no_server_error(tmp_path):
             "--request-timeout": "300",
             "--suppress-health-check": "all",
             "--seed": "0",
-            "--exclude-path-regex": ADDS_ENCODERS,
+            "--exclude-path-regex": REACH_OUTSIDE,
             "--generation-database": "none",
         }
         command = [sys.executable, "-m", "schemathesis.cli", "run", schema]

@@ -13,15 +13,18 @@ import polars as pl
 from anyshot.errors import AnyshotError, AnyshotWarning
 from anyshot.exchange.importing import read_export
 from anyshot.messages import counted, listed
+from anyshot.methods.statistics.familiarity import Drift
 from anyshot.project.batches.arrival import Arrival, prepare
 from anyshot.project.batches.predicted import corrected
-from anyshot.project.batches.reading import batch_name, read_batch
+from anyshot.project.batches.reading import batch_name, check_self_contained, read_batch
 from anyshot.project.edits import batches as edits
 from anyshot.project.edits import given_labels
 from anyshot.project.edits.draft import MAX_NAME, Draft
 from anyshot.project.edits.given_labels import LabelChanges
+from anyshot.project.fitting.drift import drift_of
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.label_tables.reading import LabelRows, read_labels
+from anyshot.project.storage import inputs
 from anyshot.project.storage.origin import Origin
 from anyshot.project.workspace import Outcome, Workspace
 from anyshot.sources.batches.joining import BATCH, batches_of
@@ -38,7 +41,11 @@ class Added(LabelChanges, Outcome):
     repeated: int = 0
     """How many it had already."""
     batches: tuple[str, ...] = ()
-    """The names of the new batches, as the column `batch` has them."""
+    """The names of the new batches."""
+    column: str | None = None
+    """The column with each sample's batch: "batch", unless the source has one of that name."""
+    drift: Drift | None = None
+    """How like the earlier samples they are. None if those are too few, or no class is taught."""
 
     def __repr__(self) -> str:
         if not self.saved:
@@ -50,18 +57,26 @@ class Added(LabelChanges, Outcome):
 
 
 def add(
-    workspace: Workspace, data: Any, name: str | None, labels: Any, truth: Any, given: SourceOptions
+    workspace: Workspace,
+    data: Any,
+    name: str | None,
+    labels: Any,
+    truth: Any,
+    given: SourceOptions,
+    follow_paths: bool,
 ) -> Added:
     before = workspace.snapshot(wait=True)
     ignoring = isinstance(labels, str) and labels.casefold() == "none"
     with _reading(workspace, before, data, replace(given, use_labels=labels is None)) as new:
+        if not follow_paths:
+            check_self_contained(new, data)
         new = _with_tables(new, before, None if ignoring else labels, truth)
         arrival = _arrival(workspace, before, new if name is None else _called(new, name))
     notes = [*new.notes, *skipped_notes(new.skipped)]
     made: list[LabelChanges] = []
 
     def change(draft: Draft) -> str:
-        summary, changes = edits.add(draft, arrival, new, notes)
+        summary, changes = edits.add(draft, arrival, new, [*notes])
         made.append(changes)
         return summary
 
@@ -73,12 +88,25 @@ def add(
         outcome = Outcome(summary, True, after.effect(before), after.decisions.revision, None)
         made.append(LabelChanges(0, 0, 0, (), ()))
     else:
-        outcome = workspace.edit(change, before)
-    for note in made[0].notes:
+        outcome = workspace.edit_to(arrival.after, change, before)
+    changes, drift = made[-1], None
+    if arrival.addition:
+        drift = drift_of(workspace.loader, before, workspace.snapshot(wait=True))
+    if drift and drift.drifted:
+        note = f"{drift} Their labels may be less accurate, so label some of them."
+        changes = replace(changes, notes=(*changes.notes, note))
+    for note in changes.notes:
         warnings.warn(note, AnyshotWarning, stacklevel=1)
     names = tuple(arrival.addition.names) if arrival.addition else ()
+    inputs.remember(workspace.store, data, labels, truth)
     return Added(
-        **vars(outcome), **vars(made[0]), samples=size, repeated=len(new) - size, batches=names
+        **vars(outcome),
+        **vars(changes),
+        samples=size,
+        repeated=len(new) - size,
+        batches=names,
+        column=arrival.after.source.batch_column,
+        drift=drift,
     )
 
 

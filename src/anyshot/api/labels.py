@@ -87,7 +87,7 @@ def import_table(
             notes.append(f"{batch_edits.enter(draft, arrival, [])}.")
         return given_labels.news(draft, rows, notes)
 
-    return _edit(workspace, before, news)
+    return _edit(workspace, before, news, arrival.after if arrival else None)
 
 
 def _predicted(snapshot: Snapshot, whole_rows: IntArray) -> pl.Series:
@@ -152,7 +152,9 @@ def _edit(
     workspace: Workspace,
     before: Snapshot,
     labels: Callable[[Draft, list[str]], Mapping[int, str | None]],
+    reading: Reading | None = None,
 ) -> Labelled:
+    """`reading` has the samples that come in with their labels, if any do."""
     made: list[LabelChanges] = []
 
     def change(draft: Draft) -> str:
@@ -161,9 +163,12 @@ def _edit(
         made.append(changes)
         return summary
 
-    outcome = workspace.edit(change, before)
-    _warn(made[0].notes)
-    return Labelled(**vars(outcome), **vars(made[0]))
+    if reading is None:
+        outcome = workspace.edit(change, before)
+    else:
+        outcome = workspace.edit_to(reading, change, before)
+    _warn(made[-1].notes)
+    return Labelled(**vars(outcome), **vars(made[-1]))
 
 
 def _warn(notes: Sequence[str]) -> None:

@@ -271,6 +271,7 @@ class Project:
         name: str | None = None,
         labels: Any = None,
         truth: Any = None,
+        follow_paths: bool = True,
         by: str | None = None,
         **reading: Any,
     ) -> Added:
@@ -282,11 +283,12 @@ class Project:
 
         `labels` and `truth` are as for `create`, by the batch's own ids. So are `text_column`,
         `label_column`, `id_column`, `image_column`, `image_folder`, `sheet`, `header_row`,
-        `skip_rows` and `no_label`.
+        `skip_rows` and `no_label`. For a file from someone else, `follow_paths=False` refuses a
+        table that names images on this machine.
         """
         with acting(by):
             given = SourceOptions.of(**reading)
-            return batches.add(self.workspace, source, name, labels, truth, given)
+            return batches.add(self.workspace, source, name, labels, truth, given, follow_paths)
 
     def label(
         self, labels: Any, *, by: str | None = None, batch: str | None = None, source: Any = None

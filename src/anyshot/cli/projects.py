@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -118,7 +118,7 @@ def add(
     json: arg.Json = False,
 ) -> None:
     """Add a batch of samples to a project, which keeps a copy of them."""
-    reading = vars(table) | {"label_column": label_column, "no_label": no_label}
+    reading: dict[str, Any] = vars(table) | {"label_column": label_column, "no_label": no_label}
     with opened(project, device=device, cluster=cluster) as found:
         outcome = found.add(source, name=name, labels=labels, truth=truth, by=by, **reading)
     tell(outcome, json)

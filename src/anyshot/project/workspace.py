@@ -103,6 +103,8 @@ class Workspace:
         self.loader = self._read(match_by)
         self._dataset: Dataset | None = None
         self._snapshot: Snapshot | None = None
+        self._ahead: tuple[Loader, Dataset] | None = None
+        """The samples as they will be once a batch that is ready has been saved."""
         self._models = MemoryCache(3)
         self._fitting = threading.RLock()
         self._encoding = threading.RLock()
@@ -199,9 +201,7 @@ class Workspace:
 
     def preview(self, snapshot: Snapshot, change: Callable[[Draft], str]) -> Snapshot:
         """The snapshot as it would be after an edit."""
-        with self.store.transaction() as transaction:
-            change(draft := self._draft(transaction, snapshot.dataset.reading))
-        decisions = draft.decisions.changed(draft.outside_history | draft.changes)
+        decisions = self._decisions_after(change, snapshot)
         if self.loader.made(snapshot.dataset, decisions):
             return self.fitted(snapshot.dataset, decisions)
         return self.fitted(self.loader.dataset(decisions), decisions)
@@ -239,7 +239,10 @@ class Workspace:
         try:
             # Another process may have caught up with a change in the source.
             while not self.loader.reading.is_current(decisions := self.decisions()):
-                self.loader = self._read()
+                if (ahead := self._ahead) and ahead[0].reading.is_current(decisions):
+                    self.loader, self._dataset = ahead
+                else:
+                    self.loader = self._read()
             dataset, last = self._dataset, self._snapshot
             if dataset is None or not self.loader.made(dataset, decisions):
                 self._dataset = dataset = self.loader.dataset(decisions)
@@ -285,6 +288,26 @@ class Workspace:
         """
         before = before or self.snapshot()
         return self._follow(before, *self.save(change, before.dataset.reading))
+
+    def edit_to(
+        self, reading: Reading, change: Callable[[Draft], str], before: Snapshot
+    ) -> Outcome:
+        """An `edit` that makes these the project's samples, once they are encoded and fitted.
+
+        Until then nothing is saved or locked, so edits go on, here and in other programs.
+        """
+        if reading is before.dataset.reading:
+            return self.edit(change, before)
+        # An encoding that is under way ends first, or its samples would be encoded twice.
+        with self._encoding:
+            loader = self._loader_of(reading)
+        decisions = self._decisions_after(change, before)
+        self.fitted(dataset := loader.dataset(decisions), decisions)
+        self._ahead = loader, dataset
+        try:
+            return self.edit(change, before)
+        finally:
+            self._ahead = None
 
     def save(
         self, change: Callable[[Draft], str], reading: Reading | None = None
@@ -332,9 +355,17 @@ class Workspace:
         if reading.own_contents != Origin.of(self.decisions()).contents:
             with self.store.transaction(write=True) as transaction:
                 self.notes += catch_up(transaction, reading, self.folder, match_by)
+        return self._loader_of(reading)
+
+    def _loader_of(self, reading: Reading) -> Loader:
         loader = Loader(self.folder, self.store, reading, self.runtime)
         loader.waiting.hold_back()
         return loader
+
+    def _decisions_after(self, change: Callable[[Draft], str], before: Snapshot) -> Decisions:
+        with self.store.transaction() as transaction:
+            change(draft := self._draft(transaction, before.dataset.reading))
+        return draft.decisions.changed(draft.outside_history | draft.changes)
 
     def _draft(self, transaction: Transaction, reading: Reading) -> Draft:
         decisions = self._decisions.refreshed(transaction)

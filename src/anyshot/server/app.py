@@ -12,6 +12,7 @@ from anyshot.server.guard import Access, Guard
 from anyshot.server.jobs import Jobs
 from anyshot.server.routes import (
     attributes,
+    batches,
     classes,
     colleagues,
     exports,
@@ -25,7 +26,19 @@ from anyshot.server.routes import (
 from anyshot.server.workbench import Workbench
 
 PAGE = Path(__file__).parent / "static"
-ROUTES = (project, labels, find, classes, samples, learners, attributes, trust, colleagues, exports)
+ROUTES = (
+    project,
+    batches,
+    labels,
+    find,
+    classes,
+    samples,
+    learners,
+    attributes,
+    trust,
+    colleagues,
+    exports,
+)
 
 
 def create_app(workbench: Workbench, access: Access) -> FastAPI:
@@ -34,7 +47,7 @@ def create_app(workbench: Workbench, access: Access) -> FastAPI:
         openapi_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.workbench = workbench
+    app.state.workbench, app.state.access = workbench, access
     for module in ROUTES:
         app.include_router(module.router, prefix="/api")
     if PAGE.is_dir():

@@ -40,6 +40,11 @@ class Access:
     any_host: bool = False
     """For a proxy that sends a host name of its own making. The origin and token still count."""
 
+    @property
+    def is_shared(self) -> bool:
+        """Whether other machines can reach the server."""
+        return bool(self.own_names or any(self.proxies) or self.any_host)
+
     def knows(self, host: str) -> bool:
         name = _name(host)
         if self.any_host or self.is_proxy(host):

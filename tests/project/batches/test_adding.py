@@ -10,6 +10,8 @@ import anyshot
 from anyshot import AnyshotError, AnyshotWarning
 from tests.project.batches.conftest import day, shots
 
+pytestmark = pytest.mark.filterwarnings("ignore::anyshot.AnyshotWarning")
+
 FIRST = {"0": "refund", "1": "card", "2": "login"}
 
 
@@ -247,3 +249,55 @@ def test_a_cancelled_addition_leaves_the_project_as_it_was(desk):
     with pytest.raises(KeyboardInterrupt):
         desk.add(day("a cancelled day"))
     assert (len(desk.history()), desk.info().samples) == (1, 12)
+
+
+def test_labelling_goes_on_while_a_batch_is_encoded_and_none_sees_it_sooner(tmp_path):
+    seen, encoded = [], []
+
+    def lengths(texts):
+        encoded.extend(texts)
+        if "later" in texts[0]:
+            project.label({"5": "login"})
+            seen.append((project.info().samples, anyshot.open(project.path).info().samples))
+        return np.array([[len(text), text.count("e"), 1] for text in texts], dtype=float)
+
+    project = anyshot.create(day("a", labelled=3), tmp_path / "p", encoder=lengths)
+    project.add(day("later", 4, labelled=1))
+    assert (seen, len(encoded)) == ([(9, 9)], 13)
+    assert shots(project) == FIRST | {"5": "login", "added/0": "refund"}
+
+
+def test_a_batch_that_has_drifted_says_so_as_its_predictions_do(tmp_path):
+    rng = np.random.default_rng(0)
+    centres = 2 * rng.normal(size=(3, 40))
+
+    def around(classes):
+        return (centres[classes] + rng.normal(size=(len(classes), 40))).astype(np.float32)
+
+    project = anyshot.create(around([0, 1] * 100), tmp_path / "p", labels={"0": "a", "1": "b"})
+    assert not project.add(around([0, 1] * 25)).drift.drifted
+    strange = around([0, 2] * 25)
+    classifier = project.classifier()
+    with pytest.warns(AnyshotWarning, match="have drifted"):
+        expected = classifier.drift(classifier.predict(strange))
+    with pytest.warns(AnyshotWarning, match="have drifted.*label some of them"):
+        drift = project.add(strange).drift
+    assert (drift.drifted, drift.unfamiliar) == (True, expected.unfamiliar)
+    assert drift.mean_familiarity == pytest.approx(expected.mean_familiarity, abs=0.01)
+
+
+def test_restore_moves_between_states_with_other_batches(desk):
+    states = [desk.predictions()]
+    for name in "bc":
+        desk.add(day(name, 4, labelled=1), name=name)
+        desk.label({f"{name}/2": "fraud"})
+        states.append(desk.predictions())
+    first, _, middle, _, last = (edit.id for edit in desk.history())
+    for step, state in ((first, 0), (last, 2), (middle, 1)):
+        desk.restore(step)
+        assert desk.predictions().equals(states[state])
+    # Other samples under the name of a batch that is gone take none of its labels.
+    desk.add(day("d", 4), name="c")
+    assert shots(desk) == FIRST | {"b/0": "refund", "b/2": "fraud"}
+    desk.restore(last)
+    assert anyshot.open(desk.path).predictions().equals(states[2])

@@ -31,7 +31,9 @@ def test_a_batch_can_be_named_by_option_or_column_or_a_text_tells(desk):
 def test_a_named_batch_takes_labels_in_row_order_and_no_id_that_it_lacks(desk):
     with pytest.raises(AnyshotError, match=r'no sample has the id "monday/13"'):
         desk.label({"13": "a"}, batch="monday")
-    with pytest.raises(AnyshotError, match=r'No batch has the name "toady". The closest is "today"'):
+    with pytest.raises(
+        AnyshotError, match=r'No batch has the name "toady". The closest is "today"'
+    ):
         desk.label({"3": "a"}, batch="toady")
     desk.label([None] * 13 + ["a"], batch="today")
     assert shots(desk) == FIRST | {"today/13": "a"}

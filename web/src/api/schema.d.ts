@@ -200,6 +200,43 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/uploads/batch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add File
+         * @description A table, a zip, an image or a feature file.
+         */
+        post: operations["add_file"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/batch/path": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Add Path */
+        post: operations["add_path"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/queue": {
         parameters: {
             query?: never;
@@ -1837,6 +1874,54 @@ export interface components {
             against?: string | null;
         };
         /**
+         * Added
+         * @description An `Outcome` with the new batch. `added` counts its shots.
+         */
+        Added: {
+            /** Summary */
+            summary: string;
+            /** Saved */
+            saved: boolean;
+            effect: components["schemas"]["Effect"] | null;
+            /** Revision */
+            revision: number;
+            /** Step */
+            step: number | null;
+            /** Added */
+            added: number;
+            /** Replaced */
+            replaced: number;
+            /** Removed */
+            removed: number;
+            /** New Classes */
+            new_classes: string[];
+            /** Notes */
+            notes: string[];
+            /**
+             * Conflicts
+             * @default 0
+             */
+            conflicts?: number;
+            /**
+             * Samples
+             * @default 0
+             */
+            samples?: number;
+            /**
+             * Repeated
+             * @default 0
+             */
+            repeated?: number;
+            /**
+             * Batches
+             * @default []
+             */
+            batches?: string[];
+            /** Column */
+            column?: string | null;
+            drift?: components["schemas"]["Drift"] | null;
+        };
+        /**
          * Adjustment
          * @description What came of raising or lowering a weight for some samples.
          */
@@ -2054,6 +2139,15 @@ export interface components {
             bars: components["schemas"]["LearnerBar"][];
             /** Rows */
             rows: number[];
+        };
+        /** BatchPath */
+        BatchPath: {
+            /** Batch */
+            batch?: string | null;
+            /** Text Column */
+            text_column?: string | null;
+            /** Path */
+            path: string;
         };
         /** BatchRequest */
         BatchRequest: {
@@ -2486,6 +2580,20 @@ export interface components {
             low: number;
             /** High */
             high: number;
+        };
+        /**
+         * Drift
+         * @description What a batch's familiarities say of it as a whole.
+         */
+        Drift: {
+            /** Samples */
+            samples: number;
+            /** Unfamiliar */
+            unfamiliar: number;
+            /** Mean Familiarity */
+            mean_familiarity: number;
+            /** Drifted */
+            drifted: boolean;
         };
         /**
          * Edit
@@ -3361,6 +3469,7 @@ export interface components {
     pathItems: never;
 }
 export type AccountRequest = components['schemas']['AccountRequest'];
+export type Added = components['schemas']['Added'];
 export type Adjustment = components['schemas']['Adjustment'];
 export type AttributeAccount = components['schemas']['AttributeAccount'];
 export type AttributeAnswer = components['schemas']['AttributeAnswer'];
@@ -3377,6 +3486,7 @@ export type Audits = components['schemas']['Audits'];
 export type BarCount = components['schemas']['BarCount'];
 export type BarSegment = components['schemas']['BarSegment'];
 export type BarsRequest = components['schemas']['BarsRequest'];
+export type BatchPath = components['schemas']['BatchPath'];
 export type BatchRequest = components['schemas']['BatchRequest'];
 export type Batches = components['schemas']['Batches'];
 export type BodyAddAttributes = components['schemas']['Body_add_attributes'];
@@ -3420,6 +3530,7 @@ export type Criteria = components['schemas']['Criteria'];
 export type Described = components['schemas']['Described'];
 export type DescribedClass = components['schemas']['DescribedClass'];
 export type Difference = components['schemas']['Difference'];
+export type Drift = components['schemas']['Drift'];
 export type Edit = components['schemas']['Edit'];
 export type Effect = components['schemas']['Effect'];
 export type ErrorBars = components['schemas']['ErrorBars'];
@@ -3777,6 +3888,72 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Outcome"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
+    add_file: {
+        parameters: {
+            query: {
+                batch?: string | null;
+                text_column?: string | null;
+                name: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Added"];
+                };
+            };
+            /** @description Validation Error */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HTTPValidationError"];
+                };
+            };
+        };
+    };
+    add_path: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BatchPath"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Added"];
                 };
             };
             /** @description Validation Error */

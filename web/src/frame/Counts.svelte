@@ -1,13 +1,17 @@
 <!-- @component The project in a few figures, and what was inferred in reading its source. -->
 <script lang="ts">
   import Info from "@lucide/svelte/icons/info";
+  import Plus from "@lucide/svelte/icons/plus";
   import { project } from "../state/project.svelte";
+  import Button from "../ui/Button.svelte";
   import { count, decimal, percent, plural } from "../ui/format";
   import Menu from "../ui/Menu.svelte";
+  import AddSamplesDialog from "./AddSamplesDialog.svelte";
 
   const LISTED = 200;
   const { samples, shots, junk, classes, accuracy, mean_confidence, skipped, notes, source } =
     $derived(project.whole);
+  let adding = $state(false);
 </script>
 
 <ul class="muted number" aria-label="Counts">
@@ -59,6 +63,8 @@
     {/if}
   </div>
 </Menu>
+<Button icon={Plus} tip="Add samples" onclick={() => (adding = true)} />
+{#if adding}<AddSamplesDialog onclose={() => (adding = false)} />{/if}
 
 <style>
   /* A figure with no room wraps out of sight, rather than being cut. */

@@ -73,7 +73,11 @@
   });
 
   $effect(() => {
-    if (found.error) toasts.show({ text: found.error, error: true });
+    const text = found.error;
+    if (!text) return;
+    void untrack(() => filter.dropLostColumns()).then((dropped) => {
+      if (!dropped) toasts.show({ text, error: true });
+    });
   });
 
   useShortcuts("Finding samples", [

@@ -1,3 +1,4 @@
+import { api } from "../api/client";
 import type { ColumnFilter, Criteria } from "../api/schema";
 
 /** The key of a selection that the search or the filter made. */
@@ -48,6 +49,21 @@ class Filter {
     };
     return { body, params: { query: { words: this.byMeaning ? text : "" } } };
   });
+
+  /** Admit just the samples that have one of these values in a column. */
+  only(column: string, among: string[]) {
+    this.reset();
+    [this.text, this.columns] = ["", { [column]: { among, contains: "" } }];
+  }
+
+  /** Drop the conditions on columns that are gone, as a batch's are after undo. Tells if any were. */
+  async dropLostColumns() {
+    if (!this.#columns.length) return false;
+    const { data } = await api.GET("/api/columns").catch(() => ({ data: undefined }));
+    const lost = this.#columns.filter(({ name }) => data?.every((each) => each.name !== name));
+    for (const { name } of lost) delete this.columns[name];
+    return lost.length > 0;
+  }
 
   reset = () => {
     [this.classes, this.confidence, this.role, this.columns] = [[], { low: 0, high: 1 }, null, {}];

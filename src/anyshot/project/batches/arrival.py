@@ -7,6 +7,7 @@ from itertools import count
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 from anyshot.cache.keys import digest
 from anyshot.errors import AnyshotError
@@ -37,6 +38,9 @@ def prepare(
     """`first` names the project's own source, unless an earlier batch has settled that."""
     additions = [Addition(**record) for record in before.batches]
     first = additions[0].first if additions else first
+    batches = batches_of(new)
+    # Ids that a folder of tables has made long stay so, as the table of its predictions has them.
+    long = {*batches[BATCH].filter(new.samples["id"] != batches["id"]).unique()}
     old, new = as_batch(before.source, first), with_prefixes(new, ())
     # Corrected rows were sought in the project already.
     rows = np.full(len(new), MISSING) if corrections else earlier_rows(new, old)
@@ -46,7 +50,7 @@ def prepare(
     fresh = new if is_new.all() else new.take(np.flatnonzero(is_new))
     key = digest(_contents(fresh))
     lost = next((each for each in additions if each.copy == key), None)
-    addition = lost or _named(key, fresh, old, additions, first, rows[~is_new], corrections)
+    addition = lost or _named(key, fresh, old, additions, first, rows[~is_new], long, corrections)
     try:
         copies.write_lasting(addition.entry(folder), fresh, progress)
     except OSError as error:
@@ -70,11 +74,12 @@ def _named(
     additions: list[Addition],
     first: str,
     repeated: IntArray,
+    long: set[str],
     corrections: bool,
 ) -> Addition:
     ids, batches = old.samples["id"], batches_of(fresh)
     wishes = batches[BATCH].unique(maintain_order=True).to_list()
-    to_prefix = {*wishes} if fresh.numbered else colliding(batches, ids)
+    to_prefix = {*wishes} if fresh.numbered else long | _colliding(fresh, long, ids)
     taken = {*batches_of(old)[BATCH].unique(), *(name for a in additions for name in a.names)}
     # The corrected rows of a file, and then its other rows, are one batch.
     unfinished = taken - {name for a in additions if not a.corrections for name in a.names}
@@ -94,6 +99,10 @@ def _named(
             return addition
         avoided |= clashes
         to_prefix |= {wish for wish, name in zip(wishes, names, strict=True) if name in clashes}
+
+
+def _colliding(fresh: Source, long: set[str], taken: pl.Series) -> set[str]:
+    return colliding(batches_of(fresh).filter(~pl.col(BATCH).is_in([*long])), taken)
 
 
 def _free_names(wishes: list[str], taken: Collection[str]) -> list[str]:

@@ -97,7 +97,8 @@ def _found(wanted: pl.DataFrame, places: Iterable[Source]) -> list[Source]:
         return []
     best = pl.concat(hits).sort("exact", "part", descending=[True, False])
     chosen = best.unique("line", keep="first").group_by("part").agg(pl.col("row").unique().sort())
-    return [parts[part].take(rows) for part, rows in chosen.sort("part").iter_rows()]
+    oldest_first = chosen.sort("part", descending=True)
+    return [parts[part].take(rows) for part, rows in oldest_first.iter_rows()]
 
 
 def _folder(project: Path) -> Path:

@@ -14,6 +14,8 @@ from anyshot.progress import Progress
 from anyshot.project.storage.origin import Origin
 from anyshot.sources import class_key, keep_source, read_source
 from anyshot.sources.batches.joining import as_batch, with_features_of
+from anyshot.sources.file_trees import Archive, Folder
+from anyshot.sources.images.collections import FileImages, unjoined
 from anyshot.sources.images.folders import path_ids
 from anyshot.sources.roles import longest_run
 from anyshot.sources.samples import Source, SourceOptions
@@ -97,6 +99,19 @@ def of_the_kind(own: Source, new: Source, name: str) -> Source:
     order += sorted({*places.values()} - {*order})
     scores = np.asarray(new.name_scores)[:, order[: len(own.classes)]]
     return replace(new, name_scores=scores, classes=tuple(new.classes[k] for k in order))
+
+
+def check_self_contained(new: Source, file: Any) -> None:
+    """Refuse a source whose images are other files than itself."""
+    for row in range(len(new) if new.images else 0):
+        assert new.images is not None
+        images, place = unjoined(new.images, row)
+        if isinstance(images, FileImages) and not isinstance(store := images.store, Archive):
+            name = images.names[place]
+            if not (
+                store.root / name == file if isinstance(store, Folder) else name in store.contents
+            ):
+                raise AnyshotError("The table names images that are not in it. Give a zip of them.")
 
 
 def _check_texts(own: Source, new: Source, given: SourceOptions, name: str) -> None:

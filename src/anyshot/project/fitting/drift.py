@@ -1,0 +1,34 @@
+"""Whether a batch that has joined a project is like the samples that were there before."""
+
+import numpy as np
+
+from anyshot.methods.statistics.familiarity import Drift
+from anyshot.numerics.features import at_most
+from anyshot.project.fitting.classifier import plain_classifier
+from anyshot.project.fitting.familiarity import familiarity_of
+from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.samples.loading import Loader
+
+MOST_JUDGED = 5000
+"""A random part of this size tells as much of a larger batch as all of it does."""
+
+
+def drift_of(loader: Loader, before: Snapshot, after: Snapshot) -> Drift | None:
+    """The verdict that the earlier classifier's full model would give, from the stored features."""
+    rows = np.flatnonzero(after.dataset.ready >= len(before.dataset.whole))
+    if not (len(rows) and before.model.taught.any()):
+        return None
+    now = {learner.name: learner for learner in after.dataset.learners}
+    read = plain_classifier(loader, before, full=True).full_learners
+    # A feature file that was added to the project has no rows for a batch.
+    learners = {
+        k: learner
+        for k in read
+        if (learner := before.dataset.learners[k]).name in now
+        and (learner.encoder or learner.output in after.dataset.whole.features)
+    }
+    if (familiarity := familiarity_of(before, learners)) is None:
+        return None
+    some = at_most(rows, MOST_JUDGED, before.decisions.settings.seed)
+    each = familiarity({k: now[learners[k].name].raw[some] for k in familiarity.learners})
+    return familiarity.drift(len(some), (each <= familiarity.level).sum(), each.sum())
