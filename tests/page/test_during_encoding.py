@@ -12,7 +12,7 @@ from anyshot.encoders.runtime import Runtime
 from anyshot.errors import CancelledError
 from anyshot.project import creation
 from anyshot.project.edits.options import Options
-from anyshot.project.samples import loading
+from anyshot.project.samples import waiting
 from anyshot.sources import SourceOptions
 from tests.page.label_page import shots
 from tests.page.samples_page import last_edit, strip
@@ -29,7 +29,8 @@ def parity(texts):
 @pytest.fixture
 def growing(tmp_path, monkeypatch):
     """A project with its first part encoded, and a function that encodes the next part."""
-    monkeypatch.setattr(loading, "EARLY_SIZES", (40, 80, 160))
+    monkeypatch.setattr(waiting, "FIRST_STEP", 40)
+    monkeypatch.setattr(waiting, "GROWTH", 2)
     options = Options(encoders=[parity], labels={"0": "even", "1": "odd"})
     texts = [f"number {n}" for n in range(N)]
     workspace = creation.create(texts, tmp_path / "p", SourceOptions(), options, Runtime())

@@ -10,7 +10,7 @@ from typing import Any, get_args
 import numpy as np
 import polars as pl
 
-from anyshot.api.encoding import with_candidates
+from anyshot.api.candidates import with_candidates
 from anyshot.errors import AnyshotError, AnyshotWarning
 from anyshot.exchange import batch
 from anyshot.exchange.batch import BatchFormat

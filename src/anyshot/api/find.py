@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
+from anyshot.api.candidates import with_candidates
 from anyshot.api.colleagues import suggested
-from anyshot.api.encoding import with_candidates
 from anyshot.errors import AnyshotError
 from anyshot.messages import counted, quoted
 from anyshot.project.edits import searches as edits

@@ -56,7 +56,13 @@ def assign(workspace: Workspace, samples: Samples, labels: Any) -> Labelled:
 
 def answer(workspace: Workspace, samples: Samples, name: str, answers: Any) -> Outcome:
     before = workspace.snapshot()
-    rows = before.dataset.whole_rows(samples).tolist()
+    return answer_rows(workspace, before, before.dataset.whole_rows(samples), name, answers)
+
+
+def answer_rows(
+    workspace: Workspace, before: Snapshot, whole_rows: IntArray, name: str, answers: Any
+) -> Outcome:
+    rows = whole_rows.tolist()
     given = list(answers) if isinstance(answers, Iterable) else [answers] * len(rows)
     if any(each not in (True, False, None) for each in given):
         raise AnyshotError("The answer for a class is True, False or None.")

@@ -12,6 +12,7 @@ from anyshot.messages import counted, listed
 from anyshot.project.edits import learners as edits
 from anyshot.project.edits.draft import Draft
 from anyshot.project.edits.options import Encoder
+from anyshot.project.growth import having
 from anyshot.project.samples.dataset import Samples
 from anyshot.project.workspace import Outcome
 from anyshot.views.learners import LearnersView, clusters
@@ -112,9 +113,8 @@ class Learners(LearnersView):
 
     def _adjust(self, name: str, samples: Samples, increase: bool) -> Adjustment:
         """Eq. 5: have the selected samples follow the learner, or the rest, and others stay put."""
-        before = self._workspace.snapshot(wait=True)
-        learner = before.learner_number(name)
-        rows = np.intersect1d(before.dataset.rows(samples), before.supervision.pool)
+        before, rows = having(self._workspace, samples, wait=True)
+        learner, rows = before.learner_number(name), np.intersect1d(rows, before.supervision.pool)
         if not len(rows):
             raise AnyshotError(
                 "Select some unlabelled samples first: the weight is chosen for them."
@@ -135,7 +135,10 @@ class Learners(LearnersView):
             return step
 
         outcome = self._workspace.edit(change, before)
-        inside = self._workspace.snapshot(wait=True).changed(before, rows)
+        after = self._workspace.snapshot(wait=True)
+        if before.dataset is not after.dataset:
+            after = self._workspace.fitted(before.dataset, after.decisions)
+        inside = after.changed(before, rows)
         outside = max(0, outcome.effect.changed - inside) if outcome.effect else None
         summary = f"{step}: {inside:,} of {counted(len(rows), 'selected sample')} changed class"
         summary += "." if outside is None else f", and {counted(outside, 'other')}."

@@ -12,7 +12,7 @@ from anyshot.methods.contracts import UNLABELLED
 from anyshot.project.class_workspace import ClassWorkspace
 from anyshot.project.edits import given_labels
 from anyshot.project.edits.given_labels import LabelChanges
-from anyshot.project.samples.dataset import Rows, Samples
+from anyshot.project.samples.dataset import Samples
 from anyshot.project.workspace import Workspace
 from anyshot.views import suggestions
 from anyshot.views.overview import Overview, overview
@@ -53,10 +53,13 @@ class OneClass:
         snapshot = self._workspace.snapshot()
         dataset, decisions = snapshot.dataset, snapshot.decisions
         given = given_labels.paired(dataset, samples, labels)
-        rows = Rows(dataset.row_of_whole[list(given)], dataset.order)
+        whole_rows = np.array(list(given), dtype=np.int64)
         answers = [name and decisions.class_number(name) == 0 for name in given.values()]
-        outcome = labelling.answer(self._whole, rows, decisions.classes[0].name, answers)
-        before = snapshot.answers(0)[rows.numbers]
+        outcome = labelling.answer_rows(
+            self._workspace, snapshot, whole_rows, decisions.classes[0].name, answers
+        )
+        # A sample that waits has no answer, since an answer would have brought it in.
+        before = np.append(snapshot.answers(0), UNLABELLED)[dataset.row_of_whole[whole_rows]]
         after = np.array([UNLABELLED if answer is None else answer for answer in answers])
         was, now = (each[before != after] != UNLABELLED for each in (before, after))
         added, replaced, removed = (int(each.sum()) for each in (~was, was & now, ~now))

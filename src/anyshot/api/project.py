@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import polars as pl
 
-from anyshot.api import batches, encoding
+from anyshot.api import batches
 from anyshot.api import labels as labelling
 from anyshot.api.attributes import Attributes
 from anyshot.api.audits import Audits
@@ -31,6 +31,7 @@ from anyshot.exchange.classifier import classifier_of, export_classifier
 from anyshot.messages import unknown
 from anyshot.methods.contracts import MethodName
 from anyshot.progress import both
+from anyshot.project import growth
 from anyshot.project.batches.predicted import Predicted
 from anyshot.project.batches.reading import batch_name
 from anyshot.project.edits import labels as edits
@@ -127,7 +128,11 @@ class Project:
 
         It is no edit, and cannot be undone. If it is stopped, what was encoded stays in the cache.
         """
-        encoding.encode(self.workspace, samples)
+        if samples is None:
+            growth.grow(self.workspace)
+        else:
+            snapshot = self.workspace.snapshot()
+            growth.bring_in(self.workspace, snapshot, snapshot.dataset.whole_rows(samples))
 
     def info(self) -> Overview:
         return overview(self.workspace)

@@ -68,7 +68,7 @@ def _provenance(workspace: Workspace, snapshot: Snapshot) -> Provenance:
         anyshot_version=version("anyshot"),
         project=workspace.folder.resolve().name,
         step=step,
-        samples=len(snapshot.dataset),
+        samples=len(snapshot.dataset) + snapshot.dataset.waiting,
         shots=len(snapshot.supervision.shots),
         shots_by_class=dict(counts),
         pool_used=snapshot.model.pool_used,

@@ -9,6 +9,7 @@ from anyshot.numerics.arrays import IntArray
 from anyshot.project.edits.draft import Draft
 from anyshot.project.fitting.multilabel import ClassSnapshot, MultiLabelSnapshot
 from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.growth import fully_encoded
 from anyshot.project.workspace import Outcome, Workspace
 
 
@@ -38,13 +39,11 @@ class ClassWorkspace:
         return snapshot or self.snapshot()
 
     def widest(self) -> ClassSnapshot:
-        return self.encoded_part("A view of one class")
-
-    def encoded_part(self, what: str) -> ClassSnapshot:
-        return self._of_class(self._whole.encoded_part(what))
+        return self._of_class(fully_encoded(self._whole, "A search within one class"))
 
     def with_rows(self, snapshot: ClassSnapshot, rows: IntArray) -> ClassSnapshot:
-        return self._of_class(self._whole.with_rows(snapshot.whole, rows))
+        wider = self._whole.with_rows(snapshot.whole, rows)
+        return snapshot if wider is snapshot.whole else self._of_class(wider)
 
     def edit(self, change: Callable[[Draft], str], before: Snapshot | None = None) -> Outcome:
         return self._whole.edit(

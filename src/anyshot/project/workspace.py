@@ -1,11 +1,10 @@
 """An open project: its store, its samples, and the fitted snapshot that follows them."""
 
 import threading
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -14,7 +13,7 @@ import polars as pl
 from anyshot.cache.folders import SUFFIX
 from anyshot.cache.memory import MemoryCache
 from anyshot.encoders.runtime import Runtime
-from anyshot.errors import EXPECTED, AnyshotError, AnyshotWarning, CancelledError
+from anyshot.errors import EXPECTED, AnyshotError, CancelledError
 from anyshot.messages import counted, quoted
 from anyshot.numerics.arrays import IntArray
 from anyshot.project import undoing
@@ -27,7 +26,7 @@ from anyshot.project.fitting.snapshot import Snapshot, fit_model
 from anyshot.project.fitting.whole import whole_snapshot
 from anyshot.project.hand_outs import HandOuts
 from anyshot.project.samples import truth
-from anyshot.project.samples.dataset import ENCODE_ALL, Dataset
+from anyshot.project.samples.dataset import Dataset
 from anyshot.project.samples.following import MatchBy
 from anyshot.project.samples.loading import Loader
 from anyshot.project.storage.anchors import MISSING, Reading
@@ -71,13 +70,16 @@ class Outcome:
     revision: int
     step: int | None
     """The id of the history's step that was made, undone or redone."""
+    waiting: int = field(default=0, kw_only=True)
+    """How many samples wait to be encoded, which `effect` leaves out."""
 
     def __repr__(self) -> str:
         if not self.saved:
             return "There was nothing to change."
         if self.effect is None:
             return f"{self.summary}."
-        return f"{self.summary}; {counted(self.effect.changed, 'prediction')} changed."
+        changed, among = counted(self.effect.changed, "prediction"), " among the encoded samples"
+        return f"{self.summary}; {changed} changed{among * bool(self.waiting)}."
 
 
 class Workspace:
@@ -184,14 +186,6 @@ class Workspace:
     def widest(self) -> Snapshot:
         """The `whole` snapshot; after `provisional` the encoded part, in which the page counts."""
         return self.snapshot() if _provisional.get() else self.whole()
-
-    def encoded_part(self, what: str) -> Snapshot:
-        """`snapshot`, with a warning if `what` thereby leaves out samples that wait."""
-        snapshot = self.snapshot()
-        if (waiting := snapshot.dataset.waiting) and not _provisional.get():
-            note = f"{what} leaves out {counted(waiting, 'sample')} that wait to be encoded."
-            warnings.warn(f"{note} {ENCODE_ALL}", AnyshotWarning, stacklevel=3)
-        return snapshot
 
     def with_rows(self, snapshot: Snapshot, rows: IntArray) -> Snapshot:
         """The snapshot with these rows of the source encoded too. Nothing is saved."""
@@ -391,7 +385,8 @@ class Workspace:
                 undoing.reverse(transaction, edit)
             raise
         effect = self._effect(after, before)
-        return Outcome(summary, True, effect, after.decisions.revision, edit.id)
+        revision, waiting = after.decisions.revision, after.dataset.waiting
+        return Outcome(summary, True, effect, revision, edit.id, waiting=waiting)
 
     def _follow(self, before: Snapshot, summary: str, edit: int | None) -> Outcome:
         """Fit what was just saved, and record what it changed."""
@@ -410,7 +405,8 @@ class Workspace:
                 ) from error
             raise
         effect = self._effect(after, before, edit)
-        return Outcome(summary, edit is not None, effect, after.decisions.revision, edit)
+        revision, waiting = after.decisions.revision, after.dataset.waiting
+        return Outcome(summary, edit is not None, effect, revision, edit, waiting=waiting)
 
     def _deferred(self, edit: int | None) -> bool:
         """Whether not even the fit is awaited. Unless all is, the effect is recorded later."""

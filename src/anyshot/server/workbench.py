@@ -10,11 +10,11 @@ from urllib.parse import unquote
 
 from fastapi import Depends, Header, HTTPException, Request
 
-from anyshot.api.encoding import bring_in_candidates, encode_in_steps
 from anyshot.api.one_class import OneClass
 from anyshot.api.project import Project
 from anyshot.errors import CancelledError
 from anyshot.progress import both
+from anyshot.project.growth import grow_in_steps
 from anyshot.project.samples.dataset import RECOUNTED
 from anyshot.project.storage.authors import act_as
 from anyshot.project.workspace import Stage, Workspace, provisional
@@ -81,13 +81,13 @@ class Workbench:
         """`prepare`, and then encode the samples that wait, for as long as that takes."""
         self.prepare()
         if self.project is not None and not self.paused:
-            encode_in_steps(self.project.workspace)
+            grow_in_steps(self.project.workspace)
 
-    def bring_in_candidates(self, n: int, sought: str | None = None) -> None:
-        """Begin to encode the waiting samples that a queue is likely to ask about next."""
+    def bring_in(self, choose: Callable[..., None], *arguments: Any) -> None:
+        """If samples wait, begin to encode those that a function of `api.candidates` chooses."""
         workspace = self.project.workspace if self.project else None
         if workspace and workspace.latest and workspace.latest.dataset.waiting:
-            self.jobs.start("candidates", lambda: bring_in_candidates(workspace, n, sought))
+            self.jobs.start(choose, lambda: choose(workspace, *arguments))
 
     def status(self) -> Status:
         """It never waits. It begins the work that saved edits still need, whoever made them."""

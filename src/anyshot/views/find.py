@@ -105,8 +105,7 @@ class ClassSearch:
         held = ranking.standard_prior([search.holding(whole._snapshot, self.stored.words)])
         if len(whole.waiting) or (prior is None and held is None and not yes.any()):
             return answered[:0]
-        if (screen := Screen.of(workspace.loader, snapshot)) is None:
-            return answered[:0]
+        screen = Screen.of(workspace.loader, snapshot)
         scores = [] if prior is None else [screen.estimate(snapshot, prior)]
         prior = ranking.standard_prior(scores if held is None else [*scores, held])
         taken = workspace.hand_outs.taken(workspace.author, whole._snapshot.dataset)

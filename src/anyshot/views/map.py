@@ -14,6 +14,7 @@ import polars as pl
 from anyshot.cache.keys import digest
 from anyshot.numerics.arrays import Arrays, FloatArray
 from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.growth import fully_encoded
 from anyshot.project.samples.dataset import Dataset
 from anyshot.project.workspace import Workspace
 
@@ -56,7 +57,7 @@ class MapView:
 
     def table(self) -> pl.DataFrame:
         """The finished map: id, x, y."""
-        ids = self._workspace.encoded_part("The map").dataset.ids
+        ids = fully_encoded(self._workspace, "The map").dataset.ids
         self.refine()
         x, y = self.layout().points.T
         return pl.DataFrame({"id": ids, "x": x, "y": y})

@@ -80,7 +80,7 @@ class Overview:
     encoded: int
     """The samples that are encoded so far, which rows count through. The figures are of those."""
     early: bool
-    """Whether they are too few yet to predict the others from."""
+    """Whether they only let the page begin, and are too few to predict the others from."""
     shots: int
     junk: int
     passed_over: int

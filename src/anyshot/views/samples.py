@@ -12,9 +12,11 @@ from anyshot.methods.contracts import UNLABELLED
 from anyshot.methods.fewshot.diagnostics import neighbours
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.project.fitting.multilabel import MultiLabelSnapshot
+from anyshot.project.fitting.screening import Screen
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.fitting.whole import WholeDataset
-from anyshot.project.samples.dataset import Rows, Samples
+from anyshot.project.growth import having
+from anyshot.project.samples.dataset import Rows, Samples, only
 from anyshot.project.workspace import Workspace, is_provisional
 from anyshot.sources import thumbnail
 from anyshot.sources.tables.label_sets import as_texts
@@ -169,20 +171,26 @@ class SamplesView:
 
     def similar(self, sample: Samples, n: int = 100, among: Samples | None = None) -> pl.DataFrame:
         """The `n` other samples most like this one, of all or `among` some: row, id, similarity."""
-        snapshot = self._workspace.encoded_part("The search for similar samples")
-        snapshot, row = self._encoded(snapshot, sample)
+        workspace, snapshot = self._workspace, self._workspace.snapshot()
+        own = snapshot.dataset.whole_rows(sample)
+        rows, row = None if among is None else snapshot.dataset.whole_rows(among), only(own)
+        if snapshot.dataset.waiting and not is_provisional():
+            screen = Screen.of(workspace.loader, snapshot)
+            near = neighbours.similar(screen.features, row, 2 * n, among=rows)
+            snapshot = workspace.with_rows(snapshot, np.append(own, near.rows))
         dataset, model = snapshot.dataset, snapshot.model
-        rows = None if among is None else dataset.encoded_rows(among)
+        row = only(dataset.rows_of_whole(own))
+        rows = None if rows is None else dataset.encoded_among(rows)
         found = neighbours.similar(model.features, row, n, model.fit.weights, rows)
         return listing(snapshot, found.rows, similarity=found.similarity)
 
     def evidence(self, sample: Samples) -> SampleEvidence:
         """What a sample's prediction rests on: its nearest shots, and each learner's vote."""
-        snapshot, row = self._encoded(self._workspace.snapshot(), sample)
-        rows, model = np.array([row]), snapshot.model
+        snapshot, rows = having(self._workspace, sample)
+        row, model = only(rows), snapshot.model
         shares, names = model.fit.weights, snapshot.decisions.class_names
         near = neighbours.similar(
-            model.features, rows[0], NEAREST_SHOTS, shares, snapshot.supervision.shots
+            model.features, row, NEAREST_SHOTS, shares, snapshot.supervision.shots
         )
         voters = np.argsort(-shares, kind="stable").tolist() if model.taught.any() else []
         own = snapshot.dataset.source.columns
@@ -210,18 +218,10 @@ class SamplesView:
 
     def picture(self, sample: Samples, size: int) -> bytes:
         """One sample's image, no larger than `size` pixels a side."""
-        dataset = self._workspace.widest().dataset
-        if dataset.source.images is None:
+        dataset = self._workspace.snapshot().dataset
+        if dataset.whole.images is None:
             raise AnyshotError("This project's samples have no images.")
-        return thumbnail(dataset.source.images, dataset.row(sample), size)
-
-    def _encoded(self, snapshot: Snapshot, sample: Samples) -> tuple[Snapshot, int]:
-        """A snapshot that has the sample even if it waits, and its row there."""
-        rows = snapshot.dataset.whole_rows(sample)
-        snapshot = self._workspace.with_rows(snapshot, rows)
-        return snapshot, snapshot.dataset.row(
-            sample if isinstance(sample, Rows) else snapshot.dataset.whole.samples["id"][rows]
-        )
+        return thumbnail(dataset.whole.images, only(dataset.whole_rows(sample)), size)
 
 
 def describe(snapshot: Snapshot, rows: IntArray) -> list[Sample]:

@@ -108,7 +108,8 @@ def by_meaning_of_all(workspace: Workspace, words: str, rows: IntArray, n: int) 
     """
     snapshot, device = workspace.snapshot(), workspace.runtime.device
     fits, scores = fit_to(snapshot, words, device), np.full(len(snapshot.dataset.whole), -np.inf)
-    if screen := Screen.of(workspace.loader, snapshot):
+    if snapshot.dataset.waiting:
+        screen = Screen.of(workspace.loader, snapshot)
         scores = np.where(screen.readable, screen.estimate(snapshot, fits), scores)
         snapshot = workspace.with_rows(snapshot, rows[np.argsort(-scores[rows])[: 2 * n]])
     scores[snapshot.dataset.ready] = fit_to(snapshot, words, device)

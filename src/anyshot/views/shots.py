@@ -11,7 +11,8 @@ from anyshot.methods.fewshot.diagnostics import neighbours
 from anyshot.numerics.arrays import IntArray
 from anyshot.numerics.features import at_most
 from anyshot.project.fitting.snapshot import Snapshot
-from anyshot.project.samples.dataset import Samples
+from anyshot.project.growth import encoded_part, having
+from anyshot.project.samples.dataset import Rows, Samples
 from anyshot.project.workspace import Workspace
 from anyshot.views import suggestions
 from anyshot.views.naming import listing
@@ -45,7 +46,7 @@ class ShotsView:
 
     def by_coverage(self) -> pl.DataFrame:
         """Every shot, the one that covers most samples first: row, id, label, covers."""
-        snapshot = self._workspace.snapshot()
+        snapshot = encoded_part(self._workspace.snapshot(), "Coverage")
         coverage = _coverage(snapshot)
         labels = snapshot.labels(coverage.shots)
         shots = listing(snapshot, coverage.shots, label=labels, covers=coverage.counts)
@@ -53,7 +54,7 @@ class ShotsView:
 
     def coverage(self, shot: Samples) -> pl.DataFrame:
         """The pool samples whose most similar shot this is, closest first: row, id, similarity."""
-        snapshot = self._workspace.snapshot()
+        snapshot = encoded_part(self._workspace.snapshot(), "Coverage")
         covered = _coverage(snapshot).of(snapshot.dataset.row(shot))
         return listing(snapshot, covered.rows, similarity=covered.similarity)
 
@@ -64,9 +65,9 @@ class ShotsView:
 
         The samples to `exclude` are not suggested for labelling, and others take their place.
         """
-        snapshot = self._workspace.snapshot()
-        rows = None if region is None else snapshot.dataset.rows(region)
-        suggested = suggestions.suggest(snapshot, n, rows, snapshot.dataset.rows(exclude))
+        snapshot, rows = having(self._workspace, Rows([]) if region is None else region)
+        excluded = snapshot.dataset.encoded_rows(exclude)
+        suggested = suggestions.suggest(snapshot, n, None if region is None else rows, excluded)
         changed = np.concatenate([suggested.add, suggested.remove]).astype(np.int64)
         covers, unsure, exact = _prospects(snapshot, suggested.add)
         changes = []

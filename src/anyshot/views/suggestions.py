@@ -95,9 +95,9 @@ def candidates(workspace: Workspace, snapshot: Snapshot, n: int) -> IntArray:
     used_up = unasked - n < (1 - USED_UP) * len(snapshot.dataset)
     if not (len(scarce) or used_up):
         return rows[:0]
-    screen = Screen.of(workspace.loader, snapshot, SURVEYED + n) if model.taught.any() else None
-    if screen is None:
+    if not model.taught.any():
         return at_most(rows, n, snapshot.decisions.settings.seed) if unasked < n else rows[:0]
+    screen = Screen.of(workspace.loader, snapshot, SURVEYED + n)
     places = screen.places(rows)
     every = model.distributions(np.arange(len(snapshot.dataset)))
     chances = screen.estimate(snapshot, every)[places]

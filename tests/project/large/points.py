@@ -39,7 +39,7 @@ def make_small(patch):
     """Lower the limits, and let a function be the first stage, which otherwise takes a model."""
     patch.setattr(waiting, "LARGE", 1_000)
     patch.setattr(waiting, "AT_FIRST", AT_FIRST)
-    patch.setattr(waiting, "first_stage", lambda specs: next(iter(specs), None))
+    patch.setattr(waiting, "saves_work", lambda _: True)
 
 
 def table(rows, broken=()):

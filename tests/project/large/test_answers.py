@@ -64,6 +64,7 @@ def test_several_labels_a_sample(tmp_path):
     )
     assert len(project.suggest(5)) == len(project.of_class("ash").suggest(5)) == 5
     assert project.of_class("ash").info().encoded == len(encoded(project))
+    assert project.of_class("ash").assign(waiting_ids(project)[0], "ash").added == 1
 
 
 def test_added_features_reach_the_waiting_samples(project):
@@ -108,3 +109,25 @@ def test_an_export_of_the_samples_has_them_all(project, tmp_path):
     project.export(tmp_path / "tasks", "label-studio")
     (written,) = (tmp_path / "tasks").glob("*.csv")
     assert pl.read_csv(written)["label"].count() == N
+
+
+def test_similar_samples_are_found_among_the_waiting(project, tmp_path):
+    yew = next(sample for sample in waiting_ids(project) if TRUTH[int(sample)] == 3)
+    found = project.samples.similar(yew, 20)["id"]
+    assert calls["dear"] <= AT_FIRST + 30 + 41
+    best = make(tmp_path / "full", full=True).samples.similar(yew, 20)["id"]
+    assert len({*found} & {*best}) >= 18
+
+
+def test_a_weight_is_chosen_for_samples_that_wait(project):
+    samples = waiting_ids(project)[:40]
+    assert project.learners.raise_weight("dear", samples).selected == 40
+
+
+def test_the_report_is_of_every_sample(tmp_path):
+    project = make(tmp_path, truth=true_labels(range(N)))
+    project.report(tmp_path / "report.html")
+    text = " ".join((tmp_path / "report.html").read_text().split())
+    assert "gives 2,000 samples: 30 shots, and a pool of 1,970" in text
+    assert f"<b>{project.evaluate().accuracy:.1%}</b> of 1,970 predictions" in text
+    assert "Every encoder has read 530 of the samples" in text

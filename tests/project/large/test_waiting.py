@@ -6,8 +6,9 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import anyshot
-from anyshot.errors import AnyshotError, AnyshotWarning, CancelledError
+from anyshot.errors import AnyshotWarning, CancelledError
 from anyshot.progress import silent
+from anyshot.project.growth import grow_in_steps
 from anyshot.project.samples import waiting
 from tests.project.large.points import (
     AT_FIRST,
@@ -100,8 +101,8 @@ def test_a_cancelled_encoding_leaves_the_project_as_it_was(project):
 
 def test_named_samples_can_be_encoded_for_good(project):
     first, second = waiting_ids(project)[:2]
-    with pytest.raises(AnyshotError, match=f'"{first}" waits to be encoded'):
-        project.shots.recommend(3, [first])
+    assert [each.id for each in project.shots.recommend(1, [first]).add] == [first]
+    assert first not in encoded(project)
     project.encode([first, second])
     assert {first, second} <= encoded(reopen(project))
 
@@ -153,7 +154,26 @@ def test_model_free_encoders_and_functions_leave_nothing_waiting(tmp_path, monke
     assert free.info().encoded == 300
 
 
-def test_views_of_features_say_what_they_leave_out(project):
-    for view in (project.doubts.duplicates, project.doubts.strangers):
-        with pytest.warns(AnyshotWarning, match="leaves out 1,470 samples"):
+@pytest.mark.parametrize("view", ["duplicates", "strangers"])
+def test_what_reads_every_samples_features_encodes_them(project, tmp_path, view):
+    with pytest.warns(AnyshotWarning, match="the 1,470 that wait are now encoded"):
+        found = getattr(project.doubts, view)()
+    assert_frame_equal(found, getattr(make(tmp_path / "full", full=True).doubts, view)())
+
+
+def test_figures_of_the_encoded_part_say_what_they_leave_out(project):
+    for view in (project.learners.table, project.shots.by_coverage):
+        with pytest.warns(AnyshotWarning, match="leaves out 1,470 waiting samples"):
             view()
+    assert repr(project.label(true_labels([40]))).endswith("changed among the encoded samples.")
+
+
+def test_the_page_grows_the_part_in_steps(project, monkeypatch):
+    monkeypatch.setattr(waiting, "GROWTH", 1.5)
+    sizes, bring_in = [], project.workspace.bring_in
+    monkeypatch.setattr(
+        project.workspace, "bring_in", lambda c: (bring_in(c), sizes.append(len(encoded(project))))
+    )
+    grow_in_steps(project.workspace)
+    assert sizes == [795, N]
+    assert calls == {"cheap": N, "dear": N}

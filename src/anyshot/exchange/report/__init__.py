@@ -36,7 +36,7 @@ def _render(
     points, audits = maps.sketch(), [a for a in AuditsView(workspace).results() if not a.top_up]
     tested = AuditsView(workspace).test_score()
     private = without_folders(snapshot.decisions.class_names)
-    overview = overview_of(workspace)
+    overview, whole = overview_of(workspace, whole=True), workspace.whole(snapshot)
     overview = replace(
         overview,
         notes=tuple(private(in_words(note)) for note in overview.notes),
@@ -47,7 +47,7 @@ def _render(
     history = [replace(edit, summary=private(edit.summary)) for edit in edits if not edit.undone]
     evaluation = None
     with suppress(AnyshotError):  # There may be no ground truth to score against.
-        evaluation = evaluate(snapshot, snapshot.true_names, None)
+        evaluation = evaluate(whole, whole.true_names, None)
 
     templates = Environment(
         loader=PackageLoader(__name__),
@@ -72,14 +72,14 @@ def _render(
         audits=audits,
         tested=tested,
         plans=decisions.plans(workspace, snapshot),
-        counts=decisions.count_tables(workspace, snapshot, by_column),
+        counts=decisions.count_tables(workspace, whole, by_column),
         evaluation=evaluation,
         true_shares=_true_shares(evaluation),
         mistakes=evaluation.mistakes(8) if isinstance(evaluation, Evaluation) else [],
         curve=plots.accuracy_curve(history, audits),
         map=plots.sample_map(snapshot, points),
-        examples=examples.by_class(snapshot, workspace.runtime.progress),
-        torn=[] if overview.multilabel else findings.torn_pairs(snapshot),
+        examples=examples.by_class(whole, workspace.runtime.progress),
+        torn=[] if overview.multilabel else findings.torn_pairs(whole),
         attributes=findings.diagnosis(AttributesView(workspace)),
         changes=findings.changes(history),
     )

@@ -27,10 +27,9 @@ class Screen:
     readable: BoolArray
 
     @classmethod
-    def of(cls, loader: Loader, snapshot: Snapshot, most: int | None = None) -> "Screen | None":
-        """With all waiting samples, or a random `most`. None if there is no first stage."""
-        if (spec := waiting.first_stage(loader.encoders(snapshot.decisions))) is None:
-            return None
+    def of(cls, loader: Loader, snapshot: Snapshot, most: int | None = None) -> "Screen":
+        """With all waiting samples, or a random `most`."""
+        spec = waiting.first_stage(loader.encoders(snapshot.decisions))
         seed, every = snapshot.decisions.settings.seed, np.arange(len(loader.source))
         rows = np.union1d(at_most(every, most or len(every), seed), snapshot.dataset.ready)
         key = digest(loader.reading.contents, rows, spec.key, seed)

@@ -102,10 +102,6 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.ready)
 
-    @property
-    def complete(self) -> bool:
-        return not self.waiting
-
     @cached_property
     def memo(self) -> DiskCache:
         return DiskCache(self.cache.parent).rotating(self.cache.name, self.key, keep=3)
@@ -151,7 +147,7 @@ class Dataset:
     def rows(self, samples: Samples) -> IntArray:
         """The rows of these samples, in their order."""
         if not isinstance(samples, Rows):
-            return self._rows_by_id(samples)
+            return self.rows_of_whole(self.whole_rows(samples))
         if samples.order not in (None, self.order):
             raise AnyshotError(RECOUNTED)
         numbers = samples.numbers
@@ -160,10 +156,7 @@ class Dataset:
         return np.asarray(numbers, dtype=np.int64)
 
     def row(self, sample: Samples) -> int:
-        rows = self.rows(sample)
-        if len(rows) != 1:
-            raise AnyshotError(f"This takes one sample, not {len(rows):,}.")
-        return int(rows[0])
+        return only(self.rows(sample))
 
     def whole_rows(self, samples: Samples) -> IntArray:
         """Rows of `whole`, so that a sample can be labelled by id before it is encoded."""
@@ -173,11 +166,14 @@ class Dataset:
 
     def encoded_rows(self, samples: Samples) -> IntArray:
         """The rows of those of the samples that are encoded."""
-        rows = self.row_of_whole[self.whole_rows(samples)]
+        return self.encoded_among(self.whole_rows(samples))
+
+    def encoded_among(self, whole_rows: IntArray) -> IntArray:
+        rows = self.row_of_whole[whole_rows]
         return rows[rows != MISSING]
 
-    def _rows_by_id(self, samples: Samples) -> IntArray:
-        wanted = self.whole_rows(samples)
+    def rows_of_whole(self, wanted: IntArray) -> IntArray:
+        """The rows of these of the source's, which must be encoded."""
         if len(absent := wanted[self.row_of_whole[wanted] == MISSING]):
             sample = quoted(self.whole.samples["id"][int(absent[0])])
             if absent[0] in self.unreadable:
@@ -210,6 +206,12 @@ class Dataset:
         numbered = self.source.samples.select("fingerprint").with_row_index("row")
         first = numbered.select(pl.col("row").min().over("fingerprint"))
         return first.to_series().to_numpy().astype(np.int64)
+
+
+def only(rows: IntArray) -> int:
+    if len(rows) != 1:
+        raise AnyshotError(f"This takes one sample, not {len(rows):,}.")
+    return int(rows[0])
 
 
 def rows_of(samples: str | int | Iterable[str | int], ids: pl.Series) -> IntArray:

@@ -18,16 +18,14 @@ from anyshot.errors import AnyshotError, AnyshotWarning
 from anyshot.numerics.arrays import Arrays, FloatArray, IntArray
 from anyshot.project.samples import feature_files
 from anyshot.project.samples.dataset import Dataset, FeatureLearner
-from anyshot.project.samples.waiting import Waiting
+from anyshot.project.samples.waiting import Waiting, steps
 from anyshot.project.storage.anchors import Reading
 from anyshot.project.storage.decisions import DecisionKind, Decisions
 from anyshot.project.storage.store import Store
 from anyshot.sources.samples import Skipped, Source
 
-EARLY_SIZES = (100, 400, 1_600, 6_400, 25_600)
-"""While a long encoding runs, the work can begin on this many samples, then on the next size."""
 MODEL_FREE_PACE = 50
-"""Roughly how much quicker such encoders are. A wait of seconds needs no partial results."""
+"""Roughly how much quicker model-free encoders are. A wait of seconds needs no early part."""
 
 _Part = tuple[IntArray, Path | None]
 """Sorted rows of the source, and the folder that keeps their features, if any does."""
@@ -88,9 +86,8 @@ class Loader:
         )
         order = np.random.default_rng(0).permutation(self.wanted(decisions))
         leading = np.isin(order, list(self.reading.anchors(decisions).values()))
-        for size in EARLY_SIZES:
-            if 2 * size <= min(to_do, len(order)):
-                yield np.sort(np.concatenate([order[leading][:size], order[~leading][:size]]))
+        for size in steps(0, min(int(to_do), len(order))):
+            yield np.sort(np.concatenate([order[leading][:size], order[~leading][:size]]))
 
     def take(self, rows: IntArray) -> Source:
         return self.source if len(rows) == len(self.source) else self.source.take(rows)

@@ -4,7 +4,7 @@ When many samples come at once, a random part of them is encoded and the others 
 stores that choice by the samples' contents, so it does not depend on any cache or on their order.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from math import floor
 
@@ -27,7 +27,9 @@ AT_FIRST = 1_200
 AT_FIRST_A_CLASS = 10
 """How many of the samples that come at once are encoded: the greater of these two."""
 MOST_COST = 0.35
-"""A first stage costs at most this share of all the encoders."""
+"""Samples wait only if the first stage costs at most this share of all the encoders."""
+FIRST_STEP, GROWTH = 100, 4
+"""The page begins on this many encoded samples, and each later step has this many times more."""
 
 CHECKED = (DecisionKind.QUESTION, DecisionKind.TEST)
 """The kinds of decision that check a sample's prediction."""
@@ -101,15 +103,25 @@ class Waiting:
         return self._asked(tuple(map(decisions.revisions.get, kinds)), find)
 
 
-def first_stage(specs: Iterable[EncoderSpec]) -> EncoderSpec | None:
-    """The cheap encoder by which waiting samples are predicted and searched, if there is one."""
+def steps(start: int, total: int) -> Iterator[int]:
+    """The sizes at which the page is fitted anew while `start` encoded samples grow to `total`."""
+    while 2 * (start := max(FIRST_STEP, GROWTH * start)) <= total:
+        yield start
+
+
+def first_stage(specs: Sequence[EncoderSpec]) -> EncoderSpec:
+    """The cheapest pretrained encoder or draft, by which waiting samples are searched."""
     paid = [spec for spec in specs if spec.backend != "builtin"]
+    return draft_of(paid) or min(paid or specs, key=relative_cost)
+
+
+def saves_work(specs: Sequence[EncoderSpec]) -> bool:
+    """Whether a cascade over these encoders can be much cheaper than running them all."""
     # A project that was made with a function must open, and predict, without it.
-    if not paid or any(spec.backend == "function" for spec in paid):
-        return None
-    cheapest = draft_of(paid) or min(paid, key=relative_cost)
-    cheap = relative_cost(cheapest) <= MOST_COST * sum(map(relative_cost, paid))
-    return cheapest if cheap else None
+    if any(spec.backend == "function" for spec in specs):
+        return False
+    total = sum(map(relative_cost, specs))
+    return total > 0 and relative_cost(first_stage(specs)) <= MOST_COST * total
 
 
 def bringing(source: Source, rows: IntArray) -> Changes:
@@ -135,8 +147,8 @@ def fewer(counts: Mapping[str, int], share: float) -> Changes:
 def _hold_back(transaction: Transaction, reading: Reading, keys: IntArray, seen: IntArray) -> None:
     decisions = Decisions().refreshed(transaction)
     counts = decisions[DecisionKind.WAITING]
-    specs = map(EncoderSpec.from_json, decisions.ordered(DecisionKind.ENCODER))
-    if not any(counts.values()) and (len(keys) <= LARGE or first_stage(specs) is None):
+    specs = [*map(EncoderSpec.from_json, decisions.ordered(DecisionKind.ENCODER))]
+    if not any(counts.values()) and (len(keys) <= LARGE or not saves_work(specs)):
         return
     size = max(AT_FIRST, AT_FIRST_A_CLASS * len(decisions.classes))
     pool = np.setdiff1d(keys, keys[decided_rows(reading, decisions, _ASKING)])

@@ -3,6 +3,7 @@
 from fastapi import APIRouter
 from pydantic import BaseModel
 
+from anyshot.api.candidates import bring_in_candidates
 from anyshot.project.workspace import Outcome
 from anyshot.server.fields import Count, Name, Text
 from anyshot.server.workbench import ProjectDep, WorkbenchDep
@@ -31,7 +32,7 @@ def start_finding(project: ProjectDep, request: SoughtByWords) -> Outcome:
 
 @router.post("/queue")
 def find_queue(project: ProjectDep, workbench: WorkbenchDep, request: SoughtCount) -> list[Sample]:
-    workbench.bring_in_candidates(request.n, request.name)
+    workbench.bring_in(bring_in_candidates, request.n, request.name)
     return project.find.queue(request.name, request.n)
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from fastapi import APIRouter
 from pydantic import BaseModel
 
+from anyshot.api.candidates import bring_in_candidates
 from anyshot.api.labels import Labelled
 from anyshot.messages import in_words
 from anyshot.project.samples.dataset import Rows
@@ -51,7 +52,7 @@ class ClassQueueRequest(BaseModel):
 
 @router.post("/queue")
 def queue(project: ProjectDep, workbench: WorkbenchDep, request: QueueRequest) -> list[Sample]:
-    workbench.bring_in_candidates(request.n)
+    workbench.bring_in(bring_in_candidates, request.n)
     return project.samples.queue(request.n, Rows(request.exclude), Rows(request.keep))
 
 

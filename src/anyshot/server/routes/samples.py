@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 from fastapi import APIRouter, Body, Query, Response
 
+from anyshot.api.candidates import bring_in_matches
 from anyshot.api.project import Project
 from anyshot.numerics.arrays import IntArray
 from anyshot.project.samples.dataset import Rows
@@ -96,8 +97,12 @@ def source_columns(project: ProjectDep) -> list[SourceColumn]:
 
 
 @router.post("/find", response_class=ArraysResponse)
-def find_samples(project: ProjectDep, criteria: Criteria, words: Text = "") -> ArraysResponse:
+def find_samples(
+    project: ProjectDep, workbench: WorkbenchDep, criteria: Criteria, words: Text = ""
+) -> ArraysResponse:
     """The rows (int32) that meet the criteria; with `words`, those that fit them best."""
+    if criteria.text:
+        workbench.bring_in(bring_in_matches, criteria.text)
     return packed(_find(project, criteria, words).astype("<i4"))
 
 

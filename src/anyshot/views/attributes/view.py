@@ -5,6 +5,7 @@ import polars as pl
 
 from anyshot.numerics.arrays import IntArray
 from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.growth import having
 from anyshot.project.samples.dataset import Rows
 from anyshot.project.workspace import Workspace
 from anyshot.views.attributes import errors, steers, summary, words
@@ -83,8 +84,7 @@ class AttributesView:
 
         By default these are its prediction, and a shot's own class or else the runner-up.
         """
-        snapshot = self._workspace.snapshot()
-        (row,) = snapshot.dataset.rows(sample if isinstance(sample, Rows) else [sample])
+        snapshot, (row,) = having(self._workspace, sample if isinstance(sample, Rows) else [sample])
         return errors.account(
             snapshot, int(row), _number(snapshot, label), _number(snapshot, against)
         )

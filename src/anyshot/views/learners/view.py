@@ -9,6 +9,7 @@ from anyshot.encoders import is_outdated, usual_encoders
 from anyshot.numerics.arrays import IntArray
 from anyshot.progress import silent
 from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.growth import encoded_part
 from anyshot.project.samples.dataset import Samples
 from anyshot.project.workspace import Workspace
 from anyshot.views.learners import advice, clusters, influence, votes
@@ -20,13 +21,15 @@ from anyshot.views.learners.matrix import LearnerMatrix, matrix
 from anyshot.views.learners.votes import LearnerPair, Part, Tally, Votes
 from anyshot.views.naming import Names
 
+_COMPARISON = "The comparison of learners"
+
 
 class LearnersView:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
 
     def matrix(self) -> LearnerMatrix:
-        snapshot = self._workspace.shown()
+        snapshot = encoded_part(self._workspace.shown(), _COMPARISON)
         tally = snapshot.model.recent("tally", lambda: self._tally(snapshot, None))
         with self._workspace.store.transaction() as transaction:
             last, _ = transaction.neighbours()
@@ -34,7 +37,7 @@ class LearnersView:
 
     def tally(self, samples: Samples) -> Tally:
         """The counts of the matrix for some samples alone: their share of every bar."""
-        return self._tally(self._workspace.shown(), samples)
+        return self._tally(encoded_part(self._workspace.shown(), _COMPARISON), samples)
 
     def table(self) -> pl.DataFrame:
         """A row for each learner: learner, on, weight, share, different."""
@@ -57,7 +60,7 @@ class LearnersView:
         Several learners or classes give the samples of any of them. `against` names a learner to
         take the ensemble's place.
         """
-        snapshot = self._workspace.encoded_part("The comparison of learners")
+        snapshot = encoded_part(self._workspace.snapshot(), _COMPARISON)
         rows = Bar(learners, classes, part, confidence_bin, against).rows(
             snapshot, snapshot.supervision.pool
         )
@@ -70,24 +73,24 @@ class LearnersView:
 
     def count(self, bars: Sequence[Bar], selected: Samples = ()) -> list[BarCount]:
         """How many samples each bar holds, in all and of the `selected`."""
-        snapshot = self._workspace.shown()
-        rows = snapshot.dataset.rows(selected)
+        snapshot = encoded_part(self._workspace.shown(), _COMPARISON)
+        rows = snapshot.dataset.encoded_rows(selected)
         return [bar.count(snapshot, rows) for bar in bars]
 
     def compare(self, first: str, second: str) -> LearnerPair:
         """How often two learners disagree, by class."""
-        snapshot = self._workspace.snapshot()
+        snapshot = encoded_part(self._workspace.snapshot(), _COMPARISON)
         pair = snapshot.learner_number(first), snapshot.learner_number(second)
         return votes.compare(Votes.at(snapshot), *pair, snapshot.supervision.pool)
 
     def disagreements(self) -> IntArray:
         """(n_learners, n_learners) how many samples each pair predicts differently."""
-        snapshot = self._workspace.snapshot()
+        snapshot = encoded_part(self._workspace.snapshot(), _COMPARISON)
         return votes.disagreements(Votes.at(snapshot), snapshot.supervision.pool)
 
     def influence(self, learner: str) -> pl.DataFrame:
         """id, change: the ensemble's confidence with the learner, less that without it."""
-        snapshot = self._workspace.encoded_part("A learner's influence")
+        snapshot = encoded_part(self._workspace.snapshot(), "A learner's influence")
         return pl.DataFrame(
             {"id": snapshot.dataset.ids, "change": influence.measure(snapshot, learner).change}
         )
@@ -118,5 +121,5 @@ class LearnersView:
     def _tally(self, snapshot: Snapshot, samples: Samples | None) -> Tally:
         rows = snapshot.supervision.pool
         if samples is not None:
-            rows = rows[np.isin(rows, snapshot.dataset.rows(samples))]
+            rows = rows[np.isin(rows, snapshot.dataset.encoded_rows(samples))]
         return votes.tally(Votes.at(snapshot), snapshot.model.predictions, rows)

@@ -11,6 +11,7 @@ from anyshot.methods.fewshot.multilabel.contracts import MultiLabelSupervision
 from anyshot.numerics.arrays import IntArray
 from anyshot.project.fitting.multilabel import MultiLabelSnapshot
 from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.growth import fully_encoded
 from anyshot.project.workspace import Workspace
 from anyshot.sources.tables.label_sets import as_texts
 from anyshot.views.naming import listing, texts
@@ -45,7 +46,7 @@ class DoubtsView:
         Flagged samples that are alike enough to be a class share a group, 0 being the largest;
         rank 0 is a group's most typical sample.
         """
-        snapshot = self._workspace.encoded_part("The search for strangers")
+        snapshot = fully_encoded(self._workspace, "The search for strangers")
         found = snapshot.model.recent("strangers", lambda: strangers(self._judge(snapshot)))
         pool = snapshot.supervision.pool
         rows = pool[np.argsort(-found.scores[pool], kind="stable")]
@@ -66,7 +67,7 @@ class DoubtsView:
 
         Groups whose shots contradict each other come first, then the largest.
         """
-        snapshot = self._workspace.encoded_part("The search for near-duplicates")
+        snapshot = fully_encoded(self._workspace, "The search for near-duplicates")
         groups = snapshot.near_duplicates
         rows = np.flatnonzero(np.bincount(groups)[groups] > 1)
         labels = as_texts(snapshot.labels(rows))
