@@ -131,3 +131,11 @@ def test_the_report_is_of_every_sample(tmp_path):
     assert "gives 2,000 samples: 30 shots, and a pool of 1,970" in text
     assert f"<b>{project.evaluate().accuracy:.1%}</b> of 1,970 predictions" in text
     assert "Every encoder has read 530 of the samples" in text
+
+
+@pytest.mark.filterwarnings("ignore:Skipped")
+def test_an_unreadable_sample_is_not_taken_to_have_no_class(tmp_path):
+    labels = {sample: [name] for sample, name in true_labels(range(60)).items()}
+    project = make(tmp_path, table(range(N), range(100, 120)), labels=labels, multilabel=True)
+    unknown = project.workspace.whole().predicted(np.arange(N)).is_null()
+    assert unknown.arg_true().to_list() == [*range(100, 120)]

@@ -2760,6 +2760,11 @@ export interface components {
              * @default 0
              */
             conflicts?: number;
+            /**
+             * Waiting
+             * @default 0
+             */
+            waiting?: number;
         };
         /** Labels */
         Labels: {
@@ -2953,6 +2958,11 @@ export interface components {
             revision: number;
             /** Step */
             step: number | null;
+            /**
+             * Waiting
+             * @default 0
+             */
+            waiting?: number;
         };
         /** Overview */
         Overview: {

@@ -72,7 +72,7 @@ def _render(
         audits=audits,
         tested=tested,
         plans=decisions.plans(workspace, snapshot),
-        counts=decisions.count_tables(workspace, whole, by_column),
+        counts=decisions.count_tables(workspace, snapshot, by_column),
         evaluation=evaluation,
         true_shares=_true_shares(evaluation),
         mistakes=evaluation.mistakes(8) if isinstance(evaluation, Evaluation) else [],

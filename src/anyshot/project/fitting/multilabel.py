@@ -133,9 +133,12 @@ class MultiLabelSnapshot(Snapshot):
         )
 
     def predicted(self, rows: IntArray, candidates: BoolArray | None = None) -> pl.Series:
-        chosen = cast(SetPredictions, self.model.predictions_of(rows, candidates)).chosen
-        known = self.model.taught.any() | (self.supervision.labels[rows] != UNLABELLED)
-        return named_sets(chosen, self.decisions.class_names, known)
+        found = cast(SetPredictions, self.model.predictions_of(rows, candidates))
+        # A sample that waited, and then could not be read, has no likeliest class on either side.
+        read = np.maximum(found.predicted, found.runner_up) != UNLABELLED
+        read |= np.isin(rows, self.supervision.answered) & self.model.taught.any()
+        known = read | (self.supervision.labels[rows] != UNLABELLED)
+        return named_sets(found.chosen, self.decisions.class_names, known)
 
     def single_label(self) -> Snapshot:
         raise AnyshotError(ONE_CLASS)
