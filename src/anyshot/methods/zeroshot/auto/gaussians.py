@@ -8,7 +8,7 @@ import numpy as np
 
 from anyshot.methods.zeroshot.compatibility import Affine
 from anyshot.numerics.arrays import FloatArray, IntArray
-from anyshot.numerics.linalg import inverse_root
+from anyshot.numerics.linalg import inverse_root, lower_product, upper_product
 from anyshot.numerics.nearest import group_sums
 
 
@@ -64,7 +64,7 @@ class Metric:
 
     def directions(self, vectors: FloatArray) -> FloatArray:
         """(width, n): the inverse covariance times each of the n vectors."""
-        return self._root.T @ (self._root @ vectors.T)
+        return upper_product(self._root, lower_product(self._root, vectors.T))
 
     def gaussians(self, prototypes: FloatArray) -> Affine:
         """Log-densities about each prototype, but for a term that all share."""

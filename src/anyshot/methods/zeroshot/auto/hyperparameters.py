@@ -87,7 +87,7 @@ def hold_out(
         out = classes[labels] | (shot_folds == fold)
         rest = moments - Moments.of(x[out], labels[out], len(seen))
         model, rows = Prototypes.fit(rest, start, weights, settings), out & scored
-        scores = model.metric().gaussians(model.blended(settings.anchor)[seen])(x[rows])
+        scores = model.metric.gaussians(model.blended(settings.anchor)[seen])(x[rows])
         shares = np.broadcast_to(model.attribute_shares(settings.anchor)[seen], scores.shape)
         parts.append((scores, shares, labels[rows], np.broadcast_to(classes[seen], scores.shape)))
     scores, shares, truth, lacking = map(np.concatenate, zip(*parts, strict=True))

@@ -79,12 +79,14 @@ class Pipeline:
         def cluster(model: Prototypes, progress: Progress) -> pool.Clusters:
             return pool.cluster(model, settings, samples, groups, seed, partial(progress, STAGE))
 
-        shared = cluster(regress(None, supervision), progress)
+        whole = regress(None, supervision)
+        shared = cluster(whole, progress)
 
         def train(
             left_out: BoolArray | None, steered: AttributeSupervision, progress: Progress
         ) -> Compatibility:
-            model = regress(left_out, steered)
+            same = left_out is None and steered is supervision
+            model = whole if same else regress(left_out, steered)
             anew = left_out is not None and samples.size * len(seen) <= QUICK_CLUSTERING
             return (cluster(model, progress) if anew else shared).added_to(model, settings)
 

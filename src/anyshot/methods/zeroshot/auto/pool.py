@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from anyshot.methods.zeroshot.auto import constants, sizes
-from anyshot.methods.zeroshot.auto.gaussians import Metric, mean_variance
+from anyshot.methods.zeroshot.auto.gaussians import Metric
 from anyshot.methods.zeroshot.auto.prototypes import Hyperparameters, Prototypes
 from anyshot.methods.zeroshot.calibration import FLOOR, allowing, temperature
 from anyshot.methods.zeroshot.compatibility import Affine, Compatibility
@@ -32,31 +32,21 @@ class Clusters:
 
     def added_to(self, model: Prototypes, settings: Hyperparameters) -> Compatibility:
         scorer = model.scorer(settings)
-        term = self.term(model, settings, scorer, cluster_metric(model))
+        term = self.term(model, settings, scorer)
         return replace(scorer, pool=term).scaled(self.logit_scale)
 
-    def term(
-        self, model: Prototypes, settings: Hyperparameters, scorer: Compatibility, metric: Metric
-    ) -> Affine:
+    def term(self, model: Prototypes, settings: Hyperparameters, scorer: Compatibility) -> Affine:
         """What to add to `scorer`'s scores."""
         anchor, shots = constants.POOL_ANCHOR * settings.anchor, model.moments
         sums = anchor * model.predicted + shots.sums + self.sums
         prototypes = sums / (anchor + shots.counts + self.counts)[:, None]
-        clusters = equally_far(prototypes, self.active, metric)
+        clusters = equally_far(prototypes, self.active, model.cluster_metric)
         change = clusters * (constants.CLUSTER_WEIGHT * settings.logit_scale)
         change += scorer.total * (constants.PRIOR_WEIGHT - 1)
         # A pool with few samples of the classes that need them changes little.
         need = model.attribute_shares(settings.anchor) * self.active
         size = float(need @ self.counts / need.sum())
         return change * min(1, size / (constants.FULL_POOL * anchor))
-
-
-def cluster_metric(model: Prototypes) -> Metric:
-    """The fewer the shots for each dimension, the less their covariance's shape is believed."""
-    within = model.start.mixed(model.moments.within)
-    shrinkage = constants.POOL_SHRINKAGE * len(within) / max(model.moments.freedom, 1)
-    shrinkage = min(constants.MAX_POOL_SHRINKAGE, shrinkage)
-    return Metric(within, shrinkage * mean_variance(model.covariance))
 
 
 def equally_far(prototypes: FloatArray, active: BoolArray, metric: Metric) -> Affine:
@@ -82,7 +72,7 @@ def cluster(
 ) -> Clusters:
     """Two passes from the same start: the first only measures how even the classes' sizes are."""
     active = np.any(groups, axis=0)
-    scorer, metric = model.scorer(settings), cluster_metric(model)
+    scorer = model.scorer(settings)
     first = scorer.total.matrix.T @ pool.T + (scorer.total.bias + allowing(active))[:, None]
     scores, memberships = first.copy(), softmax(first, axis=0, floor=FLOOR)
     clusters = Clusters(memberships.sum(axis=1), memberships @ pool, active)
@@ -98,7 +88,7 @@ def cluster(
 
     def one_round(memberships: FloatArray, classes: IntArray | slice) -> FloatArray:
         gather(memberships, classes)
-        term = clusters.term(model, settings, scorer, metric)
+        term = clusters.term(model, settings, scorer)
         scores[classes] = (
             term.matrix.T[classes] @ pool.T + term.bias[classes, None] + first[classes]
         )
@@ -117,7 +107,7 @@ def cluster(
     gather(memberships, every)
 
     rows = slice(None, None, -(-len(pool) // TEMPERATURE_ROWS))
-    final = replace(scorer, pool=clusters.term(model, settings, scorer, metric)).scores(pool[rows])
+    final = replace(scorer, pool=clusters.term(model, settings, scorer)).scores(pool[rows])
     return replace(clusters, logit_scale=matching_scale(final, first[:, rows].T, active, seed))
 
 

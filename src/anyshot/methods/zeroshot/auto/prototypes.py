@@ -1,12 +1,13 @@
 """Stages 3 and 4: class means are regressed from attributes, then scored as Gaussians."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from anyshot.methods.zeroshot.auto import constants
-from anyshot.methods.zeroshot.auto.gaussians import Metric, Moments
+from anyshot.methods.zeroshot.auto.gaussians import Metric, Moments, mean_variance
 from anyshot.methods.zeroshot.auto.words import Start
 from anyshot.methods.zeroshot.compatibility import Affine, Compatibility
 from anyshot.methods.zeroshot.supervision import AttributeSupervision
@@ -85,8 +86,17 @@ class Prototypes:
         covariance = start.mixed(moments.within + residuals.T @ residuals)
         return cls(moments, start, seen, duals, predicted, covariance)
 
+    @cached_property
     def metric(self) -> Metric:
         return Metric.shrunk(self.covariance, constants.SHRINKAGE)
+
+    @cached_property
+    def cluster_metric(self) -> Metric:
+        """For the pool step. The fewer the shots a dimension, the less their shape is believed."""
+        within = self.start.mixed(self.moments.within)
+        shrinkage = constants.POOL_SHRINKAGE * len(within) / max(self.moments.freedom, 1)
+        shrinkage = min(constants.MAX_POOL_SHRINKAGE, shrinkage)
+        return Metric(within, shrinkage * mean_variance(self.covariance))
 
     def attribute_shares(self, anchor: float) -> FloatArray:
         """(n_classes,) the share of each prototype that rests on attributes, not its own shots."""
@@ -99,7 +109,7 @@ class Prototypes:
 
     def scorer(self, settings: Hyperparameters) -> Compatibility:
         """The Gaussians about the blended prototypes, split into the terms of an account."""
-        vectors, metric = self.start.vectors, self.metric()
+        vectors, metric = self.start.vectors, self.metric
         gaussians = metric.gaussians(self.blended(settings.anchor))
         slopes = metric.directions(self.duals) @ vectors[self.seen]
         if self.start.slopes is not None:
