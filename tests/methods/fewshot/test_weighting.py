@@ -49,6 +49,32 @@ def test_the_search_comes_close_to_the_exact_weight(increase):
     assert exact - 0.1 < searched <= exact
 
 
+@given(st.integers(0, 1000), st.booleans())
+def test_the_search_finds_the_grid_s_nearest_best_where_samples_change_once(seed, increase):
+    rng = np.random.default_rng(seed)
+    grid = np.geomspace(1, MAX_WEIGHT, 25) if increase else np.r_[np.geomspace(1, 0.01, 24), 0]
+    turns, selected = rng.integers(1, 35, 12), np.arange(12) < 4
+
+    def predict(weight):
+        return (np.abs(grid - weight).argmin() >= turns).astype(int)
+
+    scores = [2 * predict(w)[selected].sum() - predict(w)[~selected].sum() for w in grid]
+    found = search_weight(predict, np.ones(12, int), 1.0, selected, increase)
+    assert found == (grid[np.argmax(scores)] if max(scores) > 0 else None)
+
+
+def test_the_search_tries_few_weights():
+    tried = []
+
+    def predict(weight):
+        tried.append(weight)
+        return np.array([weight > 5, weight > 50], dtype=int)
+
+    found = search_weight(predict, np.ones(2, int), 1.0, np.array([True, False]), True, steps=6)
+    assert found == pytest.approx(10)
+    assert len(tried) == 1 + 3
+
+
 def test_a_learner_that_already_agrees_needs_no_new_weight():
     rest, _, selected = ensemble(0)
     assert solve_weight(rest, rest, 1.0, selected, True) is None

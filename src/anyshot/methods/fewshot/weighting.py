@@ -1,6 +1,7 @@
 """Weight adjustment (Eq. 5): follow a learner, or stop doing so, on selected samples only."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 
@@ -67,17 +68,36 @@ def search_weight(
 ) -> float | None:
     """Eq. 5 on a geometric grid, for any ensemble that can `predict` classes under a weight.
 
-    `wanted` holds the classes that the selected samples should get.
+    `wanted` holds the classes that the selected samples should get. Each prediction may be a whole
+    fit, so this is branch and bound: further from `current`, the selected samples are taken only to
+    gain, and the others only to lose.
     """
     before = predict(current)
     targets, worth = np.where(selected, wanted, before), stakes(selected)
     if increase:
-        grid = np.geomspace(current or SMALLEST_STEP, max(current, MAX_WEIGHT), steps + 1)[1:]
+        grid = np.geomspace(current or SMALLEST_STEP, max(current, MAX_WEIGHT), steps + 1)
     else:
-        grid = current * np.append(0, np.geomspace(SMALLEST_STEP, 1, steps)[:-1])
-    objective = np.array([worth @ (predict(weight) == targets) for weight in grid])
-    best = _nearest_best(objective, worth @ (before == targets), increase)
-    return None if best is None else float(grid[best])
+        grid = current * np.append(np.geomspace(1, SMALLEST_STEP, steps), 0)
+    # The two terms of Eq. 5 by step, from `current` on, with the most that the first could reach.
+    gained, kept = {len(grid): 1.0}, {}
+
+    def judge(step: int, classes: IntArray) -> None:
+        met = worth * (classes == targets)
+        gained[step], kept[step] = met[selected].sum(), met[~selected].sum()
+
+    def merit(gaining: int, keeping: int) -> tuple[float, int]:
+        """Of two steps that are as good, the nearer is better."""
+        return round(gained[gaining] + kept[keeping], 9), -keeping
+
+    judge(0, before)
+    while True:
+        best = max(kept, key=lambda step: merit(step, step))
+        gaps = [(far, near) for near, far in pairwise(sorted(gained)) if far - near > 1]
+        gaps = [gap for gap in gaps if merit(*gap) > merit(best, best)]
+        if not gaps:
+            return float(grid[best]) if best else None
+        step = sum(max(gaps, key=lambda gap: merit(*gap))) // 2
+        judge(step, predict(grid[step]))
 
 
 def _winning_range(
