@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 from playwright.sync_api import expect
 
-from tests.page.label_page import card_rows, in_view, shots
+from tests.page.label_page import answer_screenful, card_rows, in_view, shots
 from tests.page.waiting import PATIENCE_MS, settle, until, watch_traffic
 
 BO = '<b>Bø</b> "李"'
@@ -72,9 +72,12 @@ def test_two_people_label_apart_and_undo_only_their_own(join, blobs):
     (second := bo.context.new_page()).goto(bo.url)
     assert len({in_view(ann), in_view(bo), in_view(second)}) == 3
     second.keyboard.press("Control+z")
-    expect(second.get_by_role("dialog")).to_contain_text("an edit from another tab")
+    expect(second.get_by_role("dialog")).to_contain_text("an edit made outside this tab")
+    # Nor is a command, even under the same name.
+    blobs.skip("239", by=BO)
     bo.keyboard.press("Control+z")
     until(bo, lambda: bos not in shots(blobs))
+    assert blobs.info().passed_over == 1
 
     ann.goto("about:blank")
     until(bo, lambda: "ann" not in held(blobs)["by"])
@@ -82,12 +85,18 @@ def test_two_people_label_apart_and_undo_only_their_own(join, blobs):
 
 def test_screenfuls_and_audits_are_shared_out(join, blobs):
     ann, bo = join("ann", "Label"), join("bo", "Label")
-    for key in "gm":
+    for key in ("Alt+g", "m"):
         ann.keyboard.press(key)
         anns = card_rows(ann)
         bo.keyboard.press(key)
         assert anns
         assert not {*card_rows(bo)} & {*card_rows(ann)}
+
+    # A colleague's answers do not change the screenful that is being read.
+    bos = card_rows(bo)
+    answer_screenful(ann, anns[::2])
+    expect(bo.get_by_label("Counts")).to_contain_text(f"{len(shots(blobs))} shots")
+    assert card_rows(bo) == bos
 
     blobs.audits.start(4)
     rows = [str(question.row) for question in blobs.audits.questions()]
@@ -139,5 +148,10 @@ def test_a_batch_is_exported_and_released(join, blobs, violations):
     assert not {*batch["id"]} & {*held(blobs)["id"]}
     expect(ann.get_by_text("100 samples with cy")).to_be_visible()
     assert violations(ann) == []
-    ann.get_by_role("button", name="Release").click()
-    until(ann, lambda: "cy" not in blobs.hand_outs.table()["by"])
+
+    # Once all the rest is out, a newcomer waits until something comes back.
+    blobs.suggest(240, by="dee")
+    bo = join("bo", "Label")
+    expect(bo.get_by_text("Nothing is left to label")).to_be_visible()
+    ann.get_by_role("listitem").filter(has_text="cy").get_by_role("button").click()
+    assert blobs.predictions()["id"][in_view(bo)] in batch["id"]

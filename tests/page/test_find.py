@@ -4,6 +4,7 @@ import polars as pl
 from playwright.sync_api import expect
 
 import anyshot
+from anyshot.project import hand_outs
 from tests.generated import tickets
 from tests.page.label_page import answer_screenful, card_rows
 from tests.page.samples_page import last_edit
@@ -46,6 +47,8 @@ def test_a_rare_class_is_found_by_keyboard_across_a_restart(tmp_path, serve, vis
     drawn = card_rows(page)
 
     server.kill()
+    # The first tab would otherwise hold its questions for two more minutes.
+    (project.path / hand_outs.FILE).unlink()
     page = visit(serve(project.path).url, "label")
     expect(page.get_by_role("figure", name="Sample to label")).to_be_visible()
     page.keyboard.press("Alt+m")

@@ -54,7 +54,7 @@ def test_classes_history_and_exports_across_two_tabs(blobs, show, visit, violati
         effect = edit.effect
         figures = [effect.changed, effect.shots, f"{effect.mean_confidence:.2f}"]
         cells = step.locator("td").all_inner_texts()
-        assert [*cells[:2], *cells[3:7]] == [
+        assert [*cells[:2], *cells[4:8]] == [
             str(edit.id),
             edit.summary,
             *map(str, figures),

@@ -273,4 +273,5 @@ def test_cards_keep_their_class_and_order_and_are_saved_as_shown(blobs, show):
     again = [row for row in shown_classes(page) if row >= 8]
     assert len(again) == 10
     assert suggested[0] not in again
+    assert blobs.history()[-1].summary == f"Skipped sample {suggested[0]}"
     accept_after_the_model_changes(again[-1], "Accept all")

@@ -21,7 +21,7 @@ from anyshot.project.edits import given_labels, opinions
 from anyshot.project.edits.draft import Draft
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.samples.dataset import Samples
-from anyshot.project.storage.authors import acting, person_key
+from anyshot.project.storage.authors import acting, person_key, person_name
 from anyshot.project.storage.decisions import DecisionKind
 from anyshot.project.storage.opinions import Opinion, disputed_classes
 from anyshot.project.workspace import Outcome, Workspace
@@ -154,6 +154,9 @@ class HandOuts:
 
     def release(self, by: str | None = None) -> None:
         """Let others have the samples of one person's batches."""
+        names = sorted({each.name for each in self._workspace.hand_outs.current() if not each.tab})
+        if by is not None and person_key(person_name(by)) not in map(person_key, names):
+            raise unknown("person with a batch", "name", by, names)
         with acting(by):
             self._workspace.hand_outs.release(self._workspace.author)
 

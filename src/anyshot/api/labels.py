@@ -80,8 +80,8 @@ def import_table(
     reading, predicted = before.dataset.reading, partial(_predicted, before)
     rows = _read(table, reading, before.decisions, batch=batch, predicted=predicted)
     if own:
-        earlier = pl.when(pl.col("cell") != Cell.NEW.value).then("author")
-        rows = replace(rows, frame=rows.frame.with_columns(author=earlier))
+        filled = pl.when(cell=Cell.NEW.value).then(pl.lit(workspace.author.name))
+        rows = replace(rows, frame=rows.frame.with_columns(author=filled.otherwise("author")))
     if rows.settles:
         verdicts = given_labels.by_row(rows, before.dataset.whole, [], only_new=True)
         outcome = workspace.edit(lambda draft: colleagues.settle(draft, verdicts), before)

@@ -48,6 +48,10 @@ class HandOut:
     def is_held_by(self, author: Author) -> bool:
         return self.tab == author.tab and (self.tab is not None or self.is_for(author.name))
 
+    def binds(self, author: Author) -> bool:
+        """Whether its samples are kept from an author. An anonymous one shares with their tabs."""
+        return not (self.is_for(author.name) if author.anonymous else self.is_held_by(author))
+
     def rows_in(self, dataset: Dataset) -> IntArray:
         """Its samples, which are found by their content if the source has changed."""
         fingerprints = dataset.whole.samples["fingerprint"]
@@ -75,8 +79,7 @@ class HandOuts:
 
     def taken(self, author: Author, dataset: Dataset) -> IntArray:
         """The rows that are out with others."""
-        others = (each for each in self.current() if not each.is_held_by(author))
-        return _NO_ROWS if author.anonymous else _rows(others, dataset)
+        return _rows((each for each in self.current() if each.binds(author)), dataset)
 
     def deal(
         self, author: Author, dataset: Dataset, choose: Choose, keep: IntArray = _NO_ROWS
@@ -84,11 +87,11 @@ class HandOuts:
         """Hand out the rows that `choose` picks when it is told which are taken.
 
         A tab gives up what it held before, apart from the rows to `keep`. Earlier batches stay
-        out, but may be dealt to their owner again. An anonymous caller is alone, and holds nothing.
+        out, but may be dealt to their owner again. An anonymous caller holds nothing.
         """
         if author.anonymous:
-            return choose(_NO_ROWS)
-        rows, taken = self._deal(author, dataset, choose, lambda h: not h.is_held_by(author), keep)
+            return choose(self.taken(author, dataset))
+        rows, taken = self._deal(author, dataset, choose, lambda h: h.binds(author), keep)
         if len(taken) and not len(rows):
             # When nothing else is left, a person may have what they hold in another tab or batch.
             rows, _ = self._deal(author, dataset, choose, lambda h: not h.is_for(author.name), keep)
@@ -103,7 +106,7 @@ class HandOuts:
         """
 
         def counts(hand_out: HandOut) -> bool:
-            return not hand_out.is_held_by(author) and (hand_out.audit or not audit)
+            return hand_out.binds(author) and (hand_out.audit or not audit)
 
         def choose(taken: IntArray) -> IntArray:
             return rows[~np.isin(rows, taken)][:n]

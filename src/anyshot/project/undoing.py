@@ -1,7 +1,7 @@
 """Which edit an undo or a redo means, when several people share one history.
 
-Each person, and each tab, takes back their own last edit. Later edits of other samples stay. When
-that cannot be done, nothing happens until they have agreed to take back the edit in the way.
+Each person, and each tab, takes back their own last edit. Later edits that do not rely on it
+stay. If one does, nothing happens until they have agreed to take back the edit in the way.
 """
 
 from contextlib import suppress
@@ -54,14 +54,10 @@ def choose(transaction: Transaction, author: Author, undo: bool, confirm: int | 
 def in_the_way(transaction: Transaction, edit: Edit) -> Edit | None:
     """An edit that has to be undone, or redone, before this one can be."""
     crossed = transaction.crossed(edit)
-    if not crossed:
-        return None
-    own = transaction.changes(edit.id)
-    if not all(map(_is_self_contained, own)):
-        return crossed[0]
-    keys = {change.key for change in own}
+    own = transaction.changes(edit.id) if crossed else []
     for other in crossed:
-        if any(_matters(change, keys, other.undone) for change in transaction.changes(other.id)):
+        theirs = transaction.changes(other.id)
+        if not (_independent(theirs, own) if edit.undone else _independent(own, theirs)):
             return other
     return None
 
@@ -90,18 +86,45 @@ def check_restore(transaction: Transaction, author: Author, step: int, confirm: 
         raise _asking(told, others[-1].id)
 
 
+def _independent(earlier: list[Change], later: list[Change]) -> bool:
+    """Whether either of two edits makes sense without the other.
+
+    One of them must be of single samples or learners, and the other must leave those alone.
+    """
+    if not any(all(map(_is_self_contained, changes)) for changes in (earlier, later)):
+        return False
+    if _subjects(earlier) & _subjects(later):
+        return False
+    if any(c.kind == DecisionKind.SETTING and c.key == "multilabel" for c in [*earlier, *later]):
+        return False
+    if any(c.kind == DecisionKind.BATCH for c in earlier):
+        return False
+    if any(c.kind == DecisionKind.CLASS and c.after is None for c in later):
+        return False
+    classes = [c for c in earlier if c.kind == DecisionKind.CLASS]
+    added = {c.key for c in classes if c.before is None}
+    return not (classes and any(_may_rely_on_classes(change, added) for change in later))
+
+
 def _is_self_contained(change: Change) -> bool:
     # An audit's answer is, but its beginning and its end are not.
-    return change.kind in _SELF_CONTAINED or (change.kind in _AUDITED and change.was and change.is_)
+    is_answer = change.kind in _AUDITED and None not in (change.before, change.after)
+    return change.kind in _SELF_CONTAINED or is_answer
 
 
-def _matters(change: Change, keys: set[str], undone: bool) -> bool:
-    """Whether another edit's change is of the same samples, or takes away a class."""
-    if change.kind == DecisionKind.CLASS:
-        return not (change.was if undone else change.is_)
-    if change.kind == DecisionKind.SETTING:
-        return change.key == "multilabel"
-    return change.kind in _SELF_CONTAINED | _AUDITED and change.key in keys
+def _subjects(changes: list[Change]) -> set[str]:
+    kinds = _SELF_CONTAINED | _AUDITED
+    return {change.key for change in changes if change.kind in kinds}
+
+
+def _may_rely_on_classes(change: Change, added: set[str]) -> bool:
+    """Whether it gives a class with one of the `added` ids, or may list or name any class."""
+    if change.kind == DecisionKind.LABEL:
+        return change.after in added
+    if change.kind == DecisionKind.AUTHOR:
+        # One author is stored as a name, and several with what each of them said.
+        return (change.after or "").startswith("{")
+    return change.kind in {DecisionKind.ANSWER, DecisionKind.CONFLICT, *_AUDITED}
 
 
 def _asking(question: str, step: int) -> OthersEditError:
@@ -114,7 +137,7 @@ def _told(edit: Edit, author: Author) -> str:
     if edit.author is None:
         whose = "an edit with no author"
     elif person_key(edit.author) == person_key(author.name):
-        whose = "an edit from another tab" if author.tab else "your edit"
+        whose = "an edit made outside this tab" if author.tab else "your edit"
     else:
         whose = f"an edit by {edit.author}"
     return f"{whose}, {quoted(edit.summary)}"

@@ -64,11 +64,21 @@ class ShotsView:
         """`n` samples to label, among all or in a region, and the shots to remove. No edit.
 
         The samples to `exclude` are not suggested for labelling, and others take their place.
+        Nor are those that are out with a colleague. Skipping a sample or shot dismisses it.
         """
-        snapshot, rows = having(self._workspace, Rows([]) if region is None else region)
-        excluded = snapshot.dataset.encoded_rows(exclude)
-        suggested = suggestions.suggest(snapshot, n, None if region is None else rows, excluded)
-        changed = np.concatenate([suggested.add, suggested.remove]).astype(np.int64)
+        workspace = self._workspace
+        snapshot, within = having(workspace, Rows([]) if region is None else region)
+        rows = None if region is None else within
+        excluded, tries = snapshot.dataset.encoded_rows(exclude), []
+
+        def choose(taken: IntArray) -> IntArray:
+            tries.append(suggestions.suggest(snapshot, n, rows, np.append(excluded, taken)))
+            return tries[-1].add
+
+        workspace.hand_outs.deal(workspace.author, snapshot.dataset, choose)
+        suggested = tries[-1]
+        removed = suggested.remove[~np.isin(suggested.remove, snapshot.skipped)]
+        changed = np.concatenate([suggested.add, removed]).astype(np.int64)
         covers, unsure, exact = _prospects(snapshot, suggested.add)
         changes = []
         for row in changed.tolist():

@@ -34,12 +34,12 @@ def run(*words):
 @pytest.mark.parametrize("find", [None, "fox"])
 def test_people_get_different_samples_and_a_plain_suggest_is_repeatable(project, find):
     plain, steps = project.suggest(10, find=find), project.history()
+    assert project.suggest(10, find=find).equals(plain)
     anns = ids(project, find=find, by="ann")
     bos = ids(anyshot.open(project.path, by="bo"), find=find)
     assert (anns, len(bos), anns & bos) == (set(plain["id"]), 10, set())
     assert not ids(project, find=find, by=" Ann") & bos
     assert len(ids(project, find=find, by="ann")) == 10
-    assert project.suggest(10, find=find).equals(plain)
     assert project.history() == steps
 
 
@@ -88,6 +88,26 @@ def test_a_batch_is_its_owners_unless_the_importer_names_someone(project, tmp_pa
     assert "Settled" in run("conflicts", project.path, "--side", "bo", "--by", "cy").stderr
     assert "Undid: Settled" in run("undo", project.path, "--by", "cy").stderr
     assert ",cy,Settled the conflict" in run("history", project.path).stdout
+
+
+def test_nobody_is_suggested_what_is_out_even_without_a_name_or_among_the_shots(project):
+    anns = ids(project, 40, by="ann")
+    assert not anns & ids(project)
+    with project.acting_as("bo"):
+        bos = {change.id for change in project.shots.recommend(10).add}
+    assert len(anns | bos | ids(project, 100)) == 40 + 10 + len(ids(project, 100)) == 57
+    with pytest.raises(anyshot.AnyshotError, match=r'"anne".*"ann"'):
+        project.hand_outs.release("anne")
+
+
+def test_each_copy_of_one_table_counts_for_whoever_filled_it_in(project, tmp_path):
+    batch = project.suggest(1).with_columns(label=pl.lit("fox"))
+    batch.write_csv(file := tmp_path / "batch.csv")
+    project.label(file, by="ann")
+    project.assign(batch["id"], "owl", by="ann")
+    assert not project.label(file, by="Ann").saved
+    assert project.label(file, by="bo").conflicts == 1
+    assert project.conflicts.table()["opinions"].to_list() == ["ann: owl; bo: fox"]
 
 
 def test_a_shared_audit_is_scored_once_every_share_is_back(project, tmp_path):

@@ -58,6 +58,45 @@ def test_a_class_is_not_undone_from_under_a_colleagues_label(project):
         project.redo(by="bo")
 
 
+@pytest.mark.parametrize(
+    "earlier",
+    [
+        lambda project: project.assign("3", "bat"),
+        lambda project: project.rename_class("owl", "bird"),
+        lambda project: project.merge_classes("eel", "fox"),
+        lambda project: project.find.start("fox", "tail"),
+        lambda project: project.audits.start(1),
+    ],
+)
+def test_any_edit_is_undone_from_under_labels_that_do_not_rely_on_it(project, earlier):
+    def state():
+        return project.classes, labels_of(project), project.audits.questions()
+
+    with project.acting_as("ann"):
+        earlier(project)
+    project.assign("4", "owl", by="bo")
+    both = state()
+    project.undo(by="ann")
+    assert project.classes == ["eel", "fox", "owl"]
+    assert labels_of(project) == {
+        "0": ["fox", None],
+        "1": ["owl", None],
+        "2": ["eel", None],
+        "4": ["owl", "bo"],
+    }
+    project.redo(by="ann")
+    assert state() == both
+
+
+def test_a_name_is_not_undone_from_under_a_conflict_that_uses_it(project):
+    project.assign("4", "fox", by="cy")
+    with project.acting_as("ann"):
+        project.rename_class("owl", "bird")
+    project.assign("4", "bird", by="bo")
+    with pytest.raises(OthersEditError, match="by bo"):
+        project.undo(by="ann")
+
+
 def test_restoring_past_a_colleagues_edit_needs_the_latest_one_confirmed(project):
     step = project.assign("3", "fox", by="ann").step
     first = project.assign("4", "owl", by="bo").step

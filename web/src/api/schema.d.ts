@@ -2293,12 +2293,6 @@ export interface components {
             n: number;
             /** Region */
             region?: number[] | null;
-            /**
-             * Exclude
-             * @description Sample ids.
-             * @default []
-             */
-            exclude?: string[];
         };
         /** BreakdownRequest */
         BreakdownRequest: {

@@ -1,7 +1,6 @@
 /* eslint-disable svelte/prefer-svelte-reactivity -- a set is replaced, and never changed */
 import { untrack } from "svelte";
 import { api, AT_ONCE } from "../api/client";
-import { navigation } from "../state/navigation.svelte";
 import { whenRenumbered } from "../state/project.svelte";
 import { query } from "../state/query.svelte";
 import { moveRows } from "../state/rows";
@@ -20,9 +19,7 @@ export function keepHandOut() {
     api.DELETE("/api/hand-outs/tab", { keepalive: true, ...AT_ONCE }).catch(ignore);
 
   function renew() {
-    const labelling = navigation.tab === "label" || navigation.tab === "trust";
-    if (labelling && Date.now() - used < IDLE_MS)
-      api.POST("/api/hand-outs/tab", AT_ONCE).catch(ignore);
+    if (Date.now() - used < IDLE_MS) api.POST("/api/hand-outs/tab", AT_ONCE).catch(ignore);
   }
 
   $effect(() => {
@@ -32,6 +29,19 @@ export function keepHandOut() {
     addEventListener("pagehide", release, options);
     for (const type of ["keydown", "pointerdown"]) addEventListener(type, touch, options);
     return () => (clearInterval(timer), stop.abort());
+  });
+}
+
+/**
+ * A colleague who leaves makes no edit, so a view that has run out asks again now and then.
+ * Call this while a component is being set up.
+ */
+export function keepAsking(hasRunOut: () => boolean, ask: () => void) {
+  const out = $derived(hasRunOut());
+  $effect(() => {
+    if (!out) return;
+    const timer = setInterval(ask, RETRY_MS);
+    return () => clearInterval(timer);
   });
 }
 
@@ -59,12 +69,7 @@ export class Hold {
         () => (this.taken = new Set(wanted === "[]" ? current : [...this.taken, ...current])),
       );
     });
-    // A colleague who leaves makes no edit, so a view that has run out keeps asking.
-    $effect(() => {
-      if (wanted !== "[]" || !this.taken.size) return;
-      const timer = setInterval(others.refresh, RETRY_MS);
-      return () => clearInterval(timer);
-    });
+    keepAsking(() => wanted === "[]" && this.taken.size > 0, others.refresh);
 
     whenRenumbered((move) => (this.taken = new Set(moveRows(this.taken, move))));
   }

@@ -5,6 +5,7 @@
   import { SvelteMap } from "svelte/reactivity";
   import { api, type Answer } from "../api/client";
   import type { Sample } from "../api/schema";
+  import { keepAsking } from "../colleagues/handOuts.svelte";
   import { editRows, skip, undo } from "../state/edits";
   import { project } from "../state/project.svelte";
   import { query } from "../state/query.svelte";
@@ -32,7 +33,10 @@
   /** By sample id. They outlast their page, so that undo brings it back as it was. */
   const choices = new SvelteMap<string, boolean>();
 
-  const questions = query(() => size > 0 && request(size), {
+  // Only this tab's own edits deal a new page: a colleague's must not change what is being read.
+  const step = $derived(project.overview.step);
+  const questions = query(() => (void step, size > 0 && request(size)), {
+    everyRevision: false,
     eager: true,
     lasting: true,
     renumber: moveSamples,
@@ -42,6 +46,8 @@
   const isTicked = (sample: Sample) => choices.get(sample.id) ?? likely?.(sample) ?? false;
   const ticked = $derived(samples.filter(isTicked).map(({ row }) => row));
   const ready = $derived(rows.length > 0 && !saving && !questions.loading);
+
+  keepAsking(() => !rows.length, questions.refresh);
 
   function toggle(row: number) {
     const sample = samples[rows.indexOf(row)];
@@ -57,7 +63,10 @@
     if (!ready || !screenful.shows(rows)) return;
     const asked = { name, answers: samples.map(isTicked) };
     saving = true;
-    await editRows(rows, (rows) => api.POST("/api/answers", { body: { rows, ...asked } }));
+    const done = await editRows(rows, (rows) =>
+      api.POST("/api/answers", { body: { rows, ...asked } }),
+    );
+    if (done?.saved === false) questions.refresh();
     saving = false;
   }
 
@@ -100,7 +109,7 @@
     {/snippet}
     {#if questions.error}
       <EmptyState title="Nothing to ask yet">{questions.error}</EmptyState>
-    {:else if questions.current && !questions.loading}
+    {:else if questions.current}
       <EmptyState icon={CircleCheck} title="Nothing is left to ask">
         Every sample is answered for this class, skipped, set aside or with a colleague.
       </EmptyState>

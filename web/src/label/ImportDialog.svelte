@@ -33,13 +33,14 @@
 
 <Dialog title="Import labels" width={520} {onclose}>
   {#if result}
-    {const { file, added, replaced, removed, new_classes, notes } = $derived(result)}
+    {const { file, added, replaced, removed, new_classes, conflicts, notes } = $derived(result)}
     <p>
       <strong>{file}</strong> added {plural(added, "label")}, replaced {count(replaced)} and removed {count(
         removed,
       )}.
     </p>
     {#if new_classes.length}<p>New classes: {listed(new_classes, 12)}.</p>{/if}
+    {#if conflicts}<p>The Trust tab lists {plural(conflicts, "conflict")} to settle.</p>{/if}
     {#each notes as note, i (i)}<p class="muted">{note}</p>{/each}
   {:else}
     <p>

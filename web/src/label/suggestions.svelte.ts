@@ -1,6 +1,7 @@
 import { untrack } from "svelte";
 import { api, AT_ONCE, imageUrl, LARGE_IMAGE } from "../api/client";
 import type { Sample } from "../api/schema";
+import { keepAsking } from "../colleagues/handOuts.svelte";
 import { project, whenRenumbered } from "../state/project.svelte";
 import { query } from "../state/query.svelte";
 import { moveSamples } from "../state/rows";
@@ -39,7 +40,7 @@ export class Suggestions {
   #answer = query(() => untrack(() => this.#request()), { eager: true });
 
   error = $derived(this.#answer.error);
-  exhausted = $derived(this.batch.all && !this.#answer.loading);
+  exhausted = $derived(this.batch.all && this.batch.revision >= project.fitted);
 
   /** Call this while a component is being set up. */
   constructor(consumer: Consumer) {
@@ -56,6 +57,7 @@ export class Suggestions {
     });
 
     $effect(() => void preload(consumer.upcoming));
+    keepAsking(() => this.exhausted && !consumer.upcoming.length, this.#answer.refresh);
 
     whenRenumbered((move) => {
       this.batch = { ...this.batch, samples: moveSamples(this.batch.samples, move), all: false };

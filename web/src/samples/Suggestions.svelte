@@ -1,18 +1,15 @@
 <!-- @component Shots to add and to remove, each with its reason, to accept singly or together. -->
 <script lang="ts" module>
-  import { SvelteSet } from "svelte/reactivity";
-
   let n = $state(10);
-  /** By id, which lasts when the rows are numbered anew. */
-  const dismissed = new SvelteSet<string>();
 </script>
 
 <script lang="ts">
   import Check from "@lucide/svelte/icons/check";
   import RefreshCw from "@lucide/svelte/icons/refresh-cw";
   import { untrack } from "svelte";
+  import { SvelteSet } from "svelte/reactivity";
   import { api } from "../api/client";
-  import { label } from "../state/edits";
+  import { editRowless, inTurn, label, skip } from "../state/edits";
   import { project, SHOT } from "../state/project.svelte";
   import { query } from "../state/query.svelte";
   import { moveSamples } from "../state/rows";
@@ -33,6 +30,8 @@
   const MOST = 1000;
   const shown = new ShownPredictions();
   const selected = $derived(selection.rows.length > 1 || selection.origin?.key === FOUND);
+  /** The ids that have been skipped since these suggestions were made. */
+  const dismissed = new SvelteSet<string>();
   let everywhere = $state(false);
   const regional = $derived(selected && !everywhere);
 
@@ -43,11 +42,8 @@
   const suggested = query(
     () => {
       const region = subject ? untrack(() => selection.rows) : null;
-      const exclude = untrack(() => [...dismissed]);
-      untrack(shown.forget);
-      return api.POST("/api/shots/suggest", {
-        body: { n, region, exclude },
-      });
+      untrack(() => (dismissed.clear(), shown.forget()));
+      return api.POST("/api/shots/suggest", { body: { n, region } });
     },
     {
       everyRevision: false,
@@ -83,6 +79,15 @@
       acceptable.map(({ row, sign }) => (sign > 0 ? shown.classOf(row)! : null)),
     );
 
+  async function dismiss({ id, row }: { id: string; row: number }) {
+    dismissed.add(id);
+    if (!(await skip([row]))) dismissed.delete(id);
+  }
+
+  const again = () => inTurn(async () => suggested.refresh());
+  const bringBack = () =>
+    editRowless(() => api.POST("/api/unskip"), { teaches: false }).then(again);
+
   function ask({ currentTarget: field }: { currentTarget: HTMLInputElement }) {
     if (field.reportValidity()) n = field.valueAsNumber;
   }
@@ -111,7 +116,7 @@
     <option value={false}>overall</option>
     <option value={true} disabled={!selected}>in selection</option>
   </select>
-  <Button icon={RefreshCw} small tip="Suggest again" onclick={suggested.refresh} />
+  <Button icon={RefreshCw} small tip="Suggest again" onclick={again} />
   <Button
     icon={Check}
     small
@@ -135,8 +140,8 @@
             sample={shown.keep(sample)}
             {lens}
             dismiss={{
-              tip: "Dismiss this suggestion",
-              onclick: () => dismissed.add(sample.id),
+              tip: "Dismiss this suggestion: skip the sample from now on",
+              onclick: () => dismiss(sample),
             }}
           >
             <p class="small">
@@ -160,10 +165,10 @@
   <EmptyState title={dealtWith ? "All dealt with" : "Nothing to add"}>
     {dealtWith ? "" : "No sample here is left to label."}
     {#snippet actions()}
-      {#if dealtWith}<Button onclick={suggested.refresh}>Suggest more</Button>{/if}
-      {#if dismissed.size}
-        <Button kind="quiet" onclick={() => (dismissed.clear(), suggested.refresh())}>
-          Bring back {count(dismissed.size)} dismissed
+      {#if dealtWith}<Button onclick={again}>Suggest more</Button>{/if}
+      {#if project.overview.passed_over}
+        <Button kind="quiet" onclick={bringBack}>
+          Bring back {count(project.overview.passed_over)} skipped
         </Button>
       {/if}
     {/snippet}

@@ -18,6 +18,7 @@ from anyshot.project.edits.draft import Draft
 from anyshot.project.label_tables.matching import match, one_label_each, refuse_unknown
 from anyshot.project.label_tables.reading import LabelRows
 from anyshot.project.samples.dataset import Dataset, Samples
+from anyshot.project.storage.authors import person_key
 from anyshot.project.storage.decisions import DecisionKind, Decisions
 from anyshot.project.storage.opinions import Opinion, author_names
 from anyshot.sources.labels import CONTENT_LENGTH, Cell, class_keys, shows_label
@@ -217,7 +218,10 @@ def _marked(rows: LabelRows, decisions: Decisions) -> LabelRows:
     """The rows with the `mark` that an import leaves, and whether each is `old` news."""
     marks = [mark for marks in decisions[DecisionKind.IMPORTED].values() for mark in marks]
     parts = "key", pl.col("id").fill_null(""), class_keys(rows.frame["label"]).fill_null("")
-    frame = rows.frame.with_columns(mark=pl.concat_str(parts, separator=" "))
+    # Two people may each fill in a copy of one table.
+    people = {name: f" {person_key(name)}" for name in rows.frame["author"].drop_nulls().unique()}
+    person = pl.col("author").replace_strict(people, default="", return_dtype=pl.String)
+    frame = rows.frame.with_columns(mark=pl.concat_str(parts, separator=" ") + person)
     imported = pl.col("mark").is_in(marks).fill_null(False)
     return replace(rows, frame=frame.with_columns(old=_UNCHANGED | imported))
 

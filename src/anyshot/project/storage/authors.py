@@ -21,8 +21,8 @@ class Author:
     tab: str | None = None
     """The browser tab that they work in, if any."""
     anonymous: bool = False
-    """Whether nobody gave a name, so that `name` is the login name. Such a caller works as if
-    alone: it is handed any sample, and undoes the last edit, whoever made it."""
+    """Whether nobody gave a name, so that `name` is the login name. Such a caller holds no
+    samples, and undoes the last edit, whoever made it."""
 
 
 def person_name(typed: str) -> str:

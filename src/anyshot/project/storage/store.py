@@ -32,8 +32,8 @@ AUTHORS = "author"
 _FEW_VALUES = 1_000
 """After a write of more values than this, reading a kind again is as quick as following it."""
 _MARKS = "marks-"
-_OWN = "author IS :name AND (:tab IS NULL OR tab IS NULL OR tab = :tab)"
-"""An author's edits, apart from those that they made in other tabs."""
+_OWN = "author IS :name AND (:tab IS NULL OR tab = :tab)"
+"""An author's edits. In a tab, only that tab's: others may work under the same default name."""
 _Text = tuple[str, str, str | None]
 
 
@@ -69,12 +69,12 @@ class Edit:
 
 
 class Change(NamedTuple):
-    """A decision that an edit changed, and whether it had a value before and after."""
+    """A decision that an edit changed, with its values as JSON. None is no value."""
 
     kind: str
     key: str
-    was: bool
-    is_: bool
+    before: str | None
+    after: str | None
 
 
 @dataclass(frozen=True)
@@ -222,7 +222,7 @@ class Transaction:
         return edits[0]
 
     def changes(self, edit: int) -> list[Change]:
-        query = "SELECT kind, key, before NOTNULL, after NOTNULL FROM changes WHERE edit = ?"
+        query = "SELECT kind, key, before, after FROM changes WHERE edit = ?"
         return list(map(Change._make, self._sql.execute(query, (edit,))))
 
     def replaced(self, edit: int) -> Changes:

@@ -132,6 +132,5 @@ def suggest_shots(
     project: ProjectDep,
     n: Annotated[Count, Body()],
     region: Annotated[list[Row] | None, Body()] = None,
-    exclude: Annotated[tuple[Text, ...], Body(description="Sample ids.")] = (),
 ) -> ShotRecommendation:
-    return project.shots.recommend(n, None if region is None else Rows(region), exclude)
+    return project.shots.recommend(n, None if region is None else Rows(region))

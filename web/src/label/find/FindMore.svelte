@@ -21,6 +21,9 @@
   let picker: ClassPicker;
   let input = $state<HTMLInputElement>();
 
+  /** The search can also be changed from elsewhere, and then has other questions. */
+  const search = $derived(`${Boolean(progress?.waiting)} ${progress?.words ?? ""}`);
+
   const start = (name: string, words: string) =>
     editRowless(() => api.POST("/api/find-more/start", { body: { name, words } }), {
       teaches: false,
@@ -73,7 +76,10 @@
     <AnswerSheet
       {name}
       roomy
-      request={(n) => api.POST("/api/find-more/queue", { body: { name: sought, n } })}
+      request={(n) => (
+        void search,
+        api.POST("/api/find-more/queue", { body: { name: sought, n } })
+      )}
     />
   {/key}
 {/if}
