@@ -389,6 +389,7 @@ class Project:
             return self.workspace.redo(confirm)
 
     def history(self) -> list[Edit]:
+        self.workspace.effects.settle()
         with self.workspace.store.transaction() as transaction:
             return transaction.history()
 

@@ -1,17 +1,22 @@
 """Predicting the whole pool after edits, and recording what they changed.
 
 In a large project that takes seconds, so the page does not wait for it. Edits then pile up, and
-one pass over the pool measures them together.
+one pass over the pool measures them together. Python waits only once it reads an edit's effect.
 """
 
 import threading
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from functools import cache
+from typing import Any
 
 from anyshot.cache.memory import MemoryCache
 from anyshot.errors import AnyshotError, CancelledError
 from anyshot.progress import Progress
 from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.samples.dataset import Dataset
+from anyshot.project.storage.decisions import Decisions
 from anyshot.project.storage.store import Effect, Store
 
 
@@ -27,6 +32,30 @@ class Measured:
         return self.snapshot.decisions.revision
 
 
+class DeferredEffect(Effect):
+    """An effect that is measured when it is first read. Its project has no test set."""
+
+    measured: Callable[[], Effect]
+
+    def __init__(self, measure: Callable[[], Effect]) -> None:
+        object.__setattr__(self, "measured", cache(measure))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.measured(), name)
+
+    def __eq__(self, other: object) -> bool:
+        return self.measured() == other
+
+    def __hash__(self) -> int:
+        return hash(self.measured())
+
+    def __repr__(self) -> str:
+        return repr(self.measured())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Effect, astuple(self.measured())
+
+
 class Effects:
     def __init__(self, store: Store) -> None:
         self.latest: Measured | None = None
@@ -35,6 +64,7 @@ class Effects:
         """By revision, the edits that are still to be measured; None for an undo or a redo."""
         self._lock = threading.Lock()
         self._stand_ins = MemoryCache(1)
+        self._deferred: tuple[Decisions, DeferredEffect] | None = None
 
     def expect(self, revision: int, edit: int | None) -> None:
         """Have `measure` record this edit's effect, unless a later edit is measured with it."""
@@ -61,6 +91,38 @@ class Effects:
                 self.latest = Measured(snapshot, effect)
             return effect
 
+    def of_edit(
+        self,
+        edit: int | None,
+        after: Snapshot,
+        before: Snapshot | None,
+        fitted: Callable[[Dataset, Decisions], Snapshot] | None,
+    ) -> Effect:
+        """Measure and record one edit. Where that is slow, defer it, given a way to fit again.
+
+        Every state is scored on a test set, so a project that has one always waits.
+        """
+        dataset, is_slow = after.dataset, after.model.is_slow and not len(after.test_rows)
+        if not (is_slow and fitted and before and before.dataset is dataset):
+            self.record(edit, after, effect := self.measure(after, before))
+            return effect
+        # The same decisions give the same fit, so a list of outcomes need keep no models alive.
+        now, then = after.decisions, before.decisions
+
+        def measure() -> Effect:
+            effect = self.measure(snapshot := fitted(dataset, now), fitted(dataset, then))
+            # After a later edit, this step may have left the history.
+            self.record(edit if self._is_current(now) else None, snapshot, effect)
+            return effect
+
+        self._deferred = now, DeferredEffect(measure)
+        return self._deferred[1]
+
+    def settle(self) -> None:
+        """Record the last edit's effect, if it was deferred and nobody has read it."""
+        if (deferred := self._deferred) and self._is_current(deferred[0]):
+            deferred[1].measured()
+
     def record(self, edit: int | None, after: Snapshot, effect: Effect) -> None:
         if edit is None:
             return
@@ -74,9 +136,8 @@ class Effects:
         """For long work on a snapshot: it cancels that work once a later edit has been saved."""
 
         def check(stage: str, done: int, total: int) -> None:
-            with self._store.transaction() as transaction:
-                if transaction.revisions() != snapshot.decisions.revisions:
-                    raise CancelledError
+            if not self._is_current(snapshot.decisions):
+                raise CancelledError
 
         return check
 
@@ -88,3 +149,7 @@ class Effects:
             return snapshot
         key = snapshot.dataset.key, snapshot.decisions.revision, last.revision
         return self._stand_ins(key, lambda: snapshot.standing_in(last.snapshot))
+
+    def _is_current(self, decisions: Decisions) -> bool:
+        with self._store.transaction() as transaction:
+            return transaction.revisions() == decisions.revisions

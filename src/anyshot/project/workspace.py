@@ -419,9 +419,9 @@ class Workspace:
     ) -> Effect | None:
         if _awaited.get() != "predicted":
             return self.effects.measure(after) if after.model.is_quick else None
-        effect = self.effects.measure(after, before)
-        self.effects.record(edit, after, effect)
-        return effect
+        # An answer to a request holds its effect, so there nothing is gained by deferring it.
+        fitted = None if _provisional.get() else self.fitted
+        return self.effects.of_edit(edit, after, before, fitted)
 
     def _true_names(self, dataset: Dataset, decisions: Decisions) -> pl.Series:
         name = decisions.settings.truth

@@ -42,6 +42,7 @@ def _render(
         notes=tuple(private(in_words(note)) for note in overview.notes),
         learners=tuple(replace(k, name=private(k.name)) for k in overview.learners),
     )
+    workspace.effects.settle()
     with workspace.store.transaction() as transaction:
         edits = transaction.history()
     history = [replace(edit, summary=private(edit.summary)) for edit in edits if not edit.undone]

@@ -19,6 +19,8 @@ from anyshot.project.fitting.priors import PriorLearner
 
 QUICK_VALUES = 1_000_000
 """Up to this many samples times classes are predicted in some tens of milliseconds."""
+SLOW_VALUES = 25_000_000
+"""More than this many take about a second, or longer."""
 LEAST_WIDTH = 50
 """With fewer classes than this, a sample's features cost more than its classes do."""
 
@@ -74,8 +76,17 @@ class FittedEnsemble:
     @property
     def is_quick(self) -> bool:
         """Whether `predictions` are there, or would be in a moment."""
-        values = self.n_samples * max(LEAST_WIDTH, len(self.candidates))
-        return self._predictions is not None or values <= QUICK_VALUES
+        return self._values_left <= QUICK_VALUES
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether even a script should not wait for `predictions` that it has not asked for."""
+        return self._values_left > SLOW_VALUES
+
+    @property
+    def _values_left(self) -> int:
+        n_rows = self.n_samples if self._predictions is None else 0
+        return n_rows * max(LEAST_WIDTH, len(self.candidates))
 
     @property
     def thresholds(self) -> FloatArray | None:

@@ -82,7 +82,7 @@ class Voters:
         """Empty where keeping sums would save too little time, or take too much memory."""
         rows, labels, counts = self._rows, self._shots.labels, self._shots.counts
         most = MOST_VALUES // max(1, self._features.n_learners * self._features.n_samples)
-        n_taught = np.count_nonzero(counts)
+        n_taught = int(np.count_nonzero(counts))
         if len(rows) < max(LEAST_SHOTS, PARTY[0] * n_taught) or n_taught > most:
             return []
         # Powers of two, so that a class is dealt anew only when it doubles.
