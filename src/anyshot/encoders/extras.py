@@ -1,6 +1,8 @@
 """The optional parts of an installation."""
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib.util import find_spec
 
 from anyshot.errors import AnyshotError
@@ -17,3 +19,15 @@ def require(extra: str, needed_by: str, alternative: str = "", also: Sequence[st
     if not all(map(find_spec, (*_MODULES[extra], *also))):
         message = f'{needed_by} needs the extra [{extra}]: pip install "anyshot[{extra}]"'
         raise AnyshotError(f"{message}\n{alternative}".rstrip())
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """Without the garbage collector, which searches large libraries many times as they load."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

@@ -13,7 +13,7 @@ import numpy as np
 from anyshot.cache.keys import digest
 from anyshot.cache.memory import MemoryCache
 from anyshot.encoders.cache import Record, pack
-from anyshot.encoders.extras import require
+from anyshot.encoders.extras import require, uncollected
 from anyshot.encoders.kinds import KINDS, Items
 from anyshot.encoders.runners import Runner, builtin_runner, function_runner
 from anyshot.encoders.spec import EncoderSpec
@@ -74,14 +74,14 @@ class EncodingJob:
     def number_type(self) -> str:
         """What this machine would run the model in, such as "int8". It loads no model."""
         require("models", f"The encoder {self.spec.name}")
-        from anyshot.encoders.pretrained.devices import choose_device, choose_numbers
+        with uncollected():
+            from anyshot.encoders.pretrained.devices import choose_device, choose_numbers
 
         return str(choose_numbers(choose_device(self.device), self.spec)).removeprefix("torch.")
 
     def batches(self, contents: Contents) -> Iterator[Batch]:
         runner = self.runner()
-        rows = range(len(contents.fingerprints))
-        parts = (rows[start : start + runner.batch] for start in rows[:: runner.batch])
+        parts = self._parts(runner, contents)
         # Images at full size take much memory, and texts take little time.
         threads = _THREADS if self.spec.side else 2
         pool = ThreadPoolExecutor(threads)
@@ -111,11 +111,20 @@ class EncodingJob:
                 from anyshot.encoders.onnx import running
 
                 return running.load_runner(spec, self.device)
-            from anyshot.encoders.pretrained.loading import load_runner
+            with uncollected():
+                from anyshot.encoders.pretrained.loading import load_runner
 
             return load_runner(spec, self.state, self.device, progress)
 
         return _loaded((spec.name, self.key, self.device), load)
+
+    def _parts(self, runner: Runner, contents: Contents) -> Iterator[range]:
+        start, length, count = 0, 0, len(contents.fingerprints)
+        for end in range(1, count + 1):
+            length += KINDS[self.spec.kind].length(contents.items, end - 1)
+            if end in (start + runner.batch, count) or length >= runner.characters:
+                yield range(start, end)
+                start, length = end, 0
 
     def _prepare(self, runner: Runner, some: Contents) -> tuple[list[str], Any, dict[str, str]]:
         loaded = {key: some.load(row, self.spec.side) for row, key in enumerate(some.fingerprints)}

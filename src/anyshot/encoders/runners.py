@@ -1,5 +1,6 @@
 """The one shape that every encoder takes, and the encoders that need no model."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -24,6 +25,8 @@ class Runner:
     side: int | None = None
     answer_vectors: Callable[[Sequence[str]], FloatArray] | None = None
     """A reader's vectors for the answers that it might give."""
+    characters: float = math.inf
+    """A batch of texts ends once they are this long together."""
 
 
 def builtin_runner(spec: EncoderSpec, state: Arrays) -> Runner:

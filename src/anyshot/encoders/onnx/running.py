@@ -17,7 +17,7 @@ from anyshot.encoders.onnx.files import (
     Settings,
     folder_checksum,
 )
-from anyshot.encoders.pretrained.pieces import Piece, by_sample, by_shape, image_pieces
+from anyshot.encoders.pretrained.pieces import Piece, by_sample, image_pieces, passes
 from anyshot.encoders.runners import Runner
 from anyshot.encoders.spec import EncoderSpec
 from anyshot.errors import AnyshotError
@@ -78,13 +78,10 @@ def _run(session: Any, budget: int, pieces: Sequence[Piece]) -> Arrays:
     names = [given.name for given in session.get_inputs()]
     ordered: list[Piece] = []
     outputs = []
-    for alike in by_shape(pieces):
-        size = max(budget // alike[0].size, 1)
-        for start in range(0, len(alike), size):
-            some = alike[start : start + size]
-            inputs = {name: np.stack([piece.inputs[name] for piece in some]) for name in names}
-            outputs.append(session.run(None, inputs))
-        ordered += alike
+    for some in passes(pieces, budget):
+        inputs = {name: np.stack([piece.inputs[name] for piece in some]) for name in names}
+        outputs.append(session.run(None, inputs))
+        ordered += some
     layers = ("" if output.name == OUTPUT else output.name for output in session.get_outputs())
     joined = map(np.concatenate, zip(*outputs, strict=True))
     return by_sample(ordered, dict(zip(layers, joined, strict=True)))

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import torch
 
 from anyshot.encoders.pretrained.devices import is_out_of_memory
-from anyshot.encoders.pretrained.pieces import Piece, by_sample, by_shape
+from anyshot.encoders.pretrained.pieces import Piece, by_sample, passes
 from anyshot.errors import AnyshotError
 from anyshot.numerics.arrays import Arrays
 
@@ -20,6 +20,8 @@ class Tower(Protocol):
 
     batch: int
     """How many samples are prepared at a time."""
+    characters: float
+    """And how long they may be together, so that progress is told every few seconds."""
     budget: int
     """How many input values one pass through the model takes."""
     side: int | None
@@ -45,31 +47,33 @@ class Batcher:
     def run(self, pieces: Sequence[Piece]) -> Arrays:
         """Each sample's features by layer: the weighted mean over its pieces."""
         with self._turn:
-            done = self._run_halves(pieces) if self.split else self._run_all(pieces)
+            results = self._run_passes(pieces)
+        done = [part for result in results for part in result]
         layers = {name: torch.cat([part[name] for _, part in done]).cpu() for name in done[0][1]}
         ordered = [piece for some, _ in done for piece in some]
         return by_sample(ordered, {name: rows.numpy() for name, rows in layers.items()})
 
-    def _run_halves(self, pieces: Sequence[Piece]) -> list[_Done]:
-        """Each half on half the cores, so that none waits while Python goes from layer to layer."""
+    def _run_passes(self, pieces: Sequence[Piece]) -> list[list[_Done]]:
+        """With `split`, two at a time on half the cores each, so that none waits for Python."""
         threads = torch.get_num_threads()
-        if threads % 2 or len(pieces) < 2:
-            return self._run_all(pieces)
+        if not self.split or threads % 2 or len(pieces) < 2:
+            return [self._run_pass(some) for some in passes(pieces, self.budget)]
+        half = sum(piece.size for piece in pieces) // 2 + 1
         try:
             with ThreadPoolExecutor(
                 2, initializer=torch.set_num_threads, initargs=(threads // 2,)
             ) as pool:
-                first, second = pool.map(self._run_all, (pieces[::2], pieces[1::2]))
+                return list(pool.map(self._run_pass, passes(pieces, min(self.budget, half))))
         finally:
             # The setting is also what any later thread starts with.
             torch.set_num_threads(threads)
-        return first + second
 
-    def _run_all(self, pieces: Sequence[Piece]) -> list[_Done]:
+    def _run_pass(self, pieces: list[Piece]) -> list[_Done]:
         with torch.inference_mode():
-            return [done for alike in by_shape(pieces) for done in self._run_alike(alike)]
+            return list(self._run_alike(pieces))
 
     def _run_alike(self, pieces: list[Piece]) -> Iterator[_Done]:
+        """All at once, unless the memory runs out."""
         size = pieces[0].size
         while pieces:
             some = pieces[: max(self.budget // size, 1)]

@@ -1,5 +1,6 @@
 """What an image model takes, and which of its layers become learners."""
 
+import math
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
@@ -22,6 +23,8 @@ _NEIGHBOURS = 3
 
 
 class ImageTower:
+    characters = math.inf
+
     def __init__(self, model: Any, folder: Path, spec: EncoderSpec, device: torch.device) -> None:
         self.model, self.spec = model, spec
         self.call = getattr(model, "get_image_features", model)

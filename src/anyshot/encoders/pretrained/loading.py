@@ -10,6 +10,7 @@ import torch
 import transformers
 
 from anyshot.cache.memory import MemoryCache
+from anyshot.encoders.extras import uncollected
 from anyshot.encoders.kinds import KINDS
 from anyshot.encoders.pretrained.batching import Batcher, Tower
 from anyshot.encoders.pretrained.devices import choose_device, choose_numbers
@@ -42,7 +43,9 @@ def load_runner(spec: EncoderSpec, state: Arrays, device_name: str, progress: Pr
     tower = load_tower(spec, state, device, numbers, progress, _models)
     batcher = Batcher(tower, device, split=numbers == torch.int8)
     answer_vectors = tower.answer_vectors if isinstance(tower, ReaderTower) else None
-    return Runner(tower.batch, tower.prepare, batcher.run, tower.side, answer_vectors)
+    return Runner(
+        tower.batch, tower.prepare, batcher.run, tower.side, answer_vectors, tower.characters
+    )
 
 
 def load_tower(
@@ -58,7 +61,7 @@ def load_tower(
     stage = f"Loading {spec.short_name}"
     progress(stage, 0, 1)
     try:
-        with _loading, _quiet():
+        with _loading, _quiet(), uncollected():
             key = spec.name, spec.revision, spec.kind, spec.reads, device, numbers
             model = models(key, lambda: _load_model(folder, spec, numbers).to(device))
             tower: Tower

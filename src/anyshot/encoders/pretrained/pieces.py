@@ -1,5 +1,6 @@
 """Samples as inputs to a model, and its outputs as their features. None of this needs PyTorch."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -32,7 +33,7 @@ class Piece:
     @property
     def size(self) -> int:
         """How many values its largest input has."""
-        return max(int(np.prod(value.shape)) for value in self.inputs.values())
+        return max(math.prod(value.shape) for value in self.inputs.values())
 
 
 @dataclass(frozen=True)
@@ -108,12 +109,20 @@ def image_pieces(
     return pieces
 
 
-def by_shape(pieces: Sequence[Piece]) -> list[list[Piece]]:
-    """Pieces of one shape run together, so that no sample is padded to suit another."""
+def passes(pieces: Sequence[Piece], budget: int) -> list[list[Piece]]:
+    """What goes through a model together, within `budget` input values; the largest pass first.
+
+    The pieces of a pass have one shape, so that no sample is padded to suit another. Passes of one
+    shape are even, since a last one of a few tokens would read all the weights for them.
+    """
     groups = defaultdict(list)
     for piece in pieces:
         groups[tuple(value.shape for value in piece.inputs.values())].append(piece)
-    return list(groups.values())
+    found = []
+    for alike in groups.values():
+        n = math.ceil(len(alike) / max(budget // alike[0].size, 1))
+        found += [alike[start::n] for start in range(n)]
+    return sorted(found, key=lambda some: -len(some) * some[0].size)
 
 
 def by_sample(pieces: Sequence[Piece], layers: Mapping[str, Any]) -> Arrays:

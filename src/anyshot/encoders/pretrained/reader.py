@@ -32,7 +32,7 @@ class ReaderTower(TextTower):
         after = (*asked[: windows.length * 3 // 4], *windows.after)
         # The decoder reads all its weights for one token a text, so small batches are slow.
         self.windows = replace(windows, after=after, step=max(windows.step, 8))
-        self.budget = 2048 * lanes(device)
+        self.budget, self.batch = 2048 * lanes(device), 128 * lanes(device)
 
     def forward(self, inputs: Tensors) -> Tensors:
         decoder, mask = self.model.decoder, inputs["attention_mask"]

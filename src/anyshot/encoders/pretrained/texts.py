@@ -16,6 +16,8 @@ from anyshot.encoders.pretrained.stopping import Blocks, stopping_early
 from anyshot.encoders.spec import EncoderSpec, depth_of
 
 _LONGEST_WINDOW = 2048
+_SAVED_WHOLE = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
+"""Its tokenizer.json holds just what transformers takes seconds to build again from its parts."""
 
 
 class TextTower:
@@ -26,7 +28,10 @@ class TextTower:
         self.joint = hasattr(model, "get_text_features")
         halved = hasattr(model, "encoder") and hasattr(model, "decoder")
         self.call = getattr(model, "get_text_features", model.encoder if halved else model)
-        self.tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        loader: Any = transformers.AutoTokenizer
+        if spec.name == _SAVED_WHOLE:
+            loader = transformers.PreTrainedTokenizerFast
+        self.tokenizer = loader.from_pretrained(folder, trust_remote_code=False)
         self._tokenizing = threading.Lock()
         settings = SentenceSettings.read(folder, spec.name, spec.version)
         before, after = self._frame(settings.prompt)
@@ -54,8 +59,10 @@ class TextTower:
             step=length if self.padded else 1 if device.type == "cpu" else 32,
             lowers_case=self.padded or settings.lowers_case,
         )
-        self.batch = (8 if self.padded else 128) * lanes(device)
-        self.budget = 1024 * lanes(device)
+        # Texts of one length run together, so it takes many to fill a pass.
+        self.batch = (8 if self.padded else 512) * lanes(device)
+        self.characters: float = 40_000 * lanes(device)
+        self.budget = (512 if device.type == "cpu" else 1024) * lanes(device)
         self.first_blocks = None
         if spec.depth is not None and not spec.reads:
             (example,) = self.prepare(["a"])
