@@ -332,6 +332,7 @@ def test_a_real_sentence_encoder_matches_names_and_loses_little_to_int8(texts):
     name = "sentence-transformers/all-MiniLM-L6-v2"
     source = texts(["Someone took my card", "How many euros for a dollar?", "I forgot my PIN"])
     spec = pin(name, "texts")
+    assert tuple(features_of(source, name)) == spec.learners
     fast = features_of(source, f"{name}@{spec.revision}")[spec.word_learner]
     assert cosines(fast, features_of(source, f"{name}:exact")[spec.word_learner]).min() > 0.99
     names = embed_words(spec, ["exchange_rate", "forgottenPasscode", "stolen_card"])

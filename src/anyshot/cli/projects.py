@@ -12,6 +12,7 @@ from anyshot.cli import arguments as arg
 from anyshot.cli.groups import ProjectChoices, Serving, TableChoices, with_groups
 from anyshot.cli.opening import opened, running, tell
 from anyshot.cli.terminal import print_json, say
+from anyshot.errors import AnyshotError
 from anyshot.messages import counted
 from anyshot.progress import both
 
@@ -203,10 +204,16 @@ def _serve(
     try:
         with running(device, cluster) as runtime, workbench.jobs.tracking():
             runtime.progress = both(runtime.progress, workbench.jobs.report)
-            workbench.prepare()
+            try:
+                workbench.prepare()
+            except AnyshotError as error:
+                # Such as a download that failed, while someone labels with the first model.
+                if workbench.project is None or workbench.project.workspace.latest is None:
+                    raise
+                say(f"Error: {error}")
         runtime.progress = workbench.jobs.report
         if workbench.project is None or workbench.paused:
-            say("Cancelled. What is done is kept: go on from the page.")
+            say("Stopped. What is done is kept: go on from the page.")
         else:
             _introduce(workbench.project)
             workbench.jobs.start("prepare", workbench.encode)

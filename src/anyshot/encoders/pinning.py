@@ -23,20 +23,31 @@ from anyshot.sources.samples import SampleKind, Source
 
 Encoder = str | Path | EncoderFunction
 
+_DINO = "facebook/dinov2-small"
+_SIGLIP = "google/siglip-base-patch16-224"
 _MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+_MPNET = "sentence-transformers/all-mpnet-base-v2"
+_MULTILINGUAL_MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_MULTILINGUAL_MPNET = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
+_READER = "google/flan-t5-base"
 _DEFAULTS = {
-    "images": ("facebook/dinov2-small", "google/siglip-base-patch16-224"),
-    "texts": (
-        _MINILM,
-        "sentence-transformers/all-mpnet-base-v2",
-        "sentence-transformers/paraphrase-multilingual-mpnet-base-v2",
-        "google/flan-t5-base",
-        "tfidf",
-    ),
+    "images": (_DINO, _SIGLIP),
+    "texts": (_MINILM, _MPNET, _MULTILINGUAL_MPNET, _READER, "tfidf"),
     "vectors": (),
 }
-_MULTILINGUAL_MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_ENGLISH_ONLY = {_MINILM, "sentence-transformers/all-mpnet-base-v2", "google/flan-t5-base"}
+_ENGLISH_ONLY = {_MINILM, _MPNET, _READER}
+_BASE_TEXT_MODEL = ("", "block6", "block9"), None
+_BASE_IMAGE_LAYERS = ("", "block3", "block6", "block9")
+_TRIED: dict[tuple[SampleKind, str], tuple[tuple[str, ...], int | None]] = {
+    ("images", _DINO): ((*_BASE_IMAGE_LAYERS, "unusual6", "unusual9"), 256),
+    ("images", _SIGLIP): (_BASE_IMAGE_LAYERS, 256),
+    ("texts", _MINILM): (("", "block3", "block4"), None),
+    ("texts", _MPNET): _BASE_TEXT_MODEL,
+    ("texts", _MULTILINGUAL_MINILM): _BASE_TEXT_MODEL,
+    ("texts", _MULTILINGUAL_MPNET): _BASE_TEXT_MODEL,
+    ("texts", _READER): (("", "decoder10", "encoder"), None),
+}
+"""What a trial run of each default shows, so that a project is made before their weights come."""
 _MODEL_FREE = {"images": tuple(descriptors.DESCRIPTORS), "texts": ("tfidf",)}
 _PRECISIONS: tuple[Precision, ...] = ("exact", "auto", "fast")
 
@@ -72,8 +83,8 @@ def pin(
 ) -> EncoderSpec:
     """Fix the revision of `NAME[@REVISION][:PRECISION]`, of a folder, or of a function.
 
-    A model is downloaded and tried on one sample, the first time that it is pinned. A reader's
-    question is fixed too, from `classes`.
+    A model that is no default is downloaded and tried on one sample, the first time that it is
+    pinned. A reader's question is fixed too, from `classes`.
     """
     if kind == "vectors":
         raise AnyshotError("This source already holds features, so it takes no encoder.")
@@ -102,7 +113,7 @@ def is_outdated(spec: EncoderSpec, classes: Classes) -> bool:
     """Whether one of the default encoders would give other features if it were added again."""
     if spec.reads:
         return spec.options != options_for(classes)
-    return spec.version < 2 and spec.name in ("tfidf", "facebook/dinov2-small")
+    return spec.version < 2 and spec.name in ("tfidf", _DINO)
 
 
 def _instead(kind: SampleKind) -> str:
@@ -159,6 +170,8 @@ def _version(folder: Path, name: str, kind: SampleKind) -> int:
 
 def _tried_out(spec: EncoderSpec, device: str, progress: Progress) -> EncoderSpec:
     """With the layers and image size that a trial run shows. The cache remembers them."""
+    if tried := _TRIED.get((spec.kind, spec.name)):
+        return replace(spec, layers=tried[0], side=tried[1])
     note = cache_folder() / f"{spec.key}.json"
     with suppress(OSError, ValueError, TypeError, KeyError):
         known = EncoderSpec.from_json(note.read_text(encoding="utf-8"))

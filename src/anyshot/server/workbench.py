@@ -12,7 +12,8 @@ from fastapi import Depends, Header, HTTPException, Request
 
 from anyshot.api.one_class import OneClass
 from anyshot.api.project import Project
-from anyshot.errors import CancelledError
+from anyshot.encoders.downloads import download_ahead
+from anyshot.errors import AnyshotError, CancelledError
 from anyshot.progress import both
 from anyshot.project.growth import grow_in_steps
 from anyshot.project.samples.dataset import RECOUNTED
@@ -59,7 +60,7 @@ class Workbench:
     """Reads it."""
     jobs: Jobs = field(default_factory=Jobs)
     paused: bool = False
-    """Whether `prepare` was cancelled, and has not been called since."""
+    """Whether `prepare` was cancelled or failed, and has not been called since."""
     _predicting: float = 0
     _worked_at: float = -math.inf
     _trailing_since: float | None = None
@@ -73,9 +74,15 @@ class Workbench:
                 if self.project is None:
                     assert self.load is not None
                     self.project = Project(self.load())
-                self.project.workspace.prepare(early=True)
+                if not (workspace := self.project.workspace).encoded:
+                    specs = workspace.loader.encoders(workspace.decisions())
+                    self.jobs.start("download", lambda: download_ahead(specs, self.jobs.report))
+                workspace.prepare(early=True)
             except CancelledError:
                 self.paused = True
+            except AnyshotError:
+                self.paused = True
+                raise
 
     def encode(self) -> None:
         """`prepare`, and then encode the samples that wait, for as long as that takes."""

@@ -3,7 +3,9 @@
 import errno
 import hashlib
 import json
+import math
 import re
+import threading
 from collections.abc import Sequence
 from contextvars import copy_context
 from pathlib import Path
@@ -21,6 +23,10 @@ _WEIGHTS = ("model.safetensors", "model-*.safetensors")
 _DENSE_LAYERS = ("*_Dense*/config.json", "*_Dense*/model.safetensors")
 _OTHER_RUNTIMES = ("onnx/*", "openvino/*", "coreml/*")
 _CLIP = "laion/CLIP-ViT-B-32-laion2B-s34B-b79K"
+_WAIT_SECONDS = 0.2
+_turns: dict[str, threading.Lock] = {}
+_megabytes: dict[str, tuple[int, int]] = {}
+"""By a model's name, how far its download has come and how large it is."""
 
 
 def read_settings(folder: Path, name: str) -> Any:
@@ -97,7 +103,7 @@ def pinned_folder(spec: EncoderSpec, progress: Progress) -> Path:
     """The model's files at its pinned revision, downloaded if need be."""
     folder = settings_folder(spec)
     if spec.backend == "hub":
-        _download(spec.name, spec.revision, _weights(spec.version), progress)
+        download_weights(spec, progress)
     elif folder_revision(folder, spec.version) != spec.revision:
         raise AnyshotError(
             f"The model in {folder} has changed or gone since the project was created.\n"
@@ -111,6 +117,23 @@ def pinned_folder(spec: EncoderSpec, progress: Progress) -> Path:
             + (f" A CLIP that has them: {_CLIP}." if "clip" in spec.name.lower() else "")
         )
     return folder
+
+
+def has_weights(spec: EncoderSpec) -> bool:
+    """Whether the encoder can run without a large download."""
+    return spec.backend != "hub" or _holds(settings_folder(spec), _WEIGHTS)
+
+
+def download_weights(spec: EncoderSpec, progress: Progress) -> None:
+    """A thread that finds another at it waits, and goes on from where that one fails or stops."""
+    # The hub's client has a lock too, but a wait for that could not be shown or cancelled.
+    turn = _turns.setdefault(spec.name, threading.Lock())
+    while not turn.acquire(timeout=_WAIT_SECONDS):
+        progress(f"Waiting for {spec.short_name} (MB)", *_megabytes.get(spec.name, (0, 1)))
+    try:
+        _download(spec.name, spec.revision, _weights(spec.version), progress)
+    finally:
+        turn.release()
 
 
 def _weights(version: int) -> tuple[str, ...]:
@@ -138,7 +161,7 @@ def _download(name: str, revision: str | None, patterns: Sequence[str], progress
             self.n += n or 0
             if self.counts_bytes and self.total:
                 # On one of the library's threads, where `progress` needs the caller's context.
-                done, total = (round(count / 1e6) for count in (self.n, self.total))
+                _megabytes[name] = done, total = round(self.n / 1e6), math.ceil(self.total / 1e6)
                 context.copy().run(progress, f"Downloading {name} (MB)", done, total)
 
     try:

@@ -12,6 +12,7 @@ import numpy as np
 from anyshot.cache.keys import digest
 from anyshot.cache.memory import MemoryCache
 from anyshot.encoders import Encoded, EncoderSpec, encode, missing
+from anyshot.encoders.downloads import at_hand
 from anyshot.encoders.encoding import ENCODING, fit_state
 from anyshot.encoders.runtime import Runtime
 from anyshot.errors import AnyshotError, AnyshotWarning
@@ -68,7 +69,7 @@ class Loader:
         return self._dataset(decisions, parts, group, early=False)
 
     def early_dataset(self, decisions: Decisions, rows: IntArray) -> Dataset:
-        """Only these rows, to begin with."""
+        """Only these rows, and only the encoders that are `at_hand`, to begin with."""
         return self._dataset(decisions, [(rows, None)], "models", early=True)
 
     def wanted(self, decisions: Decisions) -> IntArray:
@@ -76,18 +77,24 @@ class Loader:
         return np.sort(np.concatenate([rows for rows, _ in self._parts(decisions)]))
 
     def early_rows(self, decisions: Decisions) -> Iterator[IntArray]:
-        """Growing random parts of the wanted rows, the shots among them, while much is to do."""
+        """Growing random parts of the wanted rows, the shots among them, while much is to do.
+
+        The last is all of them, if some models are then still to be downloaded.
+        """
+        specs = self.encoders(decisions)
         device, cluster = self.runtime.device, self.runtime.cluster
         to_do = sum(
             missing(self.take(rows), spec, self.state(spec), folder, device, cluster)
             / (MODEL_FREE_PACE if spec.backend == "builtin" else 1)
             for rows, folder in self._parts(decisions)
-            for spec in self.encoders(decisions)
+            for spec in at_hand(specs)
         )
         order = np.random.default_rng(0).permutation(self.wanted(decisions))
         leading = np.isin(order, list(self.reading.anchors(decisions).values()))
         for size in steps(0, min(int(to_do), len(order))):
             yield np.sort(np.concatenate([order[leading][:size], order[~leading][:size]]))
+        if at_hand(specs) != specs:
+            yield np.sort(order)
 
     def take(self, rows: IntArray) -> Source:
         return self.source if len(rows) == len(self.source) else self.source.take(rows)
@@ -181,7 +188,8 @@ class Loader:
         total = len(self.wanted(decisions)) if early else None
         learners = [FeatureLearner(name, raw, name) for name, raw in part.features.items()]
         failed: dict[int, str] = {}
-        for spec in self.encoders(decisions):
+        specs = self.encoders(decisions)
+        for spec in at_hand(specs) if early else specs:
             encoded = self._encode_parts(spec, parts, total)
             learners += [
                 FeatureLearner(name, raw, name, spec) for name, raw in encoded.features.items()
