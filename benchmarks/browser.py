@@ -11,12 +11,12 @@ PATIENCE_MS = 1_800_000
 _TIMED = """async (target, [event, watched, property]) => {
     const read = () => [...document.querySelectorAll(watched)].map((e) => e[property]).join();
     const [before, start] = [read(), performance.now()];
-    await new Promise((changed) => {
+    await new Promise((changed, missed) => {
         const observer = new MutationObserver(() => read() !== before && end());
         const end = () => (observer.disconnect(), requestAnimationFrame(changed));
         const all = { subtree: true, childList: true, attributes: true, characterData: true };
         observer.observe(document, all);
-        setTimeout(end, 60_000);
+        setTimeout(() => missed(new Error(`${watched} did not change.`)), 120_000);
         target.dispatchEvent(new MouseEvent(event, { bubbles: true }));
     });
     await new Promise((painted) => setTimeout(painted));
@@ -31,7 +31,7 @@ def chromium() -> Iterator[Browser]:
 
 
 def timed(
-    target: Locator, watched: tuple[str, str], event: str = "click", rest_ms: int = 2_000
+    target: Locator, watched: tuple[str, str], event: str = "click", rest_ms: int = 600
 ) -> float:
     """Milliseconds from an event until a (selector, property) has changed and been painted."""
     # The map is laid out again after a learner is switched, and would slow the next action.

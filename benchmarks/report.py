@@ -3,11 +3,16 @@
 import time
 import tracemalloc
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from multiprocessing import get_context
 from pathlib import Path
 from statistics import mean, median, stdev
+from typing import TypeVar
 
 RESULTS = Path(__file__).parents[1] / "docs" / "results"
+
+T = TypeVar("T")
 
 
 def seconds(work: Callable[[], object], repeats: int = 3) -> float:
@@ -34,6 +39,12 @@ def cost(work: Callable[[], object], repeats: int = 3) -> Cost:
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return Cost(seconds(work, repeats) if repeats else traced, peak / 1e6)
+
+
+def apart(work: Callable[..., T], *arguments: object) -> T:
+    """In a process of its own, whose memory is then given back."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(work, *arguments).result()
 
 
 def mean_and_error(values: Sequence[float]) -> str:

@@ -21,7 +21,7 @@ from benchmarks.data import DATA
 from benchmarks.report import publish, seconds
 from benchmarks.speed import calls
 from benchmarks.speed.calls import Call, python
-from benchmarks.speed.pools import mixed_pool, pool_file
+from benchmarks.speed.pools import batch_file, mixed_pool, pool_file
 
 Times = dict[tuple[str, str], list[str]]
 """By Python call and route: the milliseconds of each."""
@@ -76,12 +76,13 @@ def both_sides(source: Path, script: Script, **options: Any) -> Times:
 
 
 def features(folder: Path, n_samples: int) -> Times:
-    def script(project: anyshot.Project, folder: Path) -> Iterable[Call]:
-        return calls.on_features(
-            project.classes, n_samples, folder, lambda: project.audits.questions()[0].row
-        )
+    batch_file(folder, 24, "eurosat")
+    return both_sides(pool_file(folder, n_samples, 24, "eurosat"), calls.on_features)
 
-    return both_sides(pool_file(folder, n_samples, 24, "eurosat"), script)
+
+def several_labels(folder: Path, n_samples: int) -> Times:
+    source = pool_file(folder, n_samples, 24, "eurosat")
+    return both_sides(source, calls.on_several_labels, multilabel=True)
 
 
 def images(folder: Path, n_samples: int) -> Times:
@@ -110,6 +111,7 @@ def arrays(folder: Path, n_samples: int) -> Times:
 
 PARTS = {
     "Features": (features, (2_000, 100_000)),
+    "Several labels": (several_labels, (2_000, 100_000)),
     "Images": (images, (500, 5_000)),
     "Arrays": (arrays, (2_000, 100_000)),
 }

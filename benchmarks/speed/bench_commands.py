@@ -6,11 +6,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from benchmarks.report import publish
-from benchmarks.speed.pools import pool_file
+import numpy as np
+import polars as pl
+
+from benchmarks.report import apart, publish
+from benchmarks.speed.pools import batch_file, pool_file
 
 CASES = ((2_000, 24), (100_000, 24), (1_000_000, 4))
 """Samples and learners."""
@@ -29,10 +31,22 @@ OTHERS = (
     "suspects P",
     "strangers P",
     "duplicates P",
-    "audit P -n 100",
+    "suggest P --find Forest",
+    "suggest P -n 100 --by ann -o ann.csv",
+    "hand-outs P",
+    "conflicts P",
+    "history P",
+    "audit P --keep -o questions.csv",
+    "audit P --answers answers.csv",
     "export P -o classifier",
+    "info classifier",
+    "evaluate classifier SOURCE",
+    "compare P classifier",
+    "count P",
+    "predict P --precision 0.9 -o assured.csv",
     "predict classifier SOURCE -o new.csv",
     "report P -o report.html",
+    "add P batch.npz",
 )
 SIZELESS = ("--help", "demo --no-browser")
 
@@ -42,6 +56,8 @@ def run(line: str, source: Path) -> str:
 
     A command that serves the page is stopped once every sample is ready in it.
     """
+    if "answers.csv" in line:
+        apart(answer, source)
     command = [sys.executable, "-m", "anyshot", *line.replace("SOURCE", source.name).split()]
     start = time.perf_counter()
     pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
@@ -57,16 +73,26 @@ def run(line: str, source: Path) -> str:
     return f"{time.perf_counter() - start:.1f} s, {usage.ru_maxrss / 1e6:.1f} GB"
 
 
+def prepare(folder: Path, n_samples: int, n_learners: int) -> Path:
+    (folder / "labels.csv").write_text("id,label\n101,Forest\n", encoding="utf-8")
+    batch_file(folder, n_learners, "eurosat")
+    return pool_file(folder, n_samples, n_learners, "eurosat")
+
+
+def answer(source: Path) -> None:
+    """Fill in the audit's questions with the truth."""
+    with np.load(source) as pool:
+        truth = pool["classes"][pool["truth"]]
+    asked = pl.read_csv(source.with_name("questions.csv"))
+    asked.with_columns(label=truth[asked["id"]]).write_csv(source.with_name("answers.csv"))
+
+
 def main(cases: tuple[tuple[int, int], ...] = CASES) -> None:
     columns = []
     for n_samples, n_learners in cases:
         # A child starts with its parent's peak, so the pool is made in a process of its own.
-        with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1) as maker:
-            source = maker.submit(
-                pool_file, Path(folder), n_samples, n_learners, "eurosat"
-            ).result()
-            maker.shutdown()
-            Path(folder, "labels.csv").write_text("id,label\n101,Forest\n", encoding="utf-8")
+        with tempfile.TemporaryDirectory() as folder:
+            source = apart(prepare, Path(folder), n_samples, n_learners)
             lines = MAIN_JOB if n_samples > 100_000 else MAIN_JOB + OTHERS
             lines += () if columns else SIZELESS
             columns.append({line: run(line, source) for line in lines})

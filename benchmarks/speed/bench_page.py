@@ -6,13 +6,10 @@ The map keeps its first, rough layout, since t-SNE would take minutes at a milli
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
-from typing import TypeVar
 from unittest.mock import patch
 
 import psutil
@@ -21,7 +18,7 @@ from playwright.sync_api import Page
 import anyshot
 from anyshot.views.map import MapView
 from benchmarks.browser import PATIENCE_MS, chromium, timed
-from benchmarks.report import publish
+from benchmarks.report import apart, publish
 from benchmarks.speed.pools import pool_file
 
 CASES = ((2_000, 24, False), (100_000, 24, False), (1_000_000, 4, True))
@@ -31,7 +28,6 @@ KEYS, KEY_MS = 25, 300
 REPEATS = 3
 
 Figures = dict[str, str]
-T = TypeVar("T")
 
 _FRAME_RATE = """async (map, gesture) => {
     const FRAMES = 80;
@@ -94,12 +90,6 @@ def prepare(source: Path) -> Path:
     return anyshot.create(source, source.with_name("project")).path
 
 
-def apart(work: Callable[..., T], *arguments: object) -> T:
-    """In a process of its own, whose memory is then given back."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        return process.submit(work, *arguments).result()
-
-
 def spread(times: Sequence[float]) -> str:
     return f"{median(times):,.0f} ({max(times):,.0f})"
 
@@ -129,7 +119,7 @@ def edits(page: Page) -> Figures:
     learners, times = page.locator(".learner"), dict[str, list[float]]()
 
     def take(name: str, *arguments: object) -> None:
-        times.setdefault(f"{name}, ms", []).append(timed(*arguments, rest_ms=400))
+        times.setdefault(f"{name}, ms", []).append(timed(*arguments))
 
     for _ in range(REPEATS):
         strip.get_by_role("button", name="Shots", exact=True).click()
@@ -144,7 +134,12 @@ def edits(page: Page) -> Figures:
         field.evaluate(f"(input) => (input.value = {2 ** (n + 1)})")
         field.dispatch_event("input")
         take("Type a weight", field, shares, "change")
-    learners.locator(".name").first.click()
+    page.locator("[role=columnheader] button.name").first.click()
+    answer = "[role=status][aria-label=Weight]", "textContent"
+    for n in range(REPEATS):
+        learners.nth(n + 1).locator(".name").first.click()
+        take("Raise a weight", page.get_by_role("button", name="Raise"), answer)
+    learners.nth(REPEATS).locator(".name").first.click()
     for _ in range(REPEATS):
         take("Switch a learner", learners.nth(1).get_by_role("switch"), shares)
     return {name: spread(taken) for name, taken in times.items()}

@@ -1,13 +1,15 @@
 """Every public Python call and every route, in an order in which each is possible."""
 
 import io
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
+
+from anyshot import Project
 
 
 @dataclass(frozen=True)
@@ -33,17 +35,21 @@ python = Call().like
 
 ROWS = list(range(100, 600))
 IDS = [str(row) for row in ROWS]
+LEARNER = "resnet18"
 
 
-def on_features(
-    classes: list[str], n_samples: int, folder: Path, asked: Callable[[], int]
-) -> Iterator[Call]:
-    """For a project of EuroSAT's features. `asked` gives the row of an audit's first question."""
+def on_features(project: Project, folder: Path) -> Iterator[Call]:
+    """For a `pool_file` of EuroSAT's features. `folder` holds a `batch_file`."""
+    classes = project.classes
     a, b = classes[:2]
-    vectors = np.random.default_rng(0).standard_normal((n_samples, 16), dtype=np.float32)
+    yield from (*_labelling(a), *_samples(), *_learners(a), *_finding(a))
+    yield from _colleagues(project, folder)
+    yield from _trust(project)
+    yield from _decisions(project, folder)
+    batch = folder / "batch.npz"
+    yield Call("POST uploads/batch?name=batch.npz", batch.read_bytes()).like("add", batch)
+    vectors = np.random.default_rng(0).standard_normal((project.info().samples, 16), np.float32)
     np.save(npy := io.BytesIO(), vectors)
-    yield from (*_labelling(a), *_samples(), *_learners(a))
-    yield from _trust(a, asked)
     yield from [
         route("POST classes/add", name="new").like("add_classes", ["new"]),
         route("POST classes/describe", name="new", description="x").like(
@@ -53,7 +59,6 @@ def on_features(
         route("POST classes/merge", name="old", to=b).like("merge_classes", "old", b),
         python("evaluate"),
         route("GET export/predictions").like("predictions"),
-        route("GET export/folder?format=classifier").like("export", folder / "classifier"),
         *_attributes(classes),
         route("POST classes/delete", name="kin").like("delete_class", "kin"),
         route("POST method", method="paper").like("set_method", "paper"),
@@ -62,6 +67,29 @@ def on_features(
         ),
         route("GET map").like("map.layout"),
     ]
+
+
+def on_several_labels(project: Project, folder: Path) -> Iterator[Call]:
+    """For the same source as a multi-label project."""
+    a, b = project.classes[:2]
+    yield from [
+        route("GET overview").like("info"),
+        route("POST queue", n=10).like("samples.queue", 10),
+        route("POST labels", rows=[100], labels=[[a, b]]).like("assign", ["100"], [[a, b]]),
+        route("POST undo").like("undo"),
+        route("POST answers/queue", name=a, n=24, likeliest=True).like("samples.unanswered", a, 24),
+        route("POST answers", rows=ROWS[:24], name=a, answers=True).like(
+            "answer", IDS[:24], a, True
+        ),
+        route("POST learners/weight", learner=LEARNER, weight=3).like(
+            "learners.set_weight", LEARNER, 3
+        ),
+        route("GET doubts/suspects").like("doubts.suspects"),
+        *_finding(a),
+        python("evaluate"),
+        route("GET export/predictions").like("predictions"),
+    ]
+    yield from _decisions(project, folder)
 
 
 def on_images(source: Path, folder: Path) -> list[Call]:
@@ -147,17 +175,17 @@ def _samples() -> list[Call]:
         route("POST samples", rows=ROWS[:48]).like("samples.get", IDS[:48]),
         route("PUT selection", rows=ROWS).like("samples.select", IDS),
         route("GET samples/200/evidence").like("samples.evidence", "200"),
-        route("GET samples/200/similar").like("samples.similar", "200"),
+        Call("POST samples/200/similar", {}).like("samples.similar", "200"),
         route("GET columns").like("samples.columns"),
         route("POST find", text="77").like("samples.find", text="77"),
         route("GET shots").like("shots.by_coverage"),
         route("GET shots/7/coverage").like("shots.coverage", "7"),
-        route("POST shots/recommend", n=20).like("shots.recommend", 20),
+        route("POST shots/suggest", n=20).like("shots.recommend", 20),
     ]
 
 
 def _learners(label: str) -> list[Call]:
-    k, other = "resnet18", "dinov2-small"
+    k, other = LEARNER, "dinov2-small"
     pair = {"members": [k, other]}
     return [
         route("GET learners").like("learners.matrix"),
@@ -187,7 +215,31 @@ def _learners(label: str) -> list[Call]:
     ]
 
 
-def _trust(label: str, asked: Callable[[], int]) -> Iterator[Call]:
+def _finding(name: str) -> list[Call]:
+    return [
+        route("POST find-more/queue", name=name, n=12).like("find.queue", name, 12),
+        route("POST find-more/progress", name=name).like("find.progress", name),
+        route("POST find-more/draw", name=name, n=100).like("find.draw", name, 100),
+        route("POST find-more/stop-drawing", name=name).like("find.stop_drawing", name),
+    ]
+
+
+def _colleagues(project: Project, folder: Path) -> Iterator[Call]:
+    for by, label in zip(("ann", "bo"), project.classes, strict=False):
+        project.assign(range(700, 720), label, by=by)
+    yield from [
+        route("GET conflicts").like("conflicts.open"),
+        route("POST conflicts/settle", side="ann").like("conflicts.settle", side="ann"),
+        route("POST export/batch", by="ann", n=100, format="csv").like(
+            "hand_outs.export", folder / "ann.csv", 100, by="ann"
+        ),
+        route("GET hand-outs/batches").like("hand_outs.table"),
+        route("POST hand-outs/batches/release", by="ann").like("hand_outs.release", "ann"),
+    ]
+    project.unlabel(range(700, 720))
+
+
+def _trust(project: Project) -> Iterator[Call]:
     yield from [
         route("GET doubts/suspects").like("doubts.suspects"),
         route("GET doubts/strangers").like("doubts.strangers"),
@@ -195,7 +247,7 @@ def _trust(label: str, asked: Callable[[], int]) -> Iterator[Call]:
         route("POST audits/start", n=100).like("audits.start", 100),
         route("GET audits").like("audits.questions"),
     ]
-    row = asked()
+    row, label = project.audits.questions()[0].row, project.classes[0]
     yield from [
         route("POST audits/answer", row=row, label=label).like("audits.answer", row, [label]),
         python("audits.answer_table", {row: label}),
@@ -203,6 +255,26 @@ def _trust(label: str, asked: Callable[[], int]) -> Iterator[Call]:
         python("audits.results"),
         route("POST audits/start", n=100).like("audits.start", 100),
         route("POST audits/discard").like("audits.discard"),
+    ]
+
+
+def _decisions(project: Project, folder: Path) -> Iterator[Call]:
+    """With a test set of 300 true answers, and one label after it."""
+    classes = project.classes
+    project.audits.start(300, keep=True)
+    rows = [question.row for question in project.audits.questions()]
+    project.audits.answer(rows, [classes[row % len(classes)] for row in rows])
+    step = project.audits.finish().step
+    row = min({*range(800, 1_200)} - {*rows})
+    project.label({row: classes[row % len(classes)]})
+    yield from [
+        route("GET audits/steps").like("audits.steps"),
+        python("audits.compare", step),
+        route("GET audits/thresholds?precision=0.9").like("audits.thresholds", 0.9),
+        route("GET audits/trade-off").like("audits.trade_off"),
+        route("GET counts").like("counts"),
+        route("GET export/predictions?precision=0.9").like("predictions", precision=0.9),
+        route("GET export/folder?format=classifier").like("export", folder / "classifier"),
     ]
 
 

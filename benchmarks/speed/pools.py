@@ -70,6 +70,14 @@ def pool_file(folder: Path, n_samples: int, n_learners: int, name: str = "cifar-
     return path
 
 
+def batch_file(folder: Path, n_learners: int, name: str, n_samples: int = 1_000) -> Path:
+    """Other samples for a project of `pool_file`, with no labels."""
+    data = mixed_pool(n_samples, n_learners, seed=1, name=name)
+    features = {f"features/{learner}": array for learner, array in data.features.items()}
+    np.savez(path := folder / "batch.npz", images=np.zeros((n_samples, 4, 4), np.uint8), **features)
+    return path
+
+
 def best_learners(data: Dataset, n: int) -> list[str]:
     names = list(data.features)
     return [names[k] for k in by_purity(map(unit, data.features.values()), data.truth)[:n]]
