@@ -7,8 +7,10 @@ import pytest
 from fastapi.testclient import TestClient
 
 import anyshot
+from anyshot.numerics import features
 from anyshot.project import workspace
 from anyshot.project.fitting import ensemble
+from anyshot.server import jobs
 from anyshot.server import workbench as serving
 from anyshot.server.app import create_app
 from anyshot.server.guard import Access
@@ -124,7 +126,7 @@ def test_a_multi_label_project_and_its_class_views_catch_up_too(project):
 
 
 @pytest.mark.parametrize(("patience", "finished"), [(60, False), (-1, True)])
-def test_a_pass_gives_way_to_an_edit_unless_it_is_overdue(project, monkeypatch, patience, finished):
+def test_a_pass_is_dropped_for_an_edit_unless_overdue(project, monkeypatch, patience, finished):
     workbench = Workbench(project)
     api = served(project)
     label(api, 10, "new", FITTED)
@@ -141,6 +143,20 @@ def test_a_pass_gives_way_to_an_edit_unless_it_is_overdue(project, monkeypatch, 
     monkeypatch.setattr(serving, "WAIT_SECONDS", 60)
     workbench.catch_up(wait=True)
     assert model.is_quick == finished
+
+
+def test_a_pass_waits_for_urgent_work_which_can_finish_it_meanwhile(project, monkeypatch):
+    label(api := served(project), 10, "new", FITTED)
+    model, workbench = project.workspace.latest.model, api.app.state.workbench
+    monkeypatch.setattr(features, "CHUNK_VALUES", 2_000)
+    monkeypatch.setattr(jobs, "LONGEST_YIELD_SECONDS", 60)
+    with workbench.jobs.tracking(urgent=True):
+        workbench.catch_up(wait=True)
+        assert not model.is_quick
+        shared = model.predictions.predicted
+    assert catch_up(api)["changed"] > 0
+    fresh = anyshot.open(project.path).workspace.snapshot().model.predictions.predicted
+    assert shared.tolist() == fresh.tolist()
 
 
 def test_python_still_gets_each_edits_own_effect(project):

@@ -69,5 +69,6 @@ class _Tracked:
         self._jobs = jobs
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        with self._jobs.tracking():
+        polling = scope.get("path", "").endswith(("/api/status", "/api/catch-up"))
+        with self._jobs.tracking(urgent=not polling):
             await self._app(scope, receive, send)

@@ -12,7 +12,9 @@ from anyshot.errors import EXPECTED, CancelledError, reason
 from anyshot.messages import in_words
 from anyshot.project.workspace import provisional
 
-PAUSE_SECONDS = 0.1
+PAUSE_SECONDS = 0.02
+LONGEST_YIELD_SECONDS = 1
+"""So that work which gives way still ends while someone labels without a break."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class _Running:
     stage_start: tuple[float, int] = (0, 0)
     cancelled: bool = False
     pauses: Callable[[], bool] = bool
+    urgent: bool = False
 
 
 class Jobs:
@@ -55,8 +58,9 @@ class Jobs:
         return [running.job for running in self._running.copy().values() if running.job]
 
     @contextmanager
-    def tracking(self, pauses: Callable[[], bool] = bool) -> Iterator[None]:
-        running = _Running(next(self._ids), pauses=pauses)
+    def tracking(self, pauses: Callable[[], bool] = bool, urgent: bool = False) -> Iterator[None]:
+        """Work is `urgent` if someone is waiting to see its result."""
+        running = _Running(next(self._ids), pauses=pauses, urgent=urgent)
         self._running[running.id] = running
         token = self._current.set(running)
         try:
@@ -80,6 +84,16 @@ class Jobs:
         since, first = running.stage_start
         left = (now - since) / (done - first) * (total - done) if done > first else None
         running.job = Job(running.id, stage, done, total, left)
+
+    def give_way(self) -> None:
+        """Leave the processor to urgent work. Call it between steps, with no lock held."""
+        if own := self._current.get():
+            own.urgent = False
+        deadline = time.monotonic() + LONGEST_YIELD_SECONDS
+        while any(running.urgent for running in self._running.copy().values()):
+            if time.monotonic() > deadline:
+                return
+            time.sleep(PAUSE_SECONDS)
 
     def cancel(self, job: int | None = None) -> None:
         """Stop a job, or all of them, when it next reports."""

@@ -19,12 +19,12 @@ from anyshot.project.growth import grow_in_steps
 from anyshot.project.samples.dataset import RECOUNTED
 from anyshot.project.storage.authors import act_as
 from anyshot.project.workspace import Stage, Workspace, provisional
-from anyshot.server.jobs import Job, Jobs
+from anyshot.server.jobs import PAUSE_SECONDS, Job, Jobs
 
 WAIT_SECONDS = 0.3
 """The longest wait of a request for work in the background. A browser has few connections."""
 STALE_SECONDS = 15
-"""A pass over the pool gives way to a newer edit, until predictions have trailed for this long."""
+"""A pass over the pool is dropped for a newer edit, until predictions have trailed this long."""
 
 
 @dataclass(frozen=True)
@@ -141,11 +141,13 @@ class Workbench:
 
     def _fit(self, workspace: Workspace) -> None:
         # It does not queue behind an edit's own fit, which it would start again if cancelled.
-        before, snapshot = workspace.latest, workspace.snapshot()
-        if snapshot is before:
-            time.sleep(WAIT_SECONDS / 10)
-        elif snapshot.model.is_quick:
+        with self.jobs.tracking(urgent=True):
+            before, snapshot = workspace.latest, workspace.snapshot()
+        if snapshot is not before and snapshot.model.is_quick:
             workspace.effects.measure(snapshot)
+        deadline = time.monotonic() + WAIT_SECONDS
+        while workspace.latest is before and time.monotonic() < deadline:
+            time.sleep(PAUSE_SECONDS)
 
     def _predict(self, workspace: Workspace, overdue: bool) -> None:
         snapshot = workspace.latest
@@ -153,6 +155,7 @@ class Workbench:
 
         def show(_: str, done: int, total: int) -> None:
             self._predicting = done / total
+            self.jobs.give_way()
             if self.jobs.stopping:
                 raise CancelledError
 

@@ -18,6 +18,17 @@
   const encoding = $derived(encoded < samples && jobs.length > 0);
   const arrived = $derived(step.action === "label" && navigation.tab === "label");
   const toast = $derived(toasts.current);
+
+  /** Most edits are on screen sooner than this. One that retrains a model is acknowledged. */
+  const ACKNOWLEDGED_MS = 150;
+  const applying = $derived(project.applying > 0);
+  let slow = $state(false);
+  $effect(() => {
+    slow = false;
+    if (!applying) return;
+    const timer = setTimeout(() => (slow = true), ACKNOWLEDGED_MS);
+    return () => clearTimeout(timer);
+  });
 </script>
 
 <footer class="row">
@@ -52,6 +63,8 @@
       <Busy label="Updating predictions" />Updating predictions
       {#if predicting}<span class="number">{percent(predicting)}</span>{/if}
     </span>
+  {:else if slow}
+    <span class="updating muted">Applying your edit…</span>
   {/if}
   {#each preparing as file (file)}
     <span class="row">

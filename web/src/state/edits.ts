@@ -1,3 +1,4 @@
+import { untrack } from "svelte";
 import { api, ApiError, AT_ONCE, body, type Answer } from "../api/client";
 import type { Labels, Outcome } from "../api/schema";
 import { consent, Declined } from "../colleagues/consent.svelte";
@@ -12,7 +13,6 @@ import { toasts } from "./toasts.svelte";
 const RENUMBERED = "The project’s samples have changed since. Please try that again.";
 
 let last: Promise<unknown> = Promise.resolve();
-let waiting = 0;
 let announced: Outcome | undefined;
 
 export interface EditOptions {
@@ -25,7 +25,7 @@ export interface EditOptions {
 }
 
 // Edits that wait for their turn would be lost with the page, so the browser asks first.
-addEventListener("beforeunload", (event) => waiting && event.preventDefault());
+addEventListener("beforeunload", (event) => project.applying && event.preventDefault());
 
 /** A request's answer; or undefined, once the user has been told why there is none. */
 export async function attempt<T>(answer: Answer<T>): Promise<T | undefined> {
@@ -64,11 +64,11 @@ function enqueue<T>(work: () => Promise<T>, { onrefusal }: EditOptions = {}) {
     toasts.show({ text: "Not saved.", detail: message, error: true });
     onrefusal?.(message);
   };
-  waiting++;
+  untrack(() => project.applying++);
   const done = last
     .then(work)
     .catch(refuse)
-    .finally(() => waiting--);
+    .finally(() => project.applying--);
   noteEdit(done);
   last = done;
   return done;

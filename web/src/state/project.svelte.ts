@@ -49,6 +49,8 @@ class Project {
   saved = $state(0);
   fitted = $state(0);
   predicted = $state(0);
+  /** How many of this page's edits the server is still to answer. */
+  applying = $state(0);
   #slow = $state(false);
   #syncing = Promise.resolve();
   #catchingUp?: Promise<void>;

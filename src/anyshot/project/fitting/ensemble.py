@@ -23,6 +23,8 @@ SLOW_VALUES = 25_000_000
 """More than this many take about a second, or longer."""
 LEAST_WIDTH = 50
 """With fewer classes than this, a sample's features cost more than its classes do."""
+FINER = 4
+"""A pass takes steps this much shorter than the usual chunks, so that it soon gives way."""
 
 
 class FittedEnsemble:
@@ -110,14 +112,13 @@ class FittedEnsemble:
         return distributions
 
     def predict_all(self, progress: Progress = silent) -> Predictions:
-        with self._predicting:
-            if self._predictions is None:
-                rows = np.arange(self.n_samples)
-                for part in [*self._chunks(rows)][len(self._parts) :]:
-                    progress("Predicting", part.start, len(rows))
-                    self._parts.append(self._decide(self.distributions(rows[part])))
-                self._predictions, self._parts = self._parts[0].joined(self._parts), []
-            return self._predictions
+        """Threads share one pass, so one whose `progress` waits holds up no other."""
+        while self._predictions is None:
+            progress("Predicting", sum(len(p.confidence) for p in self._parts), self.n_samples)
+            with self._predicting:
+                if self._predictions is None:
+                    self._predict_next_part()
+        return self._predictions
 
     def predictions_of(self, rows: IntArray, candidates: BoolArray | None = None) -> Predictions:
         if candidates is not None and not np.array_equal(candidates, self.candidates):
@@ -140,6 +141,17 @@ class FittedEnsemble:
         other.recent = MemoryCache(8)
         return other
 
+    def steps(self, n_rows: int) -> Iterator[slice]:
+        """The parts of a pass over so many rows, whose distributions would not fit in memory."""
+        return chunks(n_rows, FINER * max(LEAST_WIDTH, len(self.candidates)))
+
+    def _predict_next_part(self) -> None:
+        every = [*self.steps(self.n_samples)]
+        part = every[len(self._parts)]
+        self._parts.append(self._decide(self.distributions(np.arange(part.start, part.stop))))
+        if len(self._parts) == len(every):
+            self._predictions, self._parts = self._parts[0].joined(self._parts), []
+
     def _finish_fit(self) -> None:
         """A fit is lazy, and whoever is given this ensemble expects it to answer at once."""
         self.distributions(self.fit.supervision.pool[:1])
@@ -158,7 +170,7 @@ class FittedEnsemble:
         return Predictions.of(distributions)
 
     def _predict(self, rows: IntArray, candidates: BoolArray) -> Predictions:
-        parts = [*self._chunks(rows)] or [slice(0)]
+        parts = [*self.steps(len(rows))] or [slice(0)]
         decided = [self._decide(self.distributions(rows[part], candidates)) for part in parts]
         return decided[0].joined(decided)
 
@@ -172,6 +184,3 @@ class FittedEnsemble:
             probability=earlier.probability.copy(),
             confidence=earlier.confidence.copy(),
         )
-
-    def _chunks(self, rows: IntArray) -> Iterator[slice]:
-        return chunks(len(rows), max(LEAST_WIDTH, len(self.candidates)))

@@ -12,7 +12,7 @@ from anyshot.project.workspace import Outcome
 from anyshot.server.fields import Name, Row
 from anyshot.server.responses import ArraysResponse, packed
 from anyshot.server.uploads import UploadDep
-from anyshot.server.workbench import ProjectDep
+from anyshot.server.workbench import ProjectDep, WorkbenchDep
 from anyshot.views.learners.advice import LearnerAdvice
 from anyshot.views.learners.bars import Bar, BarCount
 from anyshot.views.learners.clusters import Axis, Cluster
@@ -79,11 +79,13 @@ def count_in_bars(project: ProjectDep, request: BarsRequest) -> list[BarCount]:
 
 
 @router.get("/learners/influence", response_class=ArraysResponse)
-def learner_influence(project: ProjectDep, learner: str) -> ArraysResponse:
+def learner_influence(project: ProjectDep, workbench: WorkbenchDep, learner: str) -> ArraysResponse:
     """The threshold and each sample's change of confidence (float32), then a byte for each sample:
     1 if its class depends on the learner.
     """
-    influence = project.learners.measure_influence(learner, until_edited=True)
+    influence = project.learners.measure_influence(
+        learner, watcher=lambda *_: workbench.jobs.give_way()
+    )
     decided = np.zeros(len(influence.change), np.uint8)
     decided[influence.decided["row"].to_numpy()] = 1
     return packed(np.append(influence.threshold, influence.change).astype("<f4"), decided)

@@ -53,6 +53,11 @@ class Bar:
             ensemble = votes.of(snapshot.learner_number(self.against), pool)
         if self.part == "ensemble":
             return pool[ensemble.holds(ensemble, self.part, numbers, self.bin)]
+        if self.part in ("both", "ensemble_only"):
+            # These lie within the ensemble's classes, so no learner need vote on the other rows.
+            within = np.isin(ensemble.predicted, numbers)
+            pool = pool[within]
+            ensemble = LearnerPredictions(ensemble.predicted[within], ensemble.bins[within])
         held = np.zeros(len(pool), dtype=bool)
         for learner in [snapshot.learner_number(name) for name in distinct(self.learners)]:
             held |= votes.of(learner, pool).holds(ensemble, self.part, numbers, self.bin)

@@ -2,6 +2,8 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -35,14 +37,15 @@ def measure(snapshot: Snapshot, learner: str, progress: Progress = silent) -> In
     change = np.zeros(len(snapshot.dataset), dtype=np.float32)
     present = switched = model.predict_all(progress).predicted[pool]
 
-    def limit(distributions: FloatArray) -> FloatArray:
-        progress("Measuring influence", 0, 1)
-        return limited(distributions, model.candidates)
+    def compute() -> list[Any]:
+        limit, parts = partial(limited, candidates=model.candidates), []
+        for part in model.steps(len(pool)):
+            progress("Measuring influence", part.start, len(pool))
+            parts.append(comparison.influence(model.fit, number, pool[part], limit))
+        return [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
 
     if model.taught.any() and len(pool):
-        change[pool], switched = model.recent(
-            ("influence", number), lambda: comparison.influence(model.fit, number, pool, limit)
-        )
+        change[pool], switched = model.recent(("influence", number), compute)
     differs = present != switched
     on, off = (present, switched) if snapshot.supervision.weights[number] else (switched, present)
     decided = listing(

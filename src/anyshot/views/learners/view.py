@@ -7,7 +7,7 @@ import polars as pl
 
 from anyshot.encoders import is_outdated, usual_encoders
 from anyshot.numerics.arrays import IntArray
-from anyshot.progress import silent
+from anyshot.progress import Progress, both, silent
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.growth import encoded_part
 from anyshot.project.samples.dataset import Samples
@@ -95,14 +95,16 @@ class LearnersView:
             {"id": snapshot.dataset.ids, "change": influence.measure(snapshot, learner).change}
         )
 
-    def measure_influence(self, learner: str, *, until_edited: bool = False) -> Influence:
+    def measure_influence(self, learner: str, *, watcher: Progress | None = None) -> Influence:
         """Those changes, the least that the map marks, and the predictions that depend on it.
 
-        With `until_edited`, it is cancelled if an edit outdates it first.
+        With a `watcher` of its progress, it is cancelled if an edit outdates it first.
         """
         snapshot = self._workspace.snapshot()
-        progress = self._workspace.effects.until_edited(snapshot) if until_edited else silent
-        return influence.measure(snapshot, learner, progress)
+        until_edited = self._workspace.effects.until_edited(snapshot)
+        return influence.measure(
+            snapshot, learner, both(watcher, until_edited) if watcher else silent
+        )
 
     def recommend(self) -> LearnerAdvice:
         """The learners worth keeping on. Apply them with `use(advice.proposed.names)`."""
