@@ -123,6 +123,7 @@ class HandOuts:
         """
         if format not in get_args(BatchFormat):
             raise unknown("batch format", "name", format, get_args(BatchFormat))
+        self._workspace.check_output(Path(path))
         with acting(by), self._workspace.pinned():
             snapshot = with_candidates(self._workspace, n, find)
             table = suggested(self._workspace, n, find, snapshot)

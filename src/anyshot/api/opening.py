@@ -127,6 +127,7 @@ def create(
 def open(
     path: str | PathLike[str],
     *,
+    project: str | PathLike[str] | None = None,
     encoder: EncoderFunction | Sequence[EncoderFunction] | None = None,
     match_by: MatchBy | None = None,
     by: str | None = None,
@@ -136,11 +137,17 @@ def open(
 ) -> Project:
     """Open a project, catching up with any change in its source.
 
+    If the source has moved, give its new place as `path`, and the project's folder as `project`.
     A function that it was made with is needed again, as `encoder`, only to encode new samples.
     If most labelled samples have changed, `match_by` must say whether they are the same samples
     ("id") or others ("content"). `by` is the name of whoever labels.
     """
-    workspace = Workspace(Path(path), Runtime(device, cluster, progress), match_by=match_by)
+    runtime = Runtime(device, cluster, progress)
+    if project is None:
+        workspace = Workspace(Path(path), runtime, match_by=match_by)
+    else:
+        unchanged = SourceOptions(), Options()
+        workspace = creation.resume(Path(project), Path(path), *unchanged, runtime, match_by)
     for note in source_changes(workspace.decisions()):
         warnings.warn(note, AnyshotWarning, stacklevel=2)
     workspace.runtime.supply(

@@ -246,6 +246,7 @@ class Project:
 
         if Path(path).suffix.lower() not in (".html", ".htm"):
             raise AnyshotError(f"A report is an HTML file. Give {path} the ending .html.")
+        self.workspace.check_output(Path(path))
         content = render(self.workspace, self.map, by_column)
         with atomic_write(Path(path)) as stream:
             stream.write(content)

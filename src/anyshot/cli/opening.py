@@ -74,8 +74,7 @@ def check_output(output: Path | None, *given: Any, project: "Project | None" = N
 
     if project is None:
         return inputs.check_output(output, *given)
-    own = project.path, project.workspace.source_path
-    return inputs.check_output(output, *given, *own, store=project.workspace.store)
+    return project.workspace.check_output(output, *given)
 
 
 def write(

@@ -15,7 +15,7 @@ from anyshot.project.label_tables.find import FIND
 from anyshot.sources.labels import KEY
 from anyshot.sources.names import printable
 from anyshot.sources.tables.cells import cell_text
-from anyshot.sources.tables.records import task_annotations
+from anyshot.sources.tables.label_studio_tasks import choice_controls, deciding, task_answers
 from anyshot.sources.tables.table import Table
 
 IMAGES = "images"
@@ -110,12 +110,11 @@ def read(name: str, tasks: list[Any]) -> Table:
     lines, data, labels = [], [], []
     disputed = predicted = 0
     for number, task in enumerate(tasks, 1):
-        answers = [_choices(found, control) for found in task_annotations(task)]
-        if answers := list(filter(None, answers)) or answers:
+        if answers := task_answers(task, control):
             lines.append(number)
             data.append(task["data"])
-            labels.append(answers[-1])
-            disputed += any(answer != answers[-1] for answer in answers)
+            labels.append(label := deciding(answers))
+            disputed += any(answer != label for answer in answers if answer)
         else:
             predicted += bool(task.get("predictions"))
     notes = [f"Left out {counted(predicted, 'prediction')}."] if predicted else []
@@ -138,13 +137,7 @@ def read(name: str, tasks: list[Any]) -> Table:
 
 def _control(name: str, tasks: list[Any]) -> str:
     """The control that holds the class: Anyshot's own, or else the only one with choices."""
-    controls = {
-        result["from_name"]
-        for task in tasks
-        for annotation in task_annotations(task)
-        for result in annotation["result"] or ()
-        if "choices" in result.get("value", ())
-    }
+    controls = {control for task in tasks for control in choice_controls(task)}
     if CHOICES in controls or not controls or KEY in tasks[0]["data"]:
         return CHOICES
     if len(controls) > 1:
@@ -153,12 +146,3 @@ def _control(name: str, tasks: list[Any]) -> str:
             'column that holds the classes "label".'
         )
     return controls.pop()
-
-
-def _choices(annotation: Any, control: str) -> list[str]:
-    return sorted(
-        cell_text(choice)
-        for result in annotation["result"] or ()
-        if result.get("from_name") == control
-        for choice in result["value"].get("choices", ())
-    )

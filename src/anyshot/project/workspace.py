@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import polars as pl
 
@@ -29,6 +29,7 @@ from anyshot.project.samples import truth
 from anyshot.project.samples.dataset import Dataset
 from anyshot.project.samples.following import MatchBy
 from anyshot.project.samples.loading import Loader
+from anyshot.project.storage import inputs
 from anyshot.project.storage.anchors import MISSING, Reading
 from anyshot.project.storage.authors import Author, current_author
 from anyshot.project.storage.decisions import DecisionKind, Decisions
@@ -136,6 +137,10 @@ class Workspace:
     @property
     def source_path(self) -> Path | None:
         return Origin.of(self._decisions).find(self.folder)
+
+    def check_output(self, output: Path | None, *given: Any) -> None:
+        """Refuse to replace what is `given`, or the project, its source or a file that it took."""
+        inputs.check_output(output, *given, self.folder, self.source_path, store=self.store)
 
     @property
     def encoded(self) -> bool:

@@ -13,6 +13,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from anyshot.messages import in_words, option
+
 MAX_JSON_BYTES = 32 << 20
 MAX_UPLOAD_BYTES = 2 << 30
 UPLOADS = "/api/uploads/"
@@ -103,7 +105,8 @@ class Guard:
     def _refusal(self, request: Request) -> HTTPException | None:
         host = request.headers.get("host", "")
         if not self._access.knows(host):
-            return HTTPException(403, "Unknown host. To admit a proxy's name, use --allow-host.")
+            advice = f"To admit a proxy's name, give it as {option('allow_host')}."
+            return HTTPException(403, in_words(f"Unknown host. {advice}"))
         origin = request.headers.get("origin")
         if origin is not None:
             place = origin.partition("://")[2]

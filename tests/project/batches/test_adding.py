@@ -301,3 +301,11 @@ def test_restore_moves_between_states_with_other_batches(desk):
     assert shots(desk) == FIRST | {"b/0": "refund", "b/2": "fraud"}
     desk.restore(last)
     assert anyshot.open(desk.path).predictions().equals(states[2])
+
+
+def test_no_output_replaces_a_batchs_file_or_a_file_of_the_source(desk, saved, tmp_path):
+    desk.add(file := saved("today.csv", day("tuesday")))
+    (report := tmp_path / "report.html").symlink_to(tmp_path / "monday.csv")
+    for write, path in ((desk.hand_outs.export, file), (desk.report, report)):
+        with pytest.raises(AnyshotError, match="would overwrite"):
+            write(path)

@@ -1,4 +1,3 @@
-import shutil
 
 import polars as pl
 import pytest
@@ -76,10 +75,12 @@ def test_a_project_moves_together_with_its_source(source, folder, tmp_path):
     assert shots(moved / folder.name) == {"red1.png": "red", "blue1.png": "blue"}
 
 
-def test_a_source_that_is_gone_is_named(source, folder):
-    shutil.rmtree(source)
-    with pytest.raises(AnyshotError, match="no longer at"):
+def test_a_source_that_is_gone_is_named_and_can_be_given_at_its_new_place(source, folder, tmp_path):
+    moved = source.rename(tmp_path / "elsewhere")
+    with pytest.raises(AnyshotError, match=r"no longer at.*`project=`"):
         anyshot.open(folder)
+    anyshot.open(moved, project=folder)
+    assert shots(folder) == {"red1.png": "red", "blue1.png": "blue"}
 
 
 def test_labels_follow_rows_that_have_only_numbers(tmp_path):

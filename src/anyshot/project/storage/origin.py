@@ -9,6 +9,7 @@ import polars as pl
 from pydantic import TypeAdapter
 
 from anyshot.errors import AnyshotError
+from anyshot.messages import option
 from anyshot.progress import Progress
 from anyshot.project.storage.decisions import DecisionKind, Decisions
 from anyshot.project.storage.format_1_source import recover
@@ -95,7 +96,7 @@ class Origin:
         if path is None:
             raise AnyshotError(
                 f"The project's source is no longer at {self.path}. Its labels are safe: "
-                f"run `anyshot open NEW_PLACE --project {folder}`."
+                f"open the source at its new place, with {folder} as {option('project')}."
             )
         options = self.migrated(folder).columns
         return read_source(path, options, progress=progress, cache=folder / "cache" / "source")

@@ -13,6 +13,7 @@ from anyshot.sources.file_trees import IMAGE_PATH
 from anyshot.sources.tables.frames import record_columns
 from anyshot.sources.tables.grids import in_runs
 from anyshot.sources.tables.headers import ROW, unnamed
+from anyshot.sources.tables.label_studio_tasks import deciding, task_answers
 from anyshot.sources.tables.text_files import TextFile
 
 _FASTTEXT = r"^(?P<label>(?:__label__\S+\s+)+)(?P<text>.*)"
@@ -76,22 +77,6 @@ def _record(value: Any, name: str, number: int) -> Any:
     if not isinstance(value.get("data"), dict) or value.keys() & {"text", "label"}:
         return value
     try:
-        return value["data"] | _annotated(value)
+        return value["data"] | {"label": deciding(task_answers(value))}
     except (AttributeError, LookupError, TypeError):
         raise AnyshotError(f"{name}, row {number}: this is not a task of Label Studio.") from None
-
-
-def task_annotations(task: Any) -> list[Any]:
-    """A Label Studio task's annotations. The last is any marked as ground truth, or the latest."""
-    return sorted(
-        (found for found in task.get("annotations") or () if not found.get("was_cancelled")),
-        key=lambda found: (bool(found.get("ground_truth")), found.get("updated_at") or ""),
-    )
-
-
-def _annotated(task: Any) -> dict[str, list[str]]:
-    answers = [
-        [str(name) for part in found["result"] or () for name in part["value"].get("choices", ())]
-        for found in task_annotations(task)
-    ]
-    return {"label": next(filter(None, reversed(answers)), [])}
