@@ -45,7 +45,7 @@ class Added(LabelChanges, Outcome):
     column: str | None = None
     """The column with each sample's batch: "batch", unless the source has one of that name."""
     drift: Drift | None = None
-    """How like the earlier samples they are. None if those are too few, or no class is taught."""
+    """How like the earlier samples they are. None with too few, no class taught, or only tfidf."""
 
     def __repr__(self) -> str:
         if not self.saved:

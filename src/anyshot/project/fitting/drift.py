@@ -7,6 +7,7 @@ from anyshot.numerics.features import at_most
 from anyshot.project.fitting.classifier import plain_classifier
 from anyshot.project.fitting.familiarity import familiarity_of
 from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.samples.dataset import Dataset, FeatureLearner
 from anyshot.project.samples.loading import Loader
 
 MOST_JUDGED = 5000
@@ -18,17 +19,18 @@ def drift_of(loader: Loader, before: Snapshot, after: Snapshot) -> Drift | None:
     rows = np.flatnonzero(after.dataset.ready >= len(before.dataset.whole))
     if not (len(rows) and before.model.taught.any()):
         return None
-    now = {learner.name: learner for learner in after.dataset.learners}
+    now = {each.name: each for each in after.dataset.learners if _can_tell(each, after.dataset)}
     read = plain_classifier(loader, before, full=True).full_learners
-    # A feature file that was added to the project has no rows for a batch.
-    learners = {
-        k: learner
-        for k in read
-        if (learner := before.dataset.learners[k]).name in now
-        and (learner.encoder or learner.output in after.dataset.whole.features)
-    }
+    learners = {k: each for k in read if (each := before.dataset.learners[k]).name in now}
     if (familiarity := familiarity_of(before, learners)) is None:
         return None
     some = at_most(rows, MOST_JUDGED, before.decisions.settings.seed)
     each = familiarity({k: now[learners[k].name].raw[some] for k in familiarity.learners})
     return familiarity.drift(len(some), (each <= familiarity.level).sum(), each.sum())
+
+
+def _can_tell(learner: FeatureLearner, dataset: Dataset) -> bool:
+    """An added feature file has no rows for a batch. TF-IDF would have to be fitted again."""
+    if learner.encoder is None:
+        return learner.output in dataset.whole.features
+    return learner.encoder.name != "tfidf"
