@@ -123,14 +123,15 @@ class HandOuts:
         """
         if format not in get_args(BatchFormat):
             raise unknown("batch format", "name", format, get_args(BatchFormat))
-        self._workspace.check_output(Path(path))
-        with acting(by), self._workspace.pinned():
-            snapshot = with_candidates(self._workspace, n, find)
-            table = suggested(self._workspace, n, find, snapshot)
+        workspace = self._workspace
+        workspace.check_output(Path(path))
+        with acting(by), workspace.pinned(), workspace.hand_outs.tentatively(workspace.author):
+            snapshot = with_candidates(workspace, n, find)
+            table = suggested(workspace, n, find, snapshot)
             if format == "table":
                 batch.write_sheet(snapshot, table, Path(path))
             else:
-                batch.write_tasks(self._workspace, snapshot, table, Path(path))
+                batch.write_tasks(workspace, snapshot, table, Path(path))
         return table
 
     def audit(self, n: int, *, by: str | None = None) -> pl.DataFrame:

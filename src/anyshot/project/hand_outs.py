@@ -126,6 +126,17 @@ class HandOuts:
         with self._changing() as hand_outs:
             hand_outs[:] = [each for each in hand_outs if not each.is_held_by(author)]
 
+    @contextmanager
+    def tentatively(self, author: Author) -> Iterator[None]:
+        """If the block fails, the author holds what they held before it."""
+        held = [each for each in self.current() if each.is_held_by(author)]
+        try:
+            yield
+        except BaseException:
+            with suppress(OSError), self._changing() as hand_outs:
+                hand_outs[:] = [each for each in hand_outs if not each.is_held_by(author)] + held
+            raise
+
     def _deal(
         self,
         author: Author,

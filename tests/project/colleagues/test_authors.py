@@ -58,6 +58,13 @@ def test_a_name_stays_text_and_travels_with_an_export(project, tmp_path, suffix)
     assert labels_of(other)["3"] == ["fox", name]
 
 
+def test_a_name_stays_text_in_the_report(project, tmp_path):
+    project.assign("3", "fox", by="<img src=x>")
+    project.assign("3", "owl", by="bo")
+    project.report(report := tmp_path / "report.html")
+    assert "1 conflict with &lt;img src=x&gt;" in report.read_text(encoding="utf-8")
+
+
 def test_the_labels_of_an_older_project_have_no_author_and_make_no_conflict(tmp_path):
     shutil.copytree(Path(__file__).parents[1] / "formats" / "2", tmp_path / "copy")
     project = anyshot.open(tmp_path / "copy" / "project", by="ann")

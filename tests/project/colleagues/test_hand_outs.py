@@ -59,6 +59,13 @@ def test_a_batch_lapses_or_is_released(project, monkeypatch):
     assert len(ids(project, by="ann")) == 10
 
 
+def test_a_batch_that_cannot_be_written_holds_nothing(project, tmp_path):
+    earlier = ids(project, 2, by="ann")
+    with pytest.raises(anyshot.AnyshotError, match="not an empty folder"):
+        project.hand_outs.export(tmp_path, 9, "label-studio", by="ann")
+    assert {*project.hand_outs.table()["id"]} == earlier
+
+
 def test_a_batch_follows_its_samples_through_a_changed_source(project, tmp_path):
     anns = set(project.suggest(30, by="ann")["text"])
     pl.read_csv(tmp_path / "notes.csv").reverse().write_csv(tmp_path / "notes.csv")
