@@ -71,6 +71,7 @@ SETTINGS = {
     "guides/find.md": tickets,
     "guides/several-labels.md": tickets,
     "guides/attributes.md": birds,
+    "guides/colleagues.md": exported_tickets,
     "encoders.md": photos,
     "exports.md": photos,
     "deploying.md": exported_tickets,
