@@ -13,9 +13,8 @@
   import { count, percent } from "../ui/format";
   import JobProgress from "../ui/JobProgress.svelte";
 
-  const { next_step: step, encoded, samples, unchecked } = $derived(project.overview);
+  const { next_step: step, encoded, samples, early, unchecked } = $derived(project.overview);
   const { jobs, failure, predicting } = $derived(project.status!);
-  const encoding = $derived(encoded < samples && jobs.length > 0);
   const arrived = $derived(step.action === "label" && navigation.tab === "label");
   const toast = $derived(toasts.current);
 
@@ -32,7 +31,7 @@
 </script>
 
 <footer class="row">
-  {#if !encoding}
+  {#if !(early && jobs.length)}
     <button class="step row" disabled={arrived} onclick={() => navigation.ask(step.action)}>
       <strong>Next step</strong>
       <span class="truncate muted">{step.text}</span>
@@ -49,11 +48,18 @@
     </span>
   {/if}
   {#if failure}<span class="failure truncate" data-tip={failure}>{failure}</span>{/if}
-  {#if encoded < samples}
-    <span class="number muted">{count(encoded)} of {count(samples)} samples are ready</span>
-    {#if !encoding}
-      <Button small onclick={() => attempt(api.POST("/api/encode"))}>Encode the rest</Button>
-    {/if}
+  {#if project.waiting}
+    <span
+      class="ready number muted"
+      data-tip="The other {count(
+        project.waiting,
+      )} wait to be encoded. The map, the lists and their figures are of the ready ones, a random part. Audits, the Trust tab’s counts and exports cover every sample."
+    >
+      {count(encoded)} of {count(samples)} samples are ready
+    </span>
+  {/if}
+  {#if (project.waiting || early) && !jobs.length}
+    <Button small onclick={() => attempt(api.POST("/api/encode"))}>Encode the rest</Button>
   {/if}
   {#if project.lagging}
     <span
@@ -108,6 +114,7 @@
     border: 1px dashed var(--muted);
     border-radius: var(--radius);
   }
+  .ready,
   .updating {
     flex: none;
   }

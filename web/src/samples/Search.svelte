@@ -53,7 +53,7 @@
       if (owned) selection.clear();
     } else if (last.request !== filter.request) {
       const label = filter.request?.params.query.words ? "that best fit the words" : "found";
-      selection.set(rows, { label, key: FOUND });
+      selection.set(rows, { label: project.waiting ? `${label} so far` : label, key: FOUND });
     } else if (owned) {
       // The filter is run again after an edit, which keeps the order and what was left out by hand.
       const stayed = selection.rows.filter((row) => admitted![row]);

@@ -69,6 +69,8 @@ class Project {
   overview = $derived(this.#loaded?.overview as Overview);
   predictions = $derived(this.#loaded?.predictions as Predictions);
   revision = $derived(this.overview?.revision);
+  /** How many samples are not encoded yet. They have no row, so no view shows them. */
+  waiting = $derived(this.overview?.samples - this.overview?.encoded);
   /** Whether the predictions in the page are from before an edit that has been saved. */
   updating = $derived(this.saved > this.overview?.predicted_revision);
   /** Whether it has been `updating` for long enough to be worth telling. */

@@ -39,14 +39,14 @@
   const results = $derived(audits.current?.results ?? []);
   const tested = $derived(audits.current?.test_score ?? undefined);
   const last = $derived(tested ?? results.at(-1));
-  const { samples, encoded, shots, junk, mean_confidence } = $derived(project.overview);
-  const pool = $derived(encoded - shots - junk);
+  const { samples, early, shots, junk, mean_confidence } = $derived(project.overview);
+  const pool = $derived(samples - shots - junk);
   const unasked = $derived(pool - (tested ? tested.accuracy.of + (tested.left_out ?? 0) : 0));
   const n = $derived(Math.min(unasked, Math.max(1, Math.round(typed ?? 1))));
   /** Half of the 95% interval of an accuracy of 90%, in points. */
   const margin = $derived(Math.ceil(196 * Math.sqrt(0.09 / n)));
   const obstacle = $derived(
-    encoded < samples
+    early
       ? "An audit draws from all the samples, and some are still being encoded"
       : (mean_confidence === null || !unasked) && "There are no predictions to check",
   );

@@ -12,6 +12,7 @@
 <script lang="ts">
   import Conflicts from "../colleagues/Conflicts.svelte";
   import { project } from "../state/project.svelte";
+  import { plural } from "../ui/format";
   import Segmented from "../ui/Segmented.svelte";
   import Duplicates from "./Duplicates.svelte";
   import Strangers from "./Strangers.svelte";
@@ -31,5 +32,10 @@
     <h2 class="grow">Worth a second look</h2>
     <Segmented label="What to check" options={KINDS} bind:value={kind} />
   </div>
+  {#if project.waiting && (kind === "strangers" || kind === "duplicates")}
+    <p class="toolbar muted">
+      This leaves out the {plural(project.waiting, "sample")} still to be encoded.
+    </p>
+  {/if}
   <View />
 </section>

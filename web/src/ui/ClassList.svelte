@@ -55,8 +55,13 @@
   <div class="head row small muted">
     <span class="grow">Class</span>
     <span class="shots number" data-tip="Samples that a person labelled as this class">Shots</span>
-    <span class="pool number" data-tip="Unlabelled samples that are predicted to be of it">
-      Pool
+    <span
+      class="pool number"
+      data-tip="Unlabelled samples that are predicted to be of it{project.waiting
+        ? `, without the ${count(project.waiting)} that wait to be encoded`
+        : ''}"
+    >
+      {project.waiting ? "Ready" : "Pool"}
     </span>
     <Button
       icon={Plus}

@@ -1,5 +1,7 @@
 <script lang="ts">
+  import Hourglass from "@lucide/svelte/icons/hourglass";
   import { project } from "../../state/project.svelte";
+  import { count } from "../../ui/format";
   import Legend, { type LegendItem } from "../../ui/Legend.svelte";
   import type { Lens } from "../lens.svelte";
   import { shaded } from "./scene";
@@ -27,6 +29,12 @@
     ];
     if (project.overview.junk)
       items.push({ label: "Junk", mark: cross, tip: "Set aside: it teaches nothing" });
+    if (project.waiting)
+      items.push({
+        label: `Not drawn: ${count(project.waiting)} that wait to be encoded`,
+        mark: waiting,
+        tip: "The map is of a random part of the samples. The others join it once they are encoded.",
+      });
     if (lens.proposed.length)
       items.push({
         label: "Add (+) or remove (−)",
@@ -89,6 +97,7 @@
 {/snippet}
 {#snippet unsure()}{@render mark("circle", 7, "var(--faint)")}{/snippet}
 {#snippet faded()}{@render mark("circle", 7, "var(--border-strong)")}{/snippet}
+{#snippet waiting()}<Hourglass size={11} aria-hidden="true" />{/snippet}
 {#snippet cross()}{@render mark("cross", 8, "var(--faint)")}{/snippet}
 {#snippet proposal()}{@render mark("circle", 11)}{/snippet}
 {#snippet up()}{@render mark("up", 11)}{/snippet}
