@@ -39,6 +39,7 @@ nav:
       - exports.md
       - deploying.md
       - projects.md
+      - large-projects.md
       - security.md
       - reference/cli.md
       - reference/python.md

@@ -14,6 +14,7 @@ from tests.project.large.points import (
     calls,
     encoded,
     make,
+    reopen,
     table,
     true_labels,
     waiting_ids,
@@ -139,3 +140,47 @@ def test_an_unreadable_sample_is_not_taken_to_have_no_class(tmp_path):
     project = make(tmp_path, table(range(N), range(100, 120)), labels=labels, multilabel=True)
     unknown = project.workspace.whole().predicted(np.arange(N)).is_null()
     assert unknown.arg_true().to_list() == [*range(100, 120)]
+
+
+TRAITS = pl.DataFrame(
+    {"class": CLASSES, "a": [1, 0, 0, 1], "b": [0, 1, 0, 1], "c": [0, 0, 1, 0], "d": [1, 1, 0, 0]}
+)
+
+
+@pytest.mark.parametrize("choices", [{"method": "paper"}, {"pool": False}, {"attributes": TRAITS}])
+def test_every_kind_of_model_predicts_and_suggests(tmp_path, choices):
+    project = make(tmp_path, truth=true_labels(range(N)), **choices)
+    project.label(true_labels([*project.suggest(5)["id"], waiting_ids(project)[0]]))
+    assert project.predictions()["label"].count() == N
+    assert project.evaluate().accuracy > 0.93
+    if "attributes" in choices:
+        assert project.attributes.explain(waiting_ids(project)[0]).gap >= 0
+
+
+def test_no_prediction_is_stale_after_another_process_edits(project):
+    before, other = project.predictions()["label"], reopen(project)
+    other.merge_classes("birch", "ash")
+    other.label({waiting_ids(other)[0]: "cedar"})
+    assert project.predictions(probabilities=True).equals(other.predictions(probabilities=True))
+    assert project.predictions()["label"].filter(before == "birch").eq("ash").mean() > 0.97
+    other.encode()
+    assert project.info().encoded == N
+
+
+def test_a_corrected_table_brings_in_only_what_was_corrected(project, tmp_path):
+    sample, part = waiting_ids(project)[0], encoded(project)
+    corrected = pl.when(id=sample).then(pl.lit("oak")).otherwise("label").alias("label")
+    project.predictions().with_columns(corrected).write_csv(tmp_path / "corrected.csv")
+    assert project.label(tmp_path / "corrected.csv").added == 1
+    assert encoded(project) - part == {sample}
+
+
+def test_a_changed_source_is_predicted_afresh(tmp_path):
+    table(range(N)).write_csv(source := tmp_path / "points.csv")
+    project = make(tmp_path, source)
+    project.predictions()
+    rows = [*range(N + 100)][::-1]
+    table(rows).write_csv(source)
+    found = reopen(project).predictions()
+    assert (found["label"].to_numpy() == CLASSES[TRUTH[rows]]).mean() > 0.95
+    assert project.predictions().equals(found)

@@ -61,7 +61,7 @@
         ? `, without the ${count(project.waiting)} that wait to be encoded`
         : ''}"
     >
-      {project.waiting ? "Ready" : "Pool"}
+      Pool
     </span>
     <Button
       icon={Plus}
