@@ -58,7 +58,9 @@ def rare_class(task: Task, rows: IntArray, shots: IntArray) -> FloatArray:
     members = np.random.default_rng(0).permutation(members)
     known, left = np.split(members[: round(RARE * len(others) / (1 - RARE))], [RARE_SHOTS])
     project = waiting_project(task, rows := np.sort(np.r_[known, left, others]))
-    step = project.label(task.answers([*map(str, np.r_[known, np.intersect1d(shots, others)])])).step
+    step = project.label(
+        task.answers([*map(str, np.r_[known, np.intersect1d(shots, others)])])
+    ).step
     figures = []
     for full in (False, True):
         recall = np.mean(predicted(task, project, full)[np.isin(rows, left)] == rare)
