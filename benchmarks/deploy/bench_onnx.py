@@ -6,17 +6,23 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
 import polars as pl
 
 import anyshot
-from benchmarks.deploy.projects import taught
+from benchmarks.deploy.projects import SHOTS, answers
 from benchmarks.field.tasks import Task, opened
 from benchmarks.report import publish
 
 ROOT = Path(__file__).parents[2]
-NEW_SAMPLES = {"questions": 400, "tiles": 200}
-HEADER = ["Task", "New samples", "Same label", "Project's accuracy", "ONNX accuracy", "Folder"]
+NEW_SAMPLES = {"questions": 800, "tiles": 300}
+HEADER = [
+    "Task",
+    "New samples",
+    "Students' share",
+    "Same label",
+    "Project's accuracy",
+    "ONNX accuracy",
+]
 
 
 def megabytes(folder: Path) -> str:
@@ -34,18 +40,25 @@ def light_environment(folder: Path) -> Path:
     return folder / ("Scripts" if os.name == "nt" else "bin") / "python"
 
 
-def compared(task: Task, project: anyshot.Project, folder: Path, python: Path) -> list[object]:
-    rows = np.random.default_rng(0).permutation(task.new)[: NEW_SAMPLES[task.name]]
-    new, answers = task.table(rows), task.folder / "answers.parquet"
+def compared(task: Task, python: Path) -> list[object]:
+    """A project and its export, each by its cascade, on the task's new samples."""
+    project, folder = task.project(pool := task.draw(0)), task.folder / "classifier"
+    project.label(answers(task, pool, SHOTS))
+    project.export(folder, "onnx")
+    rows = task.new[: NEW_SAMPLES[task.name]]
+    new, table = task.table(rows), task.folder / "answers.parquet"
     with TemporaryDirectory() as empty:
         # No model and no feature can come from a cache.
         places = {"HF_HOME": empty, "ANYSHOT_CACHE": empty, "PYTHONPATH": str(ROOT / "src")}
-        command = [python, "-m", "anyshot", "predict", folder, new, "-o", answers]
+        command = [python, "-m", "anyshot", "predict", folder, new, "-o", table]
         subprocess.run(command, env=os.environ | places | {"HF_HUB_OFFLINE": "1"}, check=True)
-    own, exported = project.predict(new)["label"], pl.read_parquet(answers)["label"]
+    own, exported = project.predict(new)["label"], pl.read_parquet(table)["label"]
     truth = pl.Series(task.classes).gather(task.truth[rows])
+    cascade = anyshot.load_classifier(folder).cascade
+    early = sum(stage.share for stage in cascade.stages) if cascade else 0
     shares = ((a == b).mean() for a, b in ((own, exported), (own, truth), (exported, truth)))
-    return [f"`{task.name}`", len(rows), *(f"{share:.1%}" for share in shares), megabytes(folder)]
+    row = [f"`{task.name}`", len(rows), f"{early:.0%}", *(f"{x:.1%}" for x in shares)]
+    return [*row, megabytes(folder)]
 
 
 def main() -> None:
@@ -55,7 +68,5 @@ def main() -> None:
         size = megabytes(Path(environment))
         for name in NEW_SAMPLES:
             with opened(name) as task:
-                project = taught(task)
-                project.export(task.folder / "classifier", "onnx")
-                rows.append([*compared(task, project, task.folder / "classifier", python), size])
-    publish("deploy-onnx", [*HEADER, "Environment"], rows)
+                rows.append([*compared(task, python), size])
+    publish("deploy-onnx", [*HEADER, "Folder", "Environment"], rows)

@@ -9,17 +9,20 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from distributed import Client
 from PIL import Image
+from polars.testing import assert_frame_equal
 
 import anyshot
 from anyshot import AnyshotError
-from anyshot.encoders import pin
+from anyshot.encoders import drafts, pin
 from anyshot.encoders.onnx import writing
 from anyshot.progress import silent
 from tests.generated import photos
 
 MANUAL = (Path(__file__).parents[2] / "docs/deploying.md").read_text(encoding="utf-8")
 NEW_TEXTS = ["a b", "x", "É a z 東", "a b c " * 100, "z y x w v u t", "y z"]
+pytestmark = pytest.mark.filterwarnings("ignore:The new samples have drifted")
 WITHOUT_PYTORCH = """
 import sys
 
@@ -29,29 +32,33 @@ def refuse_the_network(event, arguments):
 import anyshot
 sys.addaudithook(refuse_the_network)
 classifier = anyshot.load_classifier(sys.argv[1])
-classifier.predict(sys.argv[2], probabilities=True).write_parquet(sys.argv[3])
+tables = [classifier.predict(sys.argv[2], probabilities=True, full=full) for full in (False, True)]
+tables[0].vstack(tables[1]).write_parquet(sys.argv[3])
 assert not {"torch", "transformers", "huggingface_hub", "onnx"} & set(sys.modules)
 """
 
 
 @pytest.fixture(scope="module")
 def exported(models, tmp_path_factory):
-    """A project of texts, its export, and a table of new texts."""
+    """A project of texts that is large enough for a cascade, its export, and new texts."""
     root, rng = tmp_path_factory.mktemp("onnx"), np.random.default_rng(0)
     letters = {"early": list("abcdefg"), "late": list("tuvwxyz")}
-    texts = [" ".join(rng.choice(letters[name], 5)) for name in [*letters] * 15]
-    source = pl.DataFrame({"text": texts, "label": [*letters] * 4 + [None] * 22})
+    texts = [" ".join(rng.choice(letters[name], 5)) for name in [*letters] * 230]
+    source = pl.DataFrame({"text": texts[:440], "label": [*letters] * 4 + [None] * 432})
     encoders = [f"{models / 'bert'}:exact", f"{models / 'flan'}:exact", "tfidf"]
     project = anyshot.create(source, root / "project", encoder=encoders, method="paper")
     project.export(root / "first", "onnx")
-    pl.DataFrame({"text": NEW_TEXTS}).write_csv(root / "new.csv")
+    pl.DataFrame({"text": NEW_TEXTS + texts[440:]}).write_csv(root / "new.csv")
     return project, (root / "first").rename(root / "classifier"), root / "new.csv"
 
 
 def assert_same_answers(project, folder, new, tmp_path, tolerance):
+    """By the cascade, which answers some of these samples early, and by the full model."""
     result = tmp_path / "answers.parquet"
     subprocess.run([sys.executable, "-c", WITHOUT_PYTORCH, folder, new, result], check=True)
-    ours, expected = pl.read_parquet(result), project.predict(new, probabilities=True)
+    cheap, full = (project.predict(new, probabilities=True, full=full) for full in (False, True))
+    assert 0 < (cheap["probability"] != full["probability"]).sum() < len(full)
+    ours, expected = pl.read_parquet(result), cheap.vstack(full)
     assert ours.columns == expected.columns
     chances = pl.selectors.starts_with("p_")
     assert np.ptp(expected.select(chances).to_numpy()) > 0.1
@@ -72,17 +79,44 @@ def test_texts_get_the_projects_answers_without_pytorch_or_a_network(exported, t
     assert_same_answers(project, folder, new, tmp_path, 2e-3)
 
 
+@pytest.mark.parametrize("full", [False, True])
+def test_a_cluster_runs_the_models_and_their_graphs(exported, full):
+    project, folder, new = exported
+    options = {"processes": False, "n_workers": 1, "host": "127.0.0.1", "protocol": "tcp://"}
+    with Client(dashboard_address="127.0.0.1:0", **options) as client:
+        far = anyshot.open(project.path, cluster=client).predict(new, full=full)
+        graphs = anyshot.load_classifier(folder, cluster=client).predict(new, full=full)
+    assert_frame_equal(far, project.predict(new, full=full))
+    assert_frame_equal(graphs, far, abs_tol=0.01)
+
+
+def tinted(folder, n):
+    """Reddish and bluish images in turn, of which the first few are shots."""
+    rng = np.random.default_rng(n)
+    for i in range(n):
+        place = folder / (["red", "blue"][i % 2] if i < 8 else "unlabelled")
+        place.mkdir(parents=True, exist_ok=True)
+        pixels = rng.integers(0, 100, (4, 4, 3)) + np.roll([150, 0, 0], -(i % 2))
+        Image.fromarray(pixels.astype(np.uint8)).resize((40, 40)).save(place / f"tinted{i}.png")
+    return folder
+
+
 def test_images_get_the_projects_answers(models, images, tmp_path, monkeypatch):
     images(8, [(48, 40), (200, 90), (90, 333), (20, 20)])
+    tinted(tmp_path / "images", 6)
+    # The tiny models see 32 pixels.
+    monkeypatch.setattr(drafts.draft_of, "__defaults__", (16,))
     # With `fast`, small images reach DINOv2 at another size. The test is not of int8.
     monkeypatch.setattr("anyshot.encoders.pretrained.int8.is_available", lambda: False)
     monkeypatch.setattr("torch.cpu.get_capabilities", dict)
     encoders = [f"{models / 'dino'}:fast", f"{models / 'siglip'}:exact"]
     project = anyshot.create(
-        photos(tmp_path / "p"), tmp_path / "project", encoder=encoders, method="paper"
+        tinted(tmp_path / "p", 420), tmp_path / "project", encoder=encoders, method="paper"
     )
     folder = tmp_path / "classifier"
     project.export(folder, "onnx")
+    (draft,) = anyshot.load_classifier(folder).info().cascade.stages[0].encoders
+    assert draft.endswith("-draft")
     assert any("unusual" in given.output for given in project.classifier().inputs.values())
     assert_same_answers(project, folder, tmp_path / "images", tmp_path, 0.01)
 
