@@ -67,4 +67,6 @@ def main() -> None:
         say(f"Error: {reason(error)}")
         sys.exit(1)
     finally:
+        # Or Python would search all of PyTorch's objects as it exits, which takes a second.
+        gc.freeze()
         gc.enable()
