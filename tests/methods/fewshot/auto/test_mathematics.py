@@ -219,3 +219,12 @@ def test_a_redundant_shot_repeats_one_of_its_class_that_stays():
     angles = np.array([0, 0.2, 0.4, 0.0])
     vectors = np.column_stack([np.cos(angles), np.sin(angles)])
     assert redundant(vectors, np.array([0, 0, 0, 1])).tolist() == [1]
+
+
+@pytest.mark.parametrize("sharpness", [0.5, 1, 4])
+def test_tempering_undoes_a_softmax_that_is_too_sharp_or_too_flat(sharpness):
+    rng = np.random.default_rng(0)
+    logits = 2 * rng.normal(size=(2_000, 30))
+    labels = (logits + rng.gumbel(size=logits.shape)).argmax(axis=1)
+    link = calibration.temper(softmax(sharpness * logits, axis=1), labels, np.ones(30, dtype=bool))
+    assert link.power == pytest.approx(1 / sharpness)

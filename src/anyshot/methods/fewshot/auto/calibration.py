@@ -12,6 +12,9 @@ from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 
 STEPS = np.linspace(-2.5, 1.5, 9)
 """The logs of the scales that are tried, about the usual one."""
+POWERS = np.geomspace(0.125, 4, 21)
+LEAST_TESTS = 50
+NO_BLUR = 1e-12
 
 
 def link(log_scale: float, uniform_share: float = 0.0) -> Link:
@@ -62,3 +65,10 @@ def calibrate(
     ]
     excess = wrong - np.array(expected) + constants.SCALE_STRENGTH * STEPS
     return link(usual + float(np.interp(0, excess, STEPS)), uniform)
+
+
+def temper(left_out: FloatArray, labels: IntArray, known: BoolArray) -> Link:
+    """For scores that are a softmax already: their power under which the tests are likeliest."""
+    links = [Link(NO_BLUR, float(power), 0.0, constants.LEAST_UNIFORM_SHARE) for power in POWERS]
+    given = np.arange(len(labels)), labels
+    return max(links, key=lambda each: float(np.log(each(left_out, known)[given] + 1e-12).sum()))

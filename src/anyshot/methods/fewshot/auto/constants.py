@@ -83,6 +83,8 @@ ERROR_SHARE = 0.55
 """It grows by this times the tests' error rate squared, over that of guessing cubed."""
 RIGHT_TESTS = 8.0
 """The error rate starts from this many right answers, so that a few hard tests cannot decide it."""
+LEAST_UNIFORM_SHARE = 0.005
+"""With class means, so that one wrong label among the tests cannot flatten every probability."""
 
 # 7. Suggest
 RARE_CLASS_POWER = 0.6

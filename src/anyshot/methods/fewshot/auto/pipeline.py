@@ -144,14 +144,17 @@ class Pipeline:
 
         # 6. Calibrate on the scores of the shots that were left out in turn. Each has helped to
         # shape the clusters, so only the function before self-training can be tested fairly.
-        link = calibration.calibrate(
-            scores * boosts,
-            training.labels[tested],
-            plain.scores(inputs(self._pool(COMPARED))) * boosts,
-            plain.known,
-            len(training.independent),
-            learners,
-        )
+        if class_means is not None and len(tested) >= calibration.LEAST_TESTS:
+            link = calibration.temper(scores * boosts, training.labels[tested], plain.known)
+        else:
+            link = calibration.calibrate(
+                scores * boosts,
+                training.labels[tested],
+                plain.scores(inputs(self._pool(COMPARED))) * boosts,
+                plain.known,
+                len(training.independent),
+                learners,
+            )
         function = replace(trained.scaled(boosts), link=link)
         return Posterior(automatic, learners, inputs, process, function, class_means)
 
