@@ -4,24 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from anyshot.methods.zeroshot import AttributeModel, AttributeSupervision
+from anyshot.methods.zeroshot import AttributeModel
 from benchmarks.report import publish, seconds
+from benchmarks.speed.pools import hybrids
 from benchmarks.zeroshot.eszsl import eszsl
 from benchmarks.zeroshot.tasks import Task
-
-
-def hybrids(task: Task, n_classes: int = 1_000, size: int = 30) -> Task:
-    """Classes that are each the mean of two real ones, in their samples and their attributes."""
-    rng = np.random.default_rng(0)
-    members = [np.flatnonzero(task.truth == label) for label in range(len(task.supervision.table))]
-    pairs = rng.permutation(np.argwhere(np.tri(len(members), k=-1)))[:n_classes]
-    parents = np.vstack([np.c_[*(rng.choice(members[k], size) for k in pair)] for pair in pairs])
-    truth = np.repeat(np.arange(n_classes), size)
-    labelled = (truth >= n_classes // 5) & (np.arange(len(truth)) % size < 0.8 * size)
-    supervision = AttributeSupervision(
-        np.where(labelled, truth, -1), task.supervision.table[pairs].mean(axis=1)
-    )
-    return Task([array[parents].mean(axis=1) for array in task.features], supervision, truth)
 
 
 def measure(task: Task, repeats: int) -> list[str]:

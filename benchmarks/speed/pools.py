@@ -7,9 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from anyshot.methods.contracts import Supervision
+from anyshot.methods.zeroshot import AttributeSupervision
 from anyshot.numerics.arrays import FloatArray, IntArray
 from anyshot.numerics.features import chunks, unit
 from benchmarks.data import Dataset, by_purity, load
+from benchmarks.zeroshot.tasks import Task
 
 PARENTS = 3
 
@@ -51,6 +53,20 @@ def mixed_pool(
         name_scores=None,
         attributes=None,
     )
+
+
+def hybrids(task: Task, n_classes: int = 1_000, size: int = 30) -> Task:
+    """Classes that are each the mean of two real ones, in their samples and their attributes."""
+    rng = np.random.default_rng(0)
+    members = [np.flatnonzero(task.truth == label) for label in range(len(task.supervision.table))]
+    pairs = rng.permutation(np.argwhere(np.tri(len(members), k=-1)))[:n_classes]
+    parents = np.vstack([np.c_[*(rng.choice(members[k], size) for k in pair)] for pair in pairs])
+    truth = np.repeat(np.arange(n_classes), size)
+    labelled = (truth >= n_classes // 5) & (np.arange(len(truth)) % size < 0.8 * size)
+    supervision = AttributeSupervision(
+        np.where(labelled, truth, -1), task.supervision.table[pairs].mean(axis=1)
+    )
+    return Task([array[parents].mean(axis=1) for array in task.features], supervision, truth)
 
 
 def pool_file(folder: Path, n_samples: int, n_learners: int, name: str = "cifar-fs") -> Path:
