@@ -76,7 +76,7 @@ def add(
     made: list[LabelChanges] = []
 
     def change(draft: Draft) -> str:
-        summary, changes = edits.add(draft, arrival, new, [*notes])
+        summary, changes = edits.add(draft, arrival, new, [*notes], own_labels=labels is None)
         made.append(changes)
         return summary
 

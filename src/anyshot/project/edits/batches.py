@@ -43,8 +43,13 @@ def enter(draft: Draft, arrival: Arrival, notes: list[str]) -> str:
     return f"Added {counted(len(source) - start, 'sample')} as {names}"
 
 
-def add(draft: Draft, arrival: Arrival, new: Source, notes: list[str]) -> tuple[str, LabelChanges]:
-    """A sample that the project had already takes its label only if it has none."""
+def add(
+    draft: Draft, arrival: Arrival, new: Source, notes: list[str], own_labels: bool
+) -> tuple[str, LabelChanges]:
+    """A sample that the project had already takes its label only if it has none.
+
+    The labels are the batch's `own_labels`, or else from a table that the author gave with it.
+    """
     added, known = enter(draft, arrival, notes), [c.name for c in draft.classes.values()]
     is_new = arrival.rows >= len(arrival.before.source)
     if added and (repeated := int((~is_new).sum())):
@@ -69,8 +74,9 @@ def add(draft: Draft, arrival: Arrival, new: Source, notes: list[str]) -> tuple[
         edits.add_classes(draft, [name for name in unknown if not means_junk(draft, name)])
     declared = [c.name for c in draft.classes.values()][len(known) :]
     notes += typo_notes(declared, known) if known else []
-    # As with the first source, its labels are nobody's.
-    draft.row_authors |= dict.fromkeys(labels)
+    if own_labels:
+        # As with the first source, they are nobody's.
+        draft.row_authors |= dict.fromkeys(labels)
     summary, changes = given_labels.apply(draft, labels, notes)
     if added:
         summary = added + (f", with {counted(changes.added, 'label')}" if changes.added else "")
