@@ -38,7 +38,8 @@ def choose(transaction: Transaction, author: Author, undo: bool, confirm: int | 
         raise AnyshotError(f"There is nothing to {verb}.")
     wanted = own_steps(transaction, author)[side] if confirm is None else transaction.find(confirm)
     if wanted is None:
-        told = f"You have no edit of your own to {verb}. The next is {_told(nearest, author)}."
+        none = "This tab has no edit" if author.tab else "You have no edit of your own"
+        told = f"{none} to {verb}. The next is {_told(nearest, author)}."
         raise _asking(told, nearest.id)
     if wanted.undone == undo or wanted.id == FIRST_EDIT:
         raise AnyshotError(f"Step {wanted.id} is not there to {verb}.")
