@@ -6,11 +6,12 @@ from pathlib import Path
 import pytest
 
 import anyshot
+from anyshot.project.storage.migrations import FORMAT
 
 FORMATS = Path(__file__).parent / "formats"
 
 
-@pytest.mark.parametrize("version", sorted(path.name for path in FORMATS.iterdir()))
+@pytest.mark.parametrize("version", ["1", "2"])
 def test_a_stored_project_opens_whole(version, tmp_path):
     shutil.copytree(FORMATS / version, tmp_path / "copy")
     project = anyshot.open(tmp_path / "copy" / "project")
@@ -39,6 +40,9 @@ def test_a_stored_project_opens_whole(version, tmp_path):
     assert len(project.history()) == 15
     project.redo()
     assert project.info().method == "paper"
+    project.undo()
+    project.undo()
+    assert project.audits.questions() == []
     project.restore(1)
     assert project.classes == ["apple", "lemon", "root"]
 
@@ -54,3 +58,37 @@ def test_a_stored_project_with_several_labels_and_a_test_set_opens_whole(tmp_pat
     assert project.history()[-1].summary == "Kept 3 answers in the test set"
     project.restore(1)
     assert project.classes == ["fruit", "sour"]
+
+
+def test_every_format_has_a_stored_project():
+    assert sorted(int(path.name) for path in FORMATS.iterdir()) == [*range(1, FORMAT + 1)]
+
+
+@pytest.mark.filterwarnings("ignore::anyshot.AnyshotWarning")
+@pytest.mark.parametrize(
+    ("name", "lemon", "conflict"),
+    [
+        ("project", "lemon", "ann: lemon; bo: carrot"),
+        ("several", ["fruit", "sour"], "ann: sour; bo: not sour"),
+    ],
+)
+def test_authors_conflicts_and_batches_are_stored(name, lemon, conflict, tmp_path):
+    shutil.copytree(FORMATS / "3", tmp_path / "copy")
+    project = anyshot.open(tmp_path / "copy" / name)
+    given = project.predictions().filter(labelled_by="person")
+    assert given.filter(id="monday/l0").select("label", "label_author").row(0) == (lemon, "bo")
+    assert given.filter(id="c0")["label_author"].item() == "ann"
+    assert given["label_author"].to_list().count("cy") == 3
+    assert project.conflicts.table().select("id", "opinions").rows() == [("l0", conflict)]
+    assert project.audits.test_score() is not None
+    if name == "project":
+        assert given.filter(id="a0")["label_author"].item() == "ann|bo"
+        weights = {learner.name: learner.weight for learner in project.info().learners}
+        assert (weights["tfidf"], weights["extra"]) == (2, 1)
+        assert project.redo(by="ann").summary == "Redid: Switched to the paper method"
+        project.undo()
+    assert project.info().samples == 17
+    project.undo(by="bo")
+    assert project.info().samples == 15
+    project.conflicts.settle(side="ann")
+    assert project.predictions().filter(id="l0")["label"].to_list() == [lemon]
