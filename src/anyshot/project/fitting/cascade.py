@@ -27,6 +27,8 @@ FEWEST_SAMPLES = 400
 MOST_SAMPLES = 2_500
 MOST_SHOTS = 500
 """Shots join the random samples, since a rare class may have no other member among those."""
+DEAREST_STAGE = 2 / 3
+"""As a share of the full model's cost."""
 
 
 @dataclass(frozen=True)
@@ -190,10 +192,10 @@ def _related(snapshot: Snapshot, rows: IntArray, raw: Mapping[int, FloatArray]) 
 def _encoder_sets(costs: FloatArray, n_full: int) -> list[list[int]]:
     """What a stage might read: the free encoders with the cheapest other, and any one more.
 
-    The full model has the first `n_full`. Only leaving out its dearest can save much.
+    The full model has the first `n_full`. A stage that costs nearly as much would save nothing.
     """
     order = np.argsort(costs, kind="stable").tolist()
-    cheaper = order[: max(map(order.index, range(n_full)))]
-    n_first = int((costs == 0).sum()) + 1
-    first = cheaper[:n_first]
-    return [first, *([*first, place] for place in cheaper[n_first:])] if first else []
+    n_first = min(int((costs == 0).sum()) + 1, max(map(order.index, range(n_full))))
+    sets = [order[:n_first], *([*order[:n_first], place] for place in order[n_first:])]
+    most = DEAREST_STAGE * costs[:n_full].sum()
+    return [each for each in sets if n_first and costs[each].sum() <= most]
