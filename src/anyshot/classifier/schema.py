@@ -141,8 +141,10 @@ FAMILIARITY: Schema = {
 STUDENT: Schema = {
     "learners": "int[inputs]",
     "mean{k}": "float[raw{k}]",
-    "coefficients{k}": "float[raw{k}, classes]",
     "intercepts": "float[classes]",
+    "linear": "float[joined, classes]",
+    "axes": "float[joined, turned]",
+    "quadratic": "float[classes, turned, turned]",
     "given": "bool[classes]",
     "probability_slopes": "float[classes]",
     "probability_biases": "float[classes]",

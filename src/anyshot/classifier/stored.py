@@ -194,9 +194,11 @@ def _cascade_files(cascade: Cascade) -> dict[str, Arrays]:
 
 
 def _student(arrays: Arrays, n_classes: int, thresholds: FloatArray | None) -> Student:
-    check_arrays(arrays, schema.STUDENT, n_classes)
+    sizes = check_arrays(arrays, schema.STUDENT, n_classes)
     student = Student.from_arrays(arrays, thresholds)
     _check_all_read(arrays, student)
+    if sizes["joined"] != sum(sizes[f"raw{k}"] for k in student.learners):
+        raise ValueError("its coefficients are not for its learners' features")
     if not (student.learners and student.task.classes.any()) or (student.weights < 0).any():
         raise ValueError("it needs a learner, a class, and doubt weights of 0 or more")
     return student

@@ -20,14 +20,25 @@ def test_held_out_scores_are_those_of_a_ridge_fitted_without_the_relatives(seed,
     raw = {k: rng.normal(size=(30, width)).astype(np.float32) for k, width in ((2, 5), (7, 40))}
     targets, related = rng.random((30, 3)), rng.permutation(30) % n_groups
     fitted = regress(raw, targets, related)
-    vectors = [fitted.transforms[k](raw[k]) for k in raw]
-    joined = np.column_stack([np.hstack(vectors) / np.sqrt(2), np.ones(30)])
+    vectors = [fitted.polynomial.transforms[k](raw[k]) for k in raw]
+    joined = np.hstack(vectors) / np.sqrt(2)
+    turned = joined @ fitted.polynomial.axes
+    products = np.einsum("ni,nj->nij", turned, turned).reshape(30, -1)
+    terms = np.column_stack([np.ones(30), joined, products])
     ridge = Ridge(PENALTY, fit_intercept=False)
     for out in (related == group for group in range(n_groups)):
-        expected = ridge.fit(joined[~out], targets[~out]).predict(joined[out])
+        expected = ridge.fit(terms[~out], targets[~out]).predict(terms[out])
         np.testing.assert_allclose(fitted.held_out[out], expected, atol=1e-3)
-    scores = fitted.intercepts + sum(map(np.matmul, vectors, fitted.coefficients.values()))
-    np.testing.assert_allclose(scores, ridge.fit(joined, targets).predict(joined), atol=1e-3)
+    expected = ridge.fit(terms, targets).predict(terms)
+    np.testing.assert_allclose(fitted.polynomial(raw), expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("thresholds", [None, np.full(3, 0.5)])
+def test_scores_are_scaled_logits_that_stop_at_a_hundredth(thresholds):
+    task = Task(np.ones(3, bool), thresholds)
+    usual, sure = np.array([[0.6, 0.3, 0.1]]), np.array([[1.0, 0, 0]])
+    np.testing.assert_allclose(task.probabilities(4.6 * task.scores(usual)), usual)
+    np.testing.assert_allclose(task.probabilities(4.6 * task.scores(sure))[0, 1:], 0.01, atol=1e-3)
 
 
 @pytest.mark.parametrize("thresholds", [None, np.full(4, 0.5)])
@@ -66,7 +77,8 @@ def planned(views, teacher, task):
     costs, candidates = {0: 0.05, 1: 0.15, 2: 0.8}, []
     for last in views:
         read = range(last + 1)
-        fitted = regress({k: views[k][:TAUGHT] for k in read}, teacher[:TAUGHT], np.arange(TAUGHT))
+        scores = task.scores(teacher[:TAUGHT])
+        fitted = regress({k: views[k][:TAUGHT] for k in read}, scores, np.arange(TAUGHT))
         candidates.append(Candidate(fitted, {k: costs[k] for k in read}))
     return distil(candidates, teacher[:TAUGHT], task, costs)
 

@@ -43,8 +43,8 @@ def distil(
 ) -> Plan | None:
     """The cheapest cascade of one candidate, or of the first and then another.
 
-    `teacher` has the full model's probabilities, to which the candidates were fitted. None means
-    that no student is good enough.
+    `teacher` has the full model's probabilities, to whose `scores` the candidates were fitted.
+    None means that no student is good enough.
     """
     wanted, given = task.chosen(teacher), task.classes
     links, trials = [], []
@@ -69,9 +69,7 @@ def distil(
         weights = np.zeros(len(given))
         weights[given] = gate.weights
         students = [
-            Student(task, fit.transforms, fit.coefficients, fit.intercepts, *links[k], weights)
-            for k in chain
-            for fit in [candidates[k].regression]
+            Student(task, candidates[k].regression.polynomial, *links[k], weights) for k in chain
         ]
         return Plan(students, shares[:-1].tolist(), gate.agreement, cost)
 

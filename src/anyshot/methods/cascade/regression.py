@@ -1,23 +1,63 @@
-"""Ridge regression from some learners' features, with every sample's held-out prediction."""
+"""Quadratic ridge regression from some learners' features, with each sample's held-out scores.
+
+Linear scores cannot keep dozens of classes apart. A Gaussian kernel can, but a classifier would
+then hold the features of every unlabelled sample. Squares and products along a few principal axes
+do as well, and leave only sums over the samples.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from anyshot.numerics.arrays import Arrays, FloatArray, IntArray, Memo, no_memo
-from anyshot.numerics.features import Transform
+from anyshot.numerics.features import Transform, principal_axes
 from anyshot.numerics.linalg import inverse
 
 PENALTY = 0.4
 """For joined vectors of unit length. From 0.1 to 1 it makes little difference."""
+QUADRATIC_AXES = 64
+
+
+@dataclass(frozen=True)
+class Polynomial:
+    """From raw features to a score for each class."""
+
+    transforms: Mapping[int, Transform]
+    intercepts: FloatArray
+    linear: FloatArray
+    """(joined, n_classes)"""
+    axes: FloatArray
+    """(joined, n_axes)"""
+    quadratic: FloatArray
+    """(n_classes, n_axes, n_axes)"""
+
+    def __call__(self, raw: Mapping[int, FloatArray]) -> FloatArray:
+        # In single precision, a sample's result would vary with the size of its batch.
+        joined = _joined(self.transforms, raw).astype(np.float64)
+        turned = joined @ self.axes
+        products = [np.vecdot(turned @ form, turned) for form in self.quadratic]
+        return self.intercepts + joined @ self.linear + np.transpose(products)
+
+    def to_arrays(self) -> Arrays:
+        arrays = {name: getattr(self, name) for name in _COEFFICIENTS}
+        for k, transform in self.transforms.items():
+            arrays |= transform.to_arrays(k)
+        return {"learners": np.array([*self.transforms]), **arrays}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        transforms = {k: Transform.from_arrays(arrays, k) for k in arrays["learners"].tolist()}
+        return cls(transforms, *(arrays[name] for name in _COEFFICIENTS))
+
+
+_COEFFICIENTS = ("intercepts", "linear", "axes", "quadratic")
 
 
 @dataclass(frozen=True)
 class Regression:
-    transforms: Mapping[int, Transform]
-    coefficients: Mapping[int, FloatArray]
-    intercepts: FloatArray
+    polynomial: Polynomial
     held_out: FloatArray
     """(n_samples, n_targets) each sample's scores from a fit without it and its relatives."""
 
@@ -27,20 +67,29 @@ def regress(
 ) -> Regression:
     """`related` numbers the groups that are held out together. `memo` is particular to `raw`."""
     transforms = {k: Transform(x.mean(axis=0, dtype=np.float32)) for k, x in raw.items()}
-    vectors = {k: transforms[k](x) for k, x in raw.items()}
+    joined = _joined(transforms, raw)
 
     def solve() -> Arrays:
-        # The 1 is a constant feature, whose coefficients are the intercepts.
-        joined = np.hstack([*vectors.values()])
-        kernel = 1 + joined @ joined.T / len(vectors)
-        return {"inverse": inverse(kernel, PENALTY)}
+        axes = principal_axes(joined, QUADRATIC_AXES, seed=0)
+        turned = joined @ axes
+        # Its terms give the intercepts, the linear coefficients and the quadratic ones.
+        kernel = 1 + joined @ joined.T + (turned @ turned.T) ** 2
+        return {"axes": axes, "inverse": inverse(kernel, PENALTY)}
 
-    precision = np.asarray(memo("ridge", solve)["inverse"])
+    solved = memo("ridge", solve)
+    axes, precision = np.array(solved["axes"]), np.asarray(solved["inverse"])
     duals = precision @ targets.astype(np.float32)
     # Rasmussen and Williams (2006), Eq. 5.12, and its form for a block of rows.
     residuals = duals / np.diag(precision)[:, None]
     for group in np.flatnonzero(np.bincount(related) > 1):
         rows = np.flatnonzero(related == group)
         residuals[rows] = np.linalg.solve(precision[np.ix_(rows, rows)], duals[rows])
-    coefficients = {k: x.T @ duals / len(vectors) for k, x in vectors.items()}
-    return Regression(transforms, coefficients, duals.sum(axis=0), targets - residuals)
+    turned = joined @ axes
+    quadratic = np.array([(turned.T * dual) @ turned for dual in duals.T])
+    polynomial = Polynomial(transforms, duals.sum(axis=0), joined.T @ duals, axes, quadratic)
+    return Regression(polynomial, targets - residuals)
+
+
+def _joined(transforms: Mapping[int, Transform], raw: Mapping[int, FloatArray]) -> FloatArray:
+    """The learners' unit vectors side by side, scaled to unit length together."""
+    return np.hstack([make(raw[k]) for k, make in transforms.items()]) / len(transforms) ** 0.5

@@ -1,18 +1,20 @@
-"""A linear model on cheap features, which imitates the full model and knows when it may not."""
+"""A small model on cheap features, which imitates the full model and knows when it may not."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
+from anyshot.methods.cascade.regression import Polynomial
 from anyshot.numerics.arrays import Arrays, BoolArray, FloatArray
-from anyshot.numerics.features import Transform
 from anyshot.numerics.softmax import softmax
 
 _SLOPE_PENALTY = 0.1
 """It keeps a class's own slope near the one that all share, where the class has few members."""
 _WEAK_PENALTY = 0.01
+_LOG_RANGE = 4.6
+"""A student need not learn how far below a hundredth of the likeliest class another one lies."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,14 @@ class Task:
         if self.thresholds is None:
             return softmax(logits, self.classes)
         return np.exp(-np.logaddexp(0, -logits)).clip(1e-9, 1 - 1e-6) * self.classes
+
+    def scores(self, probabilities: FloatArray) -> FloatArray:
+        """What a student is fitted to: the logits of the full model, scaled to within ±1."""
+        logits = np.log(probabilities.clip(1e-9))
+        if self.thresholds is not None:
+            return ((logits - np.log((1 - probabilities).clip(1e-9))) / _LOG_RANGE).clip(-1, 1)
+        below_best = ((logits - logits.max(axis=1, keepdims=True)) / _LOG_RANGE).clip(-1)
+        return below_best - below_best.mean(axis=1, keepdims=True)
 
     def chosen(self, probabilities: FloatArray) -> BoolArray:
         """(n_samples, n_classes) the classes that each sample is given."""
@@ -80,10 +90,7 @@ class Link:
 @dataclass(frozen=True)
 class Student:
     task: Task
-    transforms: Mapping[int, Transform]
-    coefficients: Mapping[int, FloatArray]
-    """(width, n_classes) for each learner's unit vectors."""
-    intercepts: FloatArray
+    polynomial: Polynomial
     probability: Link
     """To the probabilities that the full model gives, on average, to samples with these scores."""
     agreement: Link
@@ -93,42 +100,31 @@ class Student:
 
     @property
     def learners(self) -> tuple[int, ...]:
-        return tuple(self.transforms)
+        return tuple(self.polynomial.transforms)
 
     def __call__(self, raw: Mapping[int, FloatArray]) -> tuple[FloatArray, BoolArray]:
         """The (n_samples, n_classes) probabilities, and for which samples they may stand."""
-        # In single precision, a sample's result would vary with the size of its batch.
-        scores = self.intercepts + sum(
-            make(raw[k]).astype(np.float64) @ self.coefficients[k]
-            for k, make in self.transforms.items()
-        )
+        scores = self.polynomial(raw)
         found = self.task.probabilities(self.probability(scores))
         wrong = np.abs(self.task.chosen(found) - self.task.probabilities(self.agreement(scores)))
         return found.astype(np.float32), wrong @ self.weights < 1
 
     def to_arrays(self) -> Arrays:
-        values: dict[str, Any] = {
-            "learners": self.learners,
+        return {
+            **self.polynomial.to_arrays(),
             "given": self.task.classes,
-            "intercepts": self.intercepts,
             "probability_slopes": self.probability.slopes,
             "probability_biases": self.probability.biases,
             "agreement_slopes": self.agreement.slopes,
             "agreement_biases": self.agreement.biases,
             "doubt_weights": self.weights,
         }
-        for k, transform in self.transforms.items():
-            values |= {**transform.to_arrays(k), f"coefficients{k}": self.coefficients[k]}
-        return {key: np.asarray(value) for key, value in values.items()}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, thresholds: FloatArray | None) -> Self:
-        learners = arrays["learners"].tolist()
         return cls(
             Task(arrays["given"], thresholds),
-            {k: Transform.from_arrays(arrays, k) for k in learners},
-            {k: arrays[f"coefficients{k}"] for k in learners},
-            arrays["intercepts"],
+            Polynomial.from_arrays(arrays),
             Link(arrays["probability_slopes"], arrays["probability_biases"]),
             Link(arrays["agreement_slopes"], arrays["agreement_biases"]),
             arrays["doubt_weights"],

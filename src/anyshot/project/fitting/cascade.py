@@ -58,6 +58,7 @@ def _taught(classifier: Classifier, loader: Loader, snapshot: Snapshot, rows: In
         return raw, classifier.full_distributions(raw, dataset.source.take(some))
 
     features, teacher = read(rows)
+    task = Task(np.asarray(teacher.any(axis=0)), classifier.thresholds)
     related = _related(snapshot, rows, {k: features[k] for k in classifier.inputs})
     costs = np.array([relative_cost(spec) for spec, _ in wide.encoders])
     costs = costs / costs[: len(classifier.encoders)].sum()
@@ -67,7 +68,7 @@ def _taught(classifier: Classifier, loader: Loader, snapshot: Snapshot, rows: In
         key = digest(rows, [(k, learners[k].name) for k in own])
         fitted = regress(
             {k: features[k] for k in own},
-            teacher,
+            task.scores(teacher),
             related,
             lambda name, compute: dataset.memo(f"{name}-{key}", compute),
         )
@@ -76,7 +77,7 @@ def _taught(classifier: Classifier, loader: Loader, snapshot: Snapshot, rows: In
     plan = distil(
         [candidate(encoders) for encoders in _encoder_sets(costs, len(classifier.encoders))],
         teacher,
-        Task(np.asarray(teacher.any(axis=0)), classifier.thresholds),
+        task,
         dict(enumerate(costs[: len(classifier.encoders)])),
     )
     if plan is None:
