@@ -30,7 +30,7 @@ plugins:
             filters: ["!^_"]
 nav:
   - index.md
-  - Walk-throughs: [guides/photos.md, guides/texts.md, guides/attributes.md, guides/several-labels.md, guides/find.md, guides/colleagues.md]
+  - Walk-throughs: [guides/photos.md, guides/texts.md, guides/attributes.md, guides/several-labels.md, guides/find.md, guides/week.md, guides/colleagues.md]
   - The page: [views/label.md, views/samples.md, views/learners.md, views/attributes.md, views/trust.md]
   - Reference:
       - sources.md

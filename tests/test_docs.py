@@ -21,6 +21,7 @@ from tests.field_guide import birds
 DOCS = Path(__file__).parents[1] / "docs"
 SMALL_TEXT_ENCODERS = ("sentence-transformers/all-MiniLM-L6-v2", "google/flan-t5-small", "tfidf")
 EXAMPLE = re.compile(r"^```(sh|python)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+BY_FILE_NAME = pl.col("id").str.extract(r"^\w+", 0)
 
 
 def unpack(archive, classes, per_class, place):
@@ -55,6 +56,26 @@ def exported_tickets(data):
     anyshot.create("tickets.csv", encoder="tfidf")
 
 
+def week(data):
+    """Three days' files, and a person who knows each ticket's class."""
+    classes = ["card_arrival", "exchange_rate", "terminate_account", "change_pin"]
+    table = pl.read_csv(data / "banking77-train.csv")
+    new_kind = table.filter(category="age_limit").head(2)
+    table = table.filter(pl.col("category").is_in(classes))
+    table = table.unique("text", maintain_order=True).sample(fraction=1, shuffle=True, seed=0)
+    table = pl.concat([new_kind, table])
+    for name, rows in (
+        ("tuesday", table[:20]),
+        ("wednesday", table[20:120]),
+        ("friday", table[120:130]),
+    ):
+        rows.select("text").write_csv(f"{name}.csv")
+    given = pl.when(pl.int_range(pl.len()) < 40).then("category")
+    table[130:].select("text", given).write_csv("tickets.csv")
+    anyshot.create("tickets.csv", encoder="tfidf")
+    return {"person": pl.col("text").replace(dict(table.select("text", "category").rows()))}
+
+
 def project_of(name):
     return lambda data: {"project": anyshot.create(data / f"{name}.npz")}
 
@@ -68,6 +89,7 @@ def attributes(data):
 SETTINGS = {
     "guides/photos.md": photos,
     "guides/texts.md": tickets,
+    "guides/week.md": week,
     "guides/find.md": tickets,
     "guides/several-labels.md": tickets,
     "guides/attributes.md": birds,
@@ -91,10 +113,10 @@ def examples(page):
     ]
 
 
-def run(words, monkeypatch):
-    if words[1] == "label":
-        asked = pl.read_csv(words[3], infer_schema=False)
-        asked.with_columns(label=pl.col("id").str.extract(r"^\w+", 0)).write_csv(words[3])
+def run(words, person, monkeypatch):
+    if words[1] == "label" or "--answers" in words:
+        file = words[words.index("--answers") + 1 if "--answers" in words else 3]
+        pl.read_csv(file, infer_schema=False).with_columns(label=person).write_csv(file)
     # `create` takes the options of `open`, and returns. The page has tests of its own.
     monkeypatch.setattr(sys, "argv", ["create" if word == "open" else word for word in words])
     with warnings.catch_warnings(), pytest.raises(SystemExit) as stop:
@@ -111,7 +133,7 @@ def run_page(page, names, monkeypatch):
             exec(compile(block, page, "exec"), names)
         else:
             for words in commands(block):
-                run(words, monkeypatch)
+                run(words, names.get("person", BY_FILE_NAME), monkeypatch)
 
 
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)))

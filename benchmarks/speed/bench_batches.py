@@ -1,19 +1,27 @@
 """Adding a day's samples to a project, and what many earlier batches cost."""
 
 import tempfile
+import time
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 import anyshot
-from benchmarks.report import publish, seconds
+from benchmarks.report import publish
 from benchmarks.speed.pools import mixed_pool
 
-CASES = ((2_000, 0), (2_000, 100), (100_000, 0))
+CASES = ((2_000, 0), (2_000, 30), (100_000, 0))
 """The samples that a project is made of, and the batches that it has had since."""
 BATCH, EARLIER_BATCH, CORRECTED, LEARNERS = 1_000, 20, 10, 4
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
 
 
 def times(folder: Path, n_samples: int, n_batches: int) -> dict[str, float]:
@@ -35,11 +43,9 @@ def times(folder: Path, n_samples: int, n_batches: int) -> dict[str, float]:
         "Redo": project.redo,
         "Open the project": lambda: anyshot.open(project.path),
     }
-    measured = {name: seconds(step, 1) for name, step in steps.items()}
+    measured = {name: seconds(step) for name, step in steps.items()}
     table = project.predict(tomorrow).head(CORRECTED).with_columns(label=pl.lit("another class"))
-    return measured | {
-        f"Bring in {CORRECTED} corrections": seconds(lambda: project.label(table), 1)
-    }
+    return measured | {f"Bring in {CORRECTED} corrections": seconds(lambda: project.label(table))}
 
 
 def main(cases: tuple[tuple[int, int], ...] = CASES) -> None:
@@ -48,6 +54,6 @@ def main(cases: tuple[tuple[int, int], ...] = CASES) -> None:
     for case in cases:
         with tempfile.TemporaryDirectory() as folder:
             columns.append(times(Path(folder), *case))
-    header = ["Seconds", *(f"{n:,} samples" + f" and {k} batches" * bool(k) for n, k in cases)]
+    header = ["CPU seconds", *(f"{n:,} samples" + f" and {k} batches" * bool(k) for n, k in cases)]
     rows = [[step, *(f"{column[step]:.2f}" for column in columns)] for step in columns[0]]
     publish("speed-batches", header, rows)
