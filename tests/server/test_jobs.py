@@ -2,6 +2,7 @@ import threading
 from contextvars import Context
 
 import numpy as np
+import pytest
 
 from anyshot.api.project import Project
 from anyshot.encoders.runtime import Runtime
@@ -39,10 +40,12 @@ def test_a_failure_is_kept_for_the_page():
     assert jobs.failure == "No luck."
 
 
-def test_labelling_begins_on_the_part_that_is_encoded(tmp_path):
-    waiting, proceed = threading.Event(), threading.Event()
+@pytest.mark.parametrize("later", [0, 20])
+def test_labelling_begins_on_the_part_that_is_encoded_and_a_batch_waits(tmp_path, later):
+    waiting, proceed, encoded = threading.Event(), threading.Event(), []
 
     def encoder(texts):
+        encoded.extend(texts)
         if workspace.latest is not None:
             waiting.set()
             proceed.wait(60)
@@ -60,8 +63,12 @@ def test_labelling_begins_on_the_part_that_is_encoded(tmp_path):
         project.label({n: ["even", "odd"][int(n) % 2] for n in project.suggest(4)["id"]})
         return project.info()
 
+    batch = [f"number {300 + n}" for n in range(later)]
+    adding = Jobs().start("add", lambda: batch and project.add(batch))
     shown = Context().run(as_the_page)
     assert (shown.encoded, shown.samples) == (100, 300)
     proceed.set()
-    assert project.predictions()["label"].to_list() == ["even", "odd"] * 150
+    adding.join()
+    assert project.predictions()["label"].to_list() == ["even", "odd"] * (150 + later // 2)
+    assert len(encoded) == 300 + later
     preparing.join()

@@ -12,7 +12,7 @@ import polars as pl
 
 from anyshot.errors import AnyshotError, AnyshotWarning
 from anyshot.exchange.importing import read_export
-from anyshot.messages import counted, listed
+from anyshot.messages import counted, listed, option
 from anyshot.methods.statistics.familiarity import Drift
 from anyshot.project.batches.arrival import Arrival, prepare
 from anyshot.project.batches.predicted import corrected
@@ -28,6 +28,7 @@ from anyshot.project.storage import inputs
 from anyshot.project.storage.origin import Origin
 from anyshot.project.workspace import Outcome, Workspace
 from anyshot.sources.batches.joining import BATCH, batches_of
+from anyshot.sources.labels import KEY
 from anyshot.sources.samples import Source, SourceOptions
 from anyshot.sources.skipped import skipped_notes
 
@@ -68,6 +69,12 @@ def add(
     before = workspace.snapshot(wait=True)
     ignoring = isinstance(labels, str) and labels.casefold() == "none"
     with _reading(workspace, before, data, replace(given, use_labels=labels is None)) as new:
+        if labels is None and KEY in new.columns.columns:
+            raise AnyshotError(
+                "Anyshot wrote this table, so its labels may be predictions. Import it as labels, "
+                "and add the source that it was made from. To add the table itself, give it as "
+                f"{option('labels')} too."
+            )
         if not follow_paths:
             check_self_contained(new, data)
         new = _with_tables(new, before, None if ignoring else labels, truth)

@@ -309,3 +309,11 @@ def test_no_output_replaces_a_batchs_file_or_a_file_of_the_source(desk, saved, t
     for write, path in ((desk.hand_outs.export, file), (desk.report, report)):
         with pytest.raises(AnyshotError, match="would overwrite"):
             write(path)
+
+
+def test_usual_texts_stay_half_familiar_to_tfidf_after_a_batch(data, tmp_path):
+    table = pl.read_csv(data / "banking77-train.csv").sample(750, seed=0, shuffle=True)
+    project = anyshot.create(table[:150], tmp_path / "p", encoder="tfidf")
+    project.add(table[150:550].select("text"))
+    familiarity = project.predict(table[550:].select("text"))["familiarity"]
+    assert familiarity.mean() == pytest.approx(0.5, abs=0.08)

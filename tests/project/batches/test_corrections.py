@@ -115,3 +115,19 @@ def test_only_the_latest_predictions_are_kept(desk, monkeypatch):
         table = desk.predict([f"text {number}"])
     assert len([*(desk.path / "cache" / "predicted").glob("*.json")]) == 2
     assert desk.label(corrected(table, {"0": "fraud"}).drop("text")).added == 1
+
+
+def test_several_labels_are_corrected_as_one_cell(tmp_path):
+    project = anyshot.create(day("a", labelled=3), tmp_path / "p", encoder="tfidf", multilabel=True)
+    write_table(project.predict(day("b", 3)), file := tmp_path / "checked.csv")
+    corrected(pl.read_csv(file, infer_schema=False), {"1": "card|urgent"}).write_csv(file)
+    project.label(file)
+    assert (shots(project)["added/1"], project.info().samples) == (["card", "urgent"], 10)
+
+
+def test_predictions_that_are_given_to_add_do_not_become_shots(desk, tmp_path):
+    write_table(corrected(desk.predict(day("b")), {"1": "fraud"}), file := tmp_path / "checked.csv")
+    with pytest.raises(AnyshotError, match="its labels may be predictions"):
+        desk.add(file)
+    assert desk.add(file, labels=file).samples == 9
+    assert shots(desk) == FIRST | {"checked/1": "fraud"}

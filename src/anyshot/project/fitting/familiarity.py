@@ -52,6 +52,10 @@ def _of_tfidf(
     # Version 1 loses its rare terms on export, and with them some of every text.
     if spec is None or spec.version < 2 or len(names) < MIN_SAMPLES:
         return None
+    # The terms are not fitted again for a batch, so its texts are as new to them as any.
+    later = rows[dataset.ready[rows] >= len(dataset.reading.own)]
+    if len(later) >= 4 * MIN_SAMPLES:
+        return Familiarity.of_lengths({k: [dataset.learners[k].raw[later]] for k in learners})
     related = dataset.exact_copies if source.groups is None else source.groups
     parts = []
     # A fit to far fewer texts has fewer terms, and describes a greater share of those.
