@@ -10,7 +10,7 @@ from anyshot.methods.statistics.familiarity import Familiarity
 from anyshot.methods.statistics.thresholds import Evidence
 from anyshot.numerics.arrays import BoolArray, FloatArray
 
-LEAST_FAMILIARITY = 0.05
+LEAST_FAMILIARITY = 0.02
 """A stranger sample may be of no class, or of one that the student never met, so it goes on."""
 
 
