@@ -62,6 +62,7 @@ def test_classes_history_and_exports_across_two_tabs(blobs, show, visit, violati
         ]
     assert violations(page) == []
     steps.last.get_by_role("button", name="Restore").click()
+    page.get_by_role("button", name="Restore anyway").click()
     expect(other.get_by_label("Counts")).to_contain_text("8 shots")
     assert blobs.classes == ["ant", "bee", "cat", "dog"]
     settle(page)

@@ -25,8 +25,8 @@ def drift_of(loader: Loader, before: Snapshot, after: Snapshot) -> Drift | None:
     if (familiarity := familiarity_of(before, learners)) is None:
         return None
     some = at_most(rows, MOST_JUDGED, before.decisions.settings.seed)
-    each = familiarity({k: now[learners[k].name].raw[some] for k in familiarity.learners})
-    return familiarity.drift(len(some), (each <= familiarity.level).sum(), each.sum())
+    scores = familiarity({k: now[learners[k].name].raw[some] for k in familiarity.learners})
+    return familiarity.drift(len(some), (scores <= familiarity.level).sum(), scores.sum())
 
 
 def _can_tell(learner: FeatureLearner, dataset: Dataset) -> bool:
