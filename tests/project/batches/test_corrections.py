@@ -53,7 +53,7 @@ def test_only_changed_rows_come_in_and_only_once(desk, saved, tmp_path, name, ex
 def test_the_rest_of_a_corrected_file_joins_the_same_batch(desk, saved):
     today = saved("today.csv", day("tuesday"))
     table = desk.predict(today)
-    desk.label(corrected(table, {"1": "fraud"}))
+    desk.label(corrected(table, {"1": "fraud"}).with_columns(pl.col("id") + ".0"))
     desk.label(corrected(table, {"1": "fraud", "2": "fraud"}))
     assert desk.add(today).samples == 7
     assert sorted(desk.predictions()["id"][12:]) == [f"today/{row}" for row in range(9)]

@@ -28,6 +28,19 @@ def test_a_batch_can_be_named_by_option_or_column_or_a_text_tells(desk):
     assert shots(desk) == FIRST | given
 
 
+def test_a_row_never_labels_a_sample_of_another_batch_than_it_names(desk):
+    def label(sample, batch):
+        desk.label(pl.DataFrame({"id": [sample], "label": ["a"], "batch": [batch]}))
+
+    label("4", "Today")
+    label("today/5", "today")
+    with pytest.raises(AnyshotError, match='No batch has the name "toady"'):
+        label("6", "toady")
+    with pytest.raises(AnyshotError, match='no sample has the id "monday/13"'):
+        label("13", "monday")
+    assert shots(desk) == FIRST | {"today/4": "a", "today/5": "a"}
+
+
 def test_a_named_batch_takes_labels_in_row_order_and_no_id_that_it_lacks(desk):
     with pytest.raises(AnyshotError, match=r'no sample has the id "monday/13"'):
         desk.label({"13": "a"}, batch="monday")

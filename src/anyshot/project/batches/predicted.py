@@ -81,10 +81,12 @@ def _found(wanted: pl.DataFrame, places: Iterable[Source]) -> list[Source]:
     """For each wanted row, the first sample with its content and id, or else with its content."""
     parts: list[Source] = []
     hits = []
+    # Some programs save the id 17 as 17.0.
+    is_own = (pl.col("id") == pl.col("own")) | (pl.col("id") == pl.col("own") + ".0")
     for place in places:
         content = pl.col("fingerprint").str.head(CONTENT_LENGTH)
         own = place.samples.select(own="id", content=content).with_row_index("row")
-        hit = wanted.join(own, "content").with_columns(exact=pl.col("id").eq_missing(pl.col("own")))
+        hit = wanted.join(own, "content").with_columns(exact=is_own.fill_null(False))
         hit = hit.sort("exact", descending=True).unique("line", keep="first").sort("row")
         if len(hit):
             rows = hit["row"].unique().sort()

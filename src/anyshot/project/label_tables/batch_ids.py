@@ -8,6 +8,7 @@ import polars as pl
 from anyshot.errors import AnyshotError
 from anyshot.messages import listed, option, quoted, unknown
 from anyshot.numerics.arrays import IntArray
+from anyshot.sources import class_key
 from anyshot.sources.batches.joining import BATCH, batches_of, with_prefixes
 from anyshot.sources.labels import class_keys
 from anyshot.sources.samples import Source
@@ -44,7 +45,7 @@ def in_project_ids(
     by_id = pl.col("content").is_null() & pl.col("text").is_null()
     rows = frame.select("id", "label", BATCH, by_id=by_id, sample=found).with_row_index("place")
     rows = rows.filter("by_id").drop("by_id")
-    told = rows.join(samples, left_on=[BATCH, "id"], right_on=[BATCH, "own"], suffix="_meant")
+    told = _in_named_batches(rows.drop_nulls([BATCH, "id"]), samples)
     rows = rows.join(told, "place", "anti").drop(BATCH)
     named = samples.select("sample", "own", named="row")
     rows = rows.join(named, "sample", "left").with_columns(pl.col("own").fill_null(pl.col("id")))
@@ -70,6 +71,23 @@ def in_project_ids(
         )
     meant = pl.concat([part.select("place", "sample_meant") for part in (told, sole)])
     return frame["id"].clone().scatter(meant["place"], meant["sample_meant"]), notes
+
+
+def _in_named_batches(rows: pl.DataFrame, samples: pl.DataFrame) -> pl.DataFrame:
+    """With `sample_meant`, which is never of another batch than the one that the row names."""
+    names = samples[BATCH].unique(maintain_order=True).to_list()
+    spellings = {class_key(name): name for name in names}
+    meant = {}
+    for cell in rows[BATCH].unique(maintain_order=True):
+        meant[cell] = cell if cell in names else spellings.get(class_key(cell))
+        if meant[cell] is None:
+            raise unknown("batch", "name", cell, names)
+    rows = rows.with_columns(pl.col(BATCH).replace(meant))
+    by_own = samples.select(BATCH, id="own", by_own="sample")
+    by_found = samples.select(BATCH, "sample", by_found="sample")
+    rows = rows.join(by_own, [BATCH, "id"], "left").join(by_found, [BATCH, "sample"], "left")
+    lacking = pl.concat_str(BATCH, "id", separator="/")
+    return rows.with_columns(sample_meant=pl.coalesce("by_own", "by_found", lacking))
 
 
 def _evident(
