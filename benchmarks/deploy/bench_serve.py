@@ -24,11 +24,21 @@ from benchmarks.deploy.projects import taught
 from benchmarks.field.tasks import opened
 from benchmarks.report import publish
 
-TASK = "questions"
+TASKS = ("news", "questions")
+"""The cascade answers most of the first task's texts early, and few of the second's."""
+SMALL = "`serve`, MiniLM and `tfidf`"
 SMALL_ENCODERS = ("sentence-transformers/all-MiniLM-L6-v2", "tfidf")
 CLIENTS = 32
-SECONDS = 6
+SECONDS = 5
 MANY_REQUESTS, CHECKS = 100_000, 4
+HEADER = (
+    "Task",
+    "Server",
+    "One client, median",
+    "90th percentile",
+    f"Requests a second, {CLIENTS} clients",
+    "Memory",
+)
 SERVE = [sys.executable, "-m", "anyshot", "serve"]
 PLAIN = [sys.executable, "-m", "benchmarks.deploy.plain"]
 
@@ -68,7 +78,8 @@ class Running:
         return f"{self.process.memory_info().rss / 1e6:,.0f} MB"
 
     def _request(self, number: int) -> bytes:
-        body = json.dumps({"texts": [f"{self.texts[number % len(self.texts)]} {number}"]})
+        turn, place = divmod(number, len(self.texts))
+        body = json.dumps({"texts": [self.texts[place] + (f" {turn}" if turn else "")]})
         return (
             f"POST /predict?{self.url.query} HTTP/1.1\r\nHost: {self.url.netloc}\r\n"
             f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n{body}"
@@ -105,25 +116,22 @@ def memory(server: Running) -> None:
 
 
 def main() -> None:
-    with opened(TASK) as task:
-        texts, folder = task.samples["text"].gather(task.new).to_list(), task.folder
-        taught(task).export(folder / "default")
-        (small := taught(task, SMALL_ENCODERS)).export(folder / "small")
-        small.export(folder / "onnx", "onnx")
-        taught(task, ["tfidf"]).export(folder / "tfidf")
-        servers = {
-            ("Plain FastAPI", "The defaults"): [*PLAIN, folder / "default"],
-            ("`serve`", "The defaults"): [*SERVE, folder / "default"],
-            ("`serve`", "MiniLM and `tfidf`"): [*SERVE, folder / "small"],
-            ("`serve`, ONNX", "MiniLM and `tfidf`"): [*SERVE, folder / "onnx"],
-            ("`serve`", "`tfidf`"): [*SERVE, folder / "tfidf"],
-        }
-        rows = []
-        for names, command in servers.items():
-            with running(command, texts) as server:
-                rows.append([*names, *speed(server)])
-                if len(rows) == len(servers):
-                    memory(server)
-    latency = ["One client, median", "90th percentile"]
-    header = ["Server", "Encoders", *latency, f"Requests a second, {CLIENTS} clients", "Memory"]
-    publish("deploy-serve", header, rows)
+    rows = []
+    for name in TASKS:
+        with opened(name) as task:
+            texts, folder = task.samples["text"].gather(task.new).to_list(), task.folder
+            taught(task).export(folder / "default")
+            servers = {
+                "Plain FastAPI": [*PLAIN, folder / "default"],
+                "`serve`": [*SERVE, folder / "default"],
+            }
+            if name == TASKS[-1]:
+                taught(task, SMALL_ENCODERS).export(folder / "small")
+                servers["`serve --full`"] = [*SERVE, folder / "default", "--full"]
+                servers[SMALL] = [*SERVE, folder / "small"]
+            for title, command in servers.items():
+                with running(command, texts) as server:
+                    rows.append([f"`{name}`", title, *speed(server)])
+                    if title == SMALL:
+                        publish("deploy-serve", HEADER, rows)
+                        memory(server)

@@ -53,11 +53,14 @@ def fit(texts: Sequence[str], version: int) -> Arrays:
 
 
 def transform(texts: Sequence[str], state: Arrays, version: int) -> Arrays:
-    return {
-        layer: _weigh(_count(texts, layer, version), state[f"{layer}_terms"], state[f"{layer}_idf"])
-        @ state[f"{layer}_axes"].astype(np.float32)
-        for layer in LAYERS
-    }
+    features = {}
+    for layer in LAYERS:
+        terms, idf, axes = (state[f"{layer}_{part}"] for part in ("terms", "idf", "axes"))
+        weighed = _weigh(_count(texts, layer, version), terms, idf)
+        # Widening every term's axes would take most of the time for a few texts.
+        used = np.flatnonzero(_frequency(weighed))
+        features[layer] = weighed[:, used] @ axes[used].astype(np.float32)
+    return features
 
 
 def without_rare_terms(state: Arrays, texts: Sequence[str]) -> Arrays:
