@@ -117,9 +117,6 @@ def test_several_labels_get_a_promise_that_waits_for_a_top_up(tmp_path, show, vi
     expect(page.get_by_text("Nothing is assured of 100 samples")).to_be_visible()
     expect(page.get_by_role("img", name="Trade-off plot")).to_be_visible()
     assert violations(page) == []
-    page.screenshot(path="/tmp/decide/auto.png")
-    page.get_by_role("button", name="Accuracy").click()
-    page.screenshot(path="/tmp/decide/acc.png")
 
 
 def test_doubts_are_shown_and_settled(tmp_path, show, violations):
