@@ -6,12 +6,12 @@ runs some tasks only.
 """
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -27,18 +27,26 @@ from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.views.trust.stand_ins import cross_validated
 from benchmarks.field.bench_multilabel import bank_intents
 from benchmarks.field.protocol import batch_size, probabilities
-from benchmarks.field.tasks import TASKS, opened
+from benchmarks.field.tasks import TASKS, Task, opened
 from benchmarks.report import publish
 
 SHOTS = 64
 ANSWERS = 300
 AUDITS = 400
+CASCADES, HELD = 4, 400
 MANY_STATES = 30
 BEFORE_THE_BATCH, TOP_UPS, TOP_UP_AUDITS, TOP_UP_PRECISION = 200, (0, 30, 100, 200), 200, 0.85
 TOP_UP_TASKS = ("reviews", "news", "wishes", "questions", "waste", "tiles")
 SEVERAL_LABELS = "bank-intents"
 SHOTS_OF_SEVERAL = 256
 """With 64, most of its 48 classes would have a shot or two."""
+COUNTS_HEADER = (
+    "Held, all classes",
+    "Worst class",
+    "Rarest class",
+    "Width against Clopper and Pearson",
+    "Against no predictions",
+)
 
 
 @dataclass(frozen=True)
@@ -112,50 +120,72 @@ class SetRows(Rows):
         return found, found.with_set_stand_ins(*others, len(rows) / n)
 
 
-def fitted(name: str) -> tuple[Rows, Rows, Rows]:
-    """The pool that is left after the shots, the new rows, and the shots as stand-ins."""
+@dataclass(frozen=True)
+class Deployed:
+    """The answers of a classifier whose cascade was taught without the `held` rows of the pool."""
+
+    held: IntArray
+    pool: Rows
+    new: Rows
+
+
+@dataclass(frozen=True)
+class Fitted:
+    pool: Rows
+    """What is left after the shots."""
+    shots: Rows
+    """As stand-ins."""
+    deployed: Sequence[Deployed]
+
+
+def fitted(name: str) -> Fitted:
     with opened(name) as task:
-        project, n_shots = task.project(task.draw(0)), 0
-        while n_shots < SHOTS:
-            asked = project.suggest(batch_size(n_shots))["id"].to_list()
-            project.label(task.answers(asked))
-            n_shots += len(asked)
-        pool = project.predictions(probabilities=True).filter(labelled_by="model")
-        own = pool.select(f"p_{each}" for each in task.classes).to_numpy()
-        new = Rows(probabilities(project, task, task.new), task.truth[task.new])
-        snapshot = project.workspace.snapshot()
-        rows, labels = snapshot.supervision.shots, snapshot.supervision.labels
-        shots = Rows(cross_validated(project.workspace, snapshot, rows), labels[rows])
-        assert project.classes == task.classes
-        return Rows(own, task.truth[pool["id"].cast(int).to_numpy()]), new, shots
+        return taught(task.project(task.draw(0)), task, task.answers, SHOTS)
 
 
-def fitted_sets() -> tuple[Rows, Rows, Rows]:
+def fitted_sets() -> Fitted:
     """`fitted`, for the task with several labels a sample."""
     with TemporaryDirectory() as folder:
         task = bank_intents(Path(folder)).task
-        table, names, n_shots = task.table(task.draw(0)), np.array(task.classes), 0
+        table, names = task.table(task.draw(0)), np.array(task.classes)
         project = anyshot.create(table, Path(folder, "p"), multilabel=True, classes=task.classes)
-        while n_shots < SHOTS_OF_SEVERAL:
-            asked = project.suggest(batch_size(n_shots))["id"]
-            project.label({each: names[task.truth[int(each)]].tolist() for each in asked})
-            n_shots += len(asked)
-        snapshot = project.workspace.snapshot()
-        model, pool, shots = snapshot.model, snapshot.supervision.pool, snapshot.supervision.shots
-        truth = task.truth[task.draw(0)]
-        parts = [
-            (model.distributions(pool), truth[pool]),
-            (probabilities(project, task, task.new), task.truth[task.new]),
-            (cross_validated(project.workspace, snapshot, shots), truth[shots]),
-        ]
-        assert project.classes == task.classes
-        return tuple(SetRows(*part, model.thresholds) for part in parts)
+
+        def answers(ids: Sequence[str]) -> dict[str, list[str]]:
+            return {each: names[task.truth[int(each)]].tolist() for each in ids}
+
+        return taught(project, task, answers, SHOTS_OF_SEVERAL)
 
 
-def promises(
-    pool: Rows, new: Rows, shots: Rows, audits: Sequence[IntArray]
-) -> dict[str, FloatArray]:
-    """For each promise: on the pool, then on new rows, the share labelled and of failures."""
+def taught(
+    project: anyshot.Project, task: Task, answers: Callable[[Sequence[str]], Any], n_shots: int
+) -> Fitted:
+    while (n := project.info().shots) < n_shots:
+        project.label(answers(project.suggest(batch_size(n))["id"].to_list()))
+    assert project.classes == task.classes
+    snapshot, drawn = project.workspace.snapshot(), task.draw(0)
+    model, pool, shots = snapshot.model, snapshot.supervision.pool, snapshot.supervision.shots
+
+    def scored(distributions: FloatArray, rows: IntArray) -> Rows:
+        if model.thresholds is None:
+            return Rows(distributions, task.truth[rows])
+        return SetRows(distributions, task.truth[rows], model.thresholds)
+
+    own, deployed = model.distributions(pool), []
+    stand_ins = scored(cross_validated(project.workspace, snapshot, shots), drawn[shots])
+    for _ in range(CASCADES):
+        # The samples of an audit under way teach no student.
+        project.audits.start(HELD, keep=True)
+        held = np.searchsorted(pool, [question.row for question in project.audits.questions()])
+        found = probabilities(project, task, np.r_[drawn[pool[held]], task.new])
+        project.audits.discard()
+        mixed = own.copy()
+        mixed[held] = found[:HELD]
+        deployed.append(Deployed(held, scored(mixed, drawn[pool]), scored(found[HELD:], task.new)))
+    return Fitted(scored(own, drawn[pool]), stand_ins, deployed)
+
+
+def promises(pool: Rows, trials: Iterable[tuple[Evidence, Rows]]) -> dict[str, str]:
+    """For each promise, the share labelled and of failures, over test sets with their batches."""
     classes = [str(number) for number in range(pool.distributions.shape[1])]
     commonest = str(pool.true.sum(axis=0).argmax())
     wanted = {
@@ -165,18 +195,13 @@ def promises(
         f"Precision 0.9 after {MANY_STATES} states": (Promise(0.9), MANY_STATES),
         "Recall 0.9 of the commonest class": (Promise(recall={commonest: 0.9}), 1),
     }
-    figures = {name: np.zeros((2, 2)) for name in wanted}
-    for rows in audits:
-        rest = pool[np.setdiff1d(np.arange(len(pool.truth)), rows)]
-        batches = zip((rest, new), pool.evidence(rows, shots), strict=True)
-        for place, (batch, found) in enumerate(batches):
-            for name, (promise, states) in wanted.items():
-                known = found if states == 1 else replace(found, states=states)
-                with suppress(AnyshotError):  # There may be too few members to assure a recall.
-                    figures[name][place] += batch.outcome(
-                        Assurance.of(promise, known, classes, int)
-                    )
-    return {name: total / len(audits) for name, total in figures.items()}
+    totals = {name: np.zeros(2) for name in wanted}
+    for found, batch in trials:
+        for name, (promise, states) in wanted.items():
+            known = found if states == 1 else replace(found, states=states)
+            with suppress(AnyshotError):  # There may be too few members to assure a recall.
+                totals[name] += batch.outcome(Assurance.of(promise, known, classes, int))
+    return {name: "{:.0%} ({:.1%})".format(*total / AUDITS) for name, total in totals.items()}
 
 
 def intervals(
@@ -252,26 +277,34 @@ def counts(pool: Rows, audits: Sequence[IntArray]) -> list[str]:
     return [f"{held.mean():.1%}", f"{held.min():.1%}", rarest, *ratios]
 
 
+def measured(name: str) -> dict[str, dict[str, str]]:
+    """The task's row of each table."""
+    found, rng = fitted_sets() if name == SEVERAL_LABELS else fitted(name), np.random.default_rng(0)
+    pool, every = found.pool, np.arange(len(found.pool.truth))
+    audits = [rng.choice(every, ANSWERS, replace=False) for _ in range(AUDITS)]
+    on_pool = ((pool.evidence(rows, found.shots)[0], pool[np.delete(every, rows)]) for rows in audits)
+    on_new = (
+        (each.pool.evidence(rng.choice(each.held, ANSWERS, False), found.shots)[1], each.new)
+        for each in found.deployed
+        for _ in range(AUDITS // CASCADES)
+    )
+    scores = [{"Task": name, "Accuracy": rows.score} for rows in (pool, found.deployed[0].new)]
+    tables = {
+        "promises-pool": scores[0] | promises(pool, on_pool),
+        "promises-new": scores[1] | promises(pool, on_new),
+        "counts": scores[0] | dict(zip(COUNTS_HEADER, counts(pool, audits), strict=True)),
+    }
+    if name in TOP_UP_TASKS:
+        further = [f"{size} further answers" if size else "No top-up" for size in TOP_UPS]
+        tables["top-ups"] = {"Task": name} | dict(zip(further, top_ups(pool), strict=True))
+    return tables
+
+
 def main(names: Sequence[str] = (*TASKS, SEVERAL_LABELS)) -> None:
-    on_pool, on_new, counted, topped_up = [], [], [], []
-    for name in names:
-        pool, new, shots = fitted_sets() if name == SEVERAL_LABELS else fitted(name)
-        rng = np.random.default_rng(0)
-        audits = [rng.choice(len(pool.truth), ANSWERS, replace=False) for _ in range(AUDITS)]
-        figures = promises(pool, new, shots, audits)
-        for place, (table, batch) in enumerate([(on_pool, pool), (on_new, new)]):
-            cells = ["{:.0%} ({:.1%})".format(*each[place]) for each in figures.values()]
-            table.append([name, batch.score, *cells])
-        counted.append(on_pool[-1][:2] + counts(pool, audits))
-        if name in TOP_UP_TASKS:
-            topped_up.append([name, *top_ups(pool)])
-    further = [f"{size} further answers" if size else "No top-up" for size in TOP_UPS]
-    publish("top-ups", ["Task", *further], topped_up)
-    publish("promises-pool", ["Task", "Accuracy", *figures], on_pool)
-    publish("promises-new", ["Task", "Accuracy", *figures], on_new)
-    held = ["Held, all classes", "Worst class", "Rarest class"]
-    widths = ["Width against Clopper and Pearson", "Against no predictions"]
-    publish("counts", ["Task", "Accuracy", *held, *widths], counted)
+    found = [measured(name) for name in names]
+    for table in ("top-ups", "promises-pool", "promises-new", "counts"):
+        if rows := [each[table] for each in found if table in each]:
+            publish(table, [*rows[0]], [[*row.values()] for row in rows])
 
 
 if __name__ == "__main__":

@@ -43,9 +43,24 @@ def test_a_new_class_is_marked_and_told_of_by_the_project_and_its_export(
     assert str(classifier.drift(table)) in str(caught[0].message)
 
 
+def test_a_kind_in_the_pool_is_unfamiliar_until_it_has_a_shot_and_is_no_drift(tmp_path):
+    project = anyshot.create(vectors([0, 1] * 200 + [2] * 100, 0), tmp_path / "p")
+    project.label({row: "ab"[row % 2] for row in range(20)})
+    project.export(tmp_path / "c")
+    classifier, new = anyshot.load_classifier(tmp_path / "c"), vectors([0, 1] * 80 + [2] * 40, 1)
+    with warnings.catch_warnings(action="error"):
+        table = classifier.predict(new)
+    assert table.equals(project.predict(new))
+    assert table["unfamiliar"][:160].sum() <= 5 < 35 <= table["unfamiliar"][160:].sum()
+    assert classifier.drift(table).usual_familiarity == pytest.approx(0.4, abs=0.02)
+    assert classifier.drift(table[140:]).drifted
+    project.label(dict.fromkeys(range(400, 406), "c"))
+    assert project.predict(new)["unfamiliar"].sum() <= 6
+
+
 def test_what_was_set_aside_is_not_familiar(tmp_path):
     project = anyshot.create(vectors([0, 1] * 100 + [2] * 30, 0), tmp_path / "p")
-    project.label({"0": "a", "1": "b"})
+    project.label({"0": "a", "1": "b", "200": "b"})
     new = vectors([2] * 10, 1)
     assert project.predict(new)["unfamiliar"].sum() <= 2
     project.set_aside(range(200, 230))

@@ -97,8 +97,9 @@ def _starting_with(arrays: dict[str, Any], *stems: str) -> dict[str, Any]:
 
 def _from_format_2(manifest: Json, files: Files) -> tuple[Json, Files]:
     """Format 3 only adds keys."""
-    if "test_set" in files:
-        files = files | {"test_set": files["test_set"] | {"uncovered": np.array(0)}}
+    numbers = dict.fromkeys(("length_weight", "stranger_offset", "stranger_share"), np.array(0.0))
+    added = {"test_set": {"uncovered": np.array(0)}, "familiarity": numbers}
+    files = {name: arrays | added.get(name, {}) for name, arrays in files.items()}
     return manifest | {"format": 3}, files
 
 

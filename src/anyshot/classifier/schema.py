@@ -137,6 +137,10 @@ FAMILIARITY: Schema = {
     "medians": "float[inputs]",
     "deviations": "float[inputs]",
     "strangeness": "float[references]",
+    "length_weight": "float[]",
+    "stranger_slopes{k}": "float[kept{k}]",
+    "stranger_offset": "float[]",
+    "stranger_share": "float[]",
 }
 STUDENT: Schema = {
     "learners": "int[inputs]",

@@ -48,6 +48,17 @@ def test_a_new_class_is_marked_and_a_share_of_it_is_drift(fitted):
     assert drift(fitted, samples(100, [0, 1, 2] * 2 + [3], seed=2)).drifted
 
 
+def test_strangers_in_the_project_are_marked_and_leave_the_others_p_values_even():
+    own = {k: np.vstack([x, samples(150, [3], seed=1)[k]]) for k, x in samples(450).items()}
+    fitted = Familiarity.fit(own).with_strangers(own, np.arange(600) >= 450)
+    fitted = Familiarity.from_arrays(fitted.to_arrays())
+    assert (fitted.stranger_share, len(fitted.strangeness)) == (0.25, 450)
+    assert (fitted(samples(100, [3], seed=2)) == 0).all()
+    assert fitted(samples(2000, seed=3)).mean() == pytest.approx(0.5, abs=0.04)
+    assert not drift(fitted, samples(2000, [0, 1, 2, 3], seed=4)).drifted
+    assert drift(fitted, samples(200, [0, 3], seed=5)).drifted
+
+
 def test_a_shift_of_every_sample_is_drift_even_if_none_is_unfamiliar(fitted):
     batch = samples(200, seed=3)
     batch[0] += 0.8 * np.random.default_rng(4).standard_normal((200, 24))

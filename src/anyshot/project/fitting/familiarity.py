@@ -8,6 +8,8 @@ import numpy as np
 from anyshot.cache.keys import digest
 from anyshot.encoders.builtin import tfidf
 from anyshot.encoders.encoding import fit_texts
+from anyshot.methods.fewshot.auto import AutoFit
+from anyshot.methods.fewshot.diagnostics.novelty import are_strangers
 from anyshot.methods.statistics.familiarity import MAX_SAMPLES, MIN_SAMPLES, Familiarity
 from anyshot.numerics.arrays import Arrays, IntArray
 from anyshot.numerics.features import at_most
@@ -38,8 +40,22 @@ def familiarity_of(
         return fitted.to_arrays() if fitted else {}
 
     names = [(k, learners[k].name) for k in others or learners]
-    arrays = dataset.memo(f"familiarity-{digest(rows, groups, names, seed)}", fit)
-    return Familiarity.from_arrays({k: np.array(v) for k, v in arrays.items()}) if arrays else None
+    arrays = dataset.memo(key := f"familiarity-{digest(rows, groups, names, seed)}", fit)
+    if not arrays:
+        return None
+    fitted, model = (
+        Familiarity.from_arrays({k: np.array(v) for k, v in arrays.items()}),
+        snapshot.model,
+    )
+    # With several labels, a sample of no class is nothing strange. The paper has no strangers.
+    if not (isinstance(ensemble := model.fit, AutoFit) and model.pool_used and others):
+        return fitted
+
+    def with_strangers() -> Familiarity:
+        flagged = model.recent(("strangers", digest(rows)), lambda: are_strangers(ensemble, rows))
+        return fitted.with_strangers({k: learners[k].raw[rows] for k in others}, flagged)
+
+    return model.recent(key, with_strangers)
 
 
 def _of_tfidf(
@@ -48,7 +64,7 @@ def _of_tfidf(
     """Further fits, each without some of the texts, show what new texts will be like."""
     spec, source = dataset.learners[learners[0]].encoder, dataset.source
     names = np.unique(groups)
-    names = at_most(names, len(names) // 4, seed)
+    names = at_most(names, len(names) // 2, seed)
     # Version 1 loses its rare terms on export, and with them some of every text.
     if spec is None or spec.version < 2 or len(names) < MIN_SAMPLES:
         return None
@@ -59,7 +75,7 @@ def _of_tfidf(
     related = dataset.exact_copies if source.groups is None else source.groups
     parts = []
     # A fit to far fewer texts has fewer terms, and describes a greater share of those.
-    n_fits = min(ceil(12 * np.isin(groups, names).sum() / len(source)), 3)
+    n_fits = min(ceil(12 * np.isin(groups, names).sum() / len(source)), 5)
     for fold in range(n_fits):
         held_out = rows[np.isin(groups, names[fold::n_fits])]
         rest = source.take(np.flatnonzero(~np.isin(related, related[held_out])))

@@ -10,7 +10,7 @@ from anyshot.methods.fewshot.auto.decision_function import Inputs
 from anyshot.methods.fewshot.auto.gaussian_process import GaussianProcess, kernel
 from anyshot.methods.fewshot.auto.self_training import class_boosts
 from anyshot.methods.fewshot.auto.training_set import one_hot
-from anyshot.numerics.arrays import FloatArray, IntArray
+from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.numerics.features import at_most, unit
 from anyshot.numerics.nearest import group_sums, nearest
 
@@ -42,17 +42,34 @@ def strangers(fit: AutoFit) -> Strangers:
     pool, n_samples = fit.supervision.pool, len(fit.supervision.labels)
     if not len(pool) or not fit.posterior.function.known.any():
         return Strangers(np.zeros(n_samples, dtype=np.float32), pool[:0], ())
-    distinct = np.flatnonzero(fit.method.duplicates == np.arange(n_samples))
-    references = at_most(distinct, REFERENCES, fit.method.seed)
-    scores = _scores(fit, references)
+    references = _references(fit)
+    scores = _scores(fit, references, None)
     scores[fit.supervision.shots] = 0
-    flagged = pool[scores[pool] > np.quantile(scores[pool], 0.25) + MARGIN]
+    flagged = pool[_stand_out(scores[pool])]
     flagged = flagged[np.argsort(-scores[flagged], kind="stable")]
     familiar = references[~np.isin(references, flagged)]
     return Strangers(scores, flagged, _groups(fit, flagged[:MAX_GROUPED], familiar))
 
 
-def _scores(fit: AutoFit, references: IntArray) -> FloatArray:
+def are_strangers(fit: AutoFit, rows: IntArray) -> BoolArray:
+    """Which of a random sample of rows `strangers` would flag, without scoring all the others."""
+    flagged = np.isin(rows, fit.supervision.pool) & fit.posterior.function.known.any()
+    if flagged.any():
+        flagged[flagged] = _stand_out(_scores(fit, _references(fit), rows[flagged]))
+    return flagged
+
+
+def _references(fit: AutoFit) -> IntArray:
+    duplicates = fit.method.duplicates
+    distinct = np.flatnonzero(duplicates == np.arange(len(duplicates)))
+    return at_most(distinct, REFERENCES, fit.method.seed)
+
+
+def _stand_out(scores: FloatArray) -> BoolArray:
+    return np.asarray(scores > np.quantile(scores, 0.25) + MARGIN)
+
+
+def _scores(fit: AutoFit, references: IntArray, rows: IntArray | None) -> FloatArray:
     posterior, training = fit.posterior, fit.training
     known = posterior.inputs(references)
     k = 1 + min(NEIGHBOURS, len(references) // 10)
@@ -72,7 +89,7 @@ def _scores(fit: AutoFit, references: IntArray) -> FloatArray:
         own, neighbours = support(inputs)
         return (own + 2 * around[neighbours].mean(axis=1)) / 3
 
-    return (1 - posterior.map(smoothed, None) / FULL_SUPPORT).clip(0, 1)
+    return (1 - posterior.map(smoothed, rows) / FULL_SUPPORT).clip(0, 1)
 
 
 def _support_by_class(fit: AutoFit) -> Callable[[FloatArray], FloatArray]:
