@@ -24,7 +24,7 @@ from benchmarks.field.tasks import IMAGE_TASKS, opened
 from benchmarks.report import publish
 
 BATCHES = 200
-FIELD = ("tiles", "waste", "news", "questions")
+FIELD = ("tiles", "news", "questions")
 TEXT_ENCODERS = (
     "sentence-transformers/all-MiniLM-L6-v2",
     "sentence-transformers/all-mpnet-base-v2",

@@ -282,7 +282,9 @@ def measured(name: str) -> dict[str, dict[str, str]]:
     found, rng = fitted_sets() if name == SEVERAL_LABELS else fitted(name), np.random.default_rng(0)
     pool, every = found.pool, np.arange(len(found.pool.truth))
     audits = [rng.choice(every, ANSWERS, replace=False) for _ in range(AUDITS)]
-    on_pool = ((pool.evidence(rows, found.shots)[0], pool[np.delete(every, rows)]) for rows in audits)
+    on_pool = (
+        (pool.evidence(rows, found.shots)[0], pool[np.delete(every, rows)]) for rows in audits
+    )
     on_new = (
         (each.pool.evidence(rng.choice(each.held, ANSWERS, False), found.shots)[1], each.new)
         for each in found.deployed
