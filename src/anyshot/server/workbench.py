@@ -15,6 +15,7 @@ from anyshot.api.project import Project
 from anyshot.encoders.downloads import download_ahead
 from anyshot.errors import AnyshotError, CancelledError
 from anyshot.progress import both
+from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.growth import grow_in_steps
 from anyshot.project.samples.dataset import RECOUNTED
 from anyshot.project.storage.authors import act_as
@@ -129,7 +130,7 @@ class Workbench:
         else:
             self._trailing_since = None
         if not fitted:
-            work = self.jobs.start("fit", lambda: self._fit(workspace))
+            work = self.jobs.start("fit", lambda: self._fit(workspace, snapshot))
         if work:
             self._worked_at = time.monotonic()
             work.join(WAIT_SECONDS if wait else 0)
@@ -139,10 +140,10 @@ class Workbench:
         """Whether edits have lately needed work, for which the map's layout pauses."""
         return time.monotonic() - self._worked_at < 3 * WAIT_SECONDS
 
-    def _fit(self, workspace: Workspace) -> None:
+    def _fit(self, workspace: Workspace, before: Snapshot) -> None:
         # It does not queue behind an edit's own fit, which it would start again if cancelled.
         with self.jobs.tracking(urgent=True):
-            before, snapshot = workspace.latest, workspace.snapshot()
+            snapshot = workspace.snapshot()
         if snapshot is not before and snapshot.model.is_quick:
             workspace.effects.measure(snapshot)
         deadline = time.monotonic() + WAIT_SECONDS

@@ -103,7 +103,11 @@ def _weakest_class(snapshot: Snapshot) -> str | None:
     # The paper's probabilities are not calibrated, so they estimate nothing.
     if snapshot.decisions.settings.method == "paper":
         return None
-    missed = missed_shares(snapshot)
+    # Like the other figures about predictions, this one trails an edit rather than delay it.
+    earlier = snapshot.earlier
+    missed = missed_shares(
+        earlier if earlier and earlier.decisions.class_names == names else snapshot
+    )
     if missed.max() < MOST_MISSED:
         return None
     weakest = quoted(names[missed.argmax()])

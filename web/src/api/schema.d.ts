@@ -1600,7 +1600,7 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/counts/table": {
+    "/api/export/counts": {
         parameters: {
             query?: never;
             header?: never;

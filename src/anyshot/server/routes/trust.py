@@ -143,7 +143,7 @@ def counts(project: ProjectDep, by_column: str | None = None) -> Counts:
     return Counts(listed, found.answers, found.caveat, counting.count_columns(snapshot))
 
 
-@router.get("/counts/table", response_class=Response)
+@router.get("/export/counts", response_class=Response)
 def counts_table(project: ProjectDep, by_column: str | None = None) -> Response:
     return download(table_bytes(project.counts(by_column), "csv"), "counts.csv")
 

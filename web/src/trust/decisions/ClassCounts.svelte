@@ -23,7 +23,7 @@
 
   function saveTable() {
     const params = { query: { by_column } };
-    return save(api.GET("/api/counts/table", { params, ...FILE }), "counts.csv");
+    return save(api.GET("/api/export/counts", { params, ...FILE }), "counts.csv");
   }
 </script>
 
