@@ -122,11 +122,12 @@ class Assurance:
         if self.share == 0:
             return f"{basis} cannot assure that {self.promise}, so the model gives no label."
         told = f"{basis} assure with {LEVEL:.0%} confidence that {self.promise}."
-        if self.share is not None and self.multilabel:
-            told += f" About {self.share:.0%} of the predicted labels are given."
-        elif self.share is not None:
-            told += f" About {self.share:.0%} of the samples get a label; the rest are left blank."
-        return told
+        if self.share is None:
+            return told
+        told += " Where they apply, about" if self.uncovered else " About"
+        if self.multilabel:
+            return f"{told} {self.share:.0%} of the predicted labels are given."
+        return f"{told} {self.share:.0%} of the samples get a label; the rest are left blank."
 
     def _caveat(self, missing: int = 0) -> str:
         if not self.uncovered:
