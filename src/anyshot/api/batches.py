@@ -37,15 +37,15 @@ from anyshot.sources.skipped import skipped_notes
 class Added(LabelChanges, Outcome):
     """An `Outcome` with the new batch. `added` counts its shots."""
 
-    samples: int = 0
+    samples: int
     """How many joined the project."""
-    repeated: int = 0
+    repeated: int
     """How many it had already."""
-    batches: tuple[str, ...] = ()
+    batches: tuple[str, ...]
     """The names of the new batches."""
-    column: str | None = None
+    column: str | None
     """The column with each sample's batch: "batch", unless the source has one of that name."""
-    drift: Drift | None = None
+    drift: Drift | None
     """How like the earlier samples they are. None with too few, no class taught, or only tfidf."""
 
     def __repr__(self) -> str:
