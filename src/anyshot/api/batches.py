@@ -33,7 +33,7 @@ from anyshot.sources.samples import Source, SourceOptions
 from anyshot.sources.skipped import skipped_notes
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, kw_only=True)
 class Added(LabelChanges, Outcome):
     """An `Outcome` with the new batch. `added` counts its shots."""
 
