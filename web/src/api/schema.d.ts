@@ -1903,23 +1903,19 @@ export interface components {
              */
             conflicts?: number;
             /**
-             * Samples
+             * Waiting
              * @default 0
              */
-            samples?: number;
-            /**
-             * Repeated
-             * @default 0
-             */
-            repeated?: number;
-            /**
-             * Batches
-             * @default []
-             */
-            batches?: string[];
+            waiting?: number;
+            /** Samples */
+            samples: number;
+            /** Repeated */
+            repeated: number;
+            /** Batches */
+            batches: string[];
             /** Column */
-            column?: string | null;
-            drift?: components["schemas"]["Drift"] | null;
+            column: string | null;
+            drift: components["schemas"]["Drift"] | null;
         };
         /**
          * Adjustment
@@ -2588,6 +2584,11 @@ export interface components {
             mean_familiarity: number;
             /** Drifted */
             drifted: boolean;
+            /**
+             * Usual Familiarity
+             * @default 0.5
+             */
+            usual_familiarity?: number;
         };
         /**
          * Edit
