@@ -121,21 +121,17 @@ class SetRows(Rows):
 
 
 @dataclass(frozen=True)
-class Deployed:
-    """The answers of a classifier whose cascade was taught without the `held` rows of the pool."""
-
-    held: IntArray
-    pool: Rows
-    new: Rows
-
-
-@dataclass(frozen=True)
 class Fitted:
     pool: Rows
     """What is left after the shots."""
     shots: Rows
     """As stand-ins."""
-    deployed: Sequence[Deployed]
+    held: IntArray
+    """The places in the pool that some cascade was taught without."""
+    cascaded: Rows
+    """The pool, with such a cascade's answer for each of those."""
+    new: Sequence[Rows]
+    """By each cascade."""
 
 
 def fitted(name: str) -> Fitted:
@@ -170,7 +166,8 @@ def taught(
             return Rows(distributions, task.truth[rows])
         return SetRows(distributions, task.truth[rows], model.thresholds)
 
-    own, deployed = model.distributions(pool), []
+    own, new = model.distributions(pool), []
+    cascaded, untaught = own.copy(), pool[:0]
     stand_ins = scored(cross_validated(project.workspace, snapshot, shots), drawn[shots])
     for _ in range(CASCADES):
         # The samples of an audit under way teach no student.
@@ -178,10 +175,9 @@ def taught(
         held = np.searchsorted(pool, [question.row for question in project.audits.questions()])
         found = probabilities(project, task, np.r_[drawn[pool[held]], task.new])
         project.audits.discard()
-        mixed = own.copy()
-        mixed[held] = found[:HELD]
-        deployed.append(Deployed(held, scored(mixed, drawn[pool]), scored(found[HELD:], task.new)))
-    return Fitted(scored(own, drawn[pool]), stand_ins, deployed)
+        cascaded[held], untaught = found[:HELD], np.union1d(untaught, held)
+        new.append(scored(found[HELD:], task.new))
+    return Fitted(scored(own, drawn[pool]), stand_ins, untaught, scored(cascaded, drawn[pool]), new)
 
 
 def promises(pool: Rows, trials: Iterable[tuple[Evidence, Rows]]) -> dict[str, str]:
@@ -286,11 +282,11 @@ def measured(name: str) -> dict[str, dict[str, str]]:
         (pool.evidence(rows, found.shots)[0], pool[np.delete(every, rows)]) for rows in audits
     )
     on_new = (
-        (each.pool.evidence(rng.choice(each.held, ANSWERS, False), found.shots)[1], each.new)
-        for each in found.deployed
+        (found.cascaded.evidence(rng.choice(found.held, ANSWERS, False), found.shots)[1], new)
+        for new in found.new
         for _ in range(AUDITS // CASCADES)
     )
-    scores = [{"Task": name, "Accuracy": rows.score} for rows in (pool, found.deployed[0].new)]
+    scores = [{"Task": name, "Accuracy": rows.score} for rows in (pool, found.new[0])]
     tables = {
         "promises-pool": scores[0] | promises(pool, on_pool),
         "promises-new": scores[1] | promises(pool, on_new),
