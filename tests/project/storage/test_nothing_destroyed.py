@@ -39,7 +39,7 @@ def test_a_cache_on_a_users_own_disk_loses_only_what_anyshot_made(tmp_path):
     scratch = cache.rename(tmp_path / "scratch")
     cache.symlink_to(scratch)
     (old,), (features,) = scratch.glob("models/*"), scratch.glob("features/*/")
-    made = [*old.iterdir(), *features.iterdir()]
+    made = {file: file.read_bytes() for file in (*old.iterdir(), *features.iterdir())}
     folders = [old, features, *scratch.glob("source/*"), scratch / "models", tmp_path / "far"]
     own = [place / name for place in folders for name in ("a.npy", f"{LIKE_A_KEY}/0.npy", "b/c")]
     own.append(tmp_path / "far" / f"{LIKE_A_KEY}.json")
@@ -51,7 +51,8 @@ def test_a_cache_on_a_users_own_disk_loses_only_what_anyshot_made(tmp_path):
     image(source / "new.png", "red", 999)
     anyshot.open(tmp_path / "p")
     assert [file for file in own if not file.exists()] == []
-    assert [file for file in made if file.exists()] == []
+    # The list of the stored rows is written again under the same name.
+    assert [file for file in made if file.exists() and file.read_bytes() == made[file]] == []
 
 
 @pytest.mark.parametrize("error", [CancelledError, KeyboardInterrupt, MemoryError])

@@ -72,7 +72,8 @@
       <text x={x(tick)} y={BOTTOM + 15} text-anchor="middle">{percent(tick)}</text>
     {/each}
     <text x={(LEFT + width) / 2} y={BOTTOM + AXIS - 3} text-anchor="middle">
-      Share of {multilabel ? "predicted labels that are given" : "samples that the model labels"}, the surest first
+      Share of {multilabel ? "predicted labels that are given" : "samples that the model labels"},
+      the surest first
     </text>
     <path class="seen" d={path()(seen)} />
     <path class="assured" d={path().curve(curveStepBefore)(reachable)} />
@@ -82,7 +83,9 @@
         cy={y(precision)}
         r="3"
         role="presentation"
-        data-tip="A precision of {percent(precision)} keeps {percent(share)} of the predicted labels"
+        data-tip="A precision of {percent(precision)} keeps {percent(
+          share,
+        )} of the predicted labels"
         onclick={() => onchoose(precision)}
       />
     {/each}
