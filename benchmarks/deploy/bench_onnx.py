@@ -14,7 +14,7 @@ from benchmarks.field.tasks import Task, opened
 from benchmarks.report import publish
 
 ROOT = Path(__file__).parents[2]
-NEW_SAMPLES = {"questions": 800, "tiles": 300}
+NEW_SAMPLES = {"questions": 800, "tiles": 300, "waste": 300}
 HEADER = [
     "Task",
     "New samples",
