@@ -11,8 +11,8 @@ from anyshot.encoders.cache import cache_folder
 from anyshot.encoders.extras import require
 from anyshot.encoders.jobs import EncodingJob
 from anyshot.encoders.kinds import KINDS
-from anyshot.encoders.languages import languages
 from anyshot.encoders.pretrained import model_files
+from anyshot.encoders.pretrained.languages import languages
 from anyshot.encoders.pretrained.sentence_settings import SentenceSettings
 from anyshot.encoders.question import Classes, options_for
 from anyshot.encoders.spec import EncoderFunction, EncoderSpec, Precision
