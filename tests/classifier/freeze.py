@@ -11,6 +11,7 @@ from unittest.mock import patch
 
 import numpy as np
 import polars as pl
+import polars.selectors as cs
 from PIL import Image
 
 import anyshot
@@ -80,7 +81,8 @@ def freeze(folder, source, new, weights=(), **choices):
     else:
         new.write_csv(path := folder / "new.csv")
     answers = anyshot.load_classifier(folder / "classifier").predict(path, probabilities=True)
-    answers.select("id", "label", "^p_.*$").write_csv(folder / "answers.csv")
+    # CSV has no lists, so with several labels the probabilities stand alone.
+    answers.select("id", "label", "^p_.*$").drop(cs.list()).write_csv(folder / "answers.csv")
 
 
 POOL, NAMED = vectors(120, 0.5), vectors(120, 0.9, names=True)
@@ -119,6 +121,18 @@ def main(root):
         freeze(root / "auto-attributes", POOL, vectors(15, 2), **unseen)
     untaught = {"labels": shots(6, 3, 3), "classes": CLASSES}
     freeze(root / "auto-scattered", vectors(120, 9), vectors(15, 9), **untaught)
+    several = {"labels": {k: [name] for k, name in shots(3, 3, 3).items()}, "multilabel": True}
+    for method in ("auto", "paper"):
+        freeze(root / f"{method}-multilabel", POOL, vectors(15, 2), method=method, **several)
+    # Only an encoder that costs something is worth a cascade.
+    with (
+        patch("anyshot.project.fitting.cascade.relative_cost", lambda spec: spec.name != "colour"),
+        patch("anyshot.methods.cascade.regression.QUADRATIC_AXES", 4),
+        patch("anyshot.numerics.features.MAX_WIDTH", 6),
+        patch("anyshot.numerics.features.MOST_ROTATED", 0),
+    ):
+        chosen = {"labels": dict(enumerate([*WORDS] * 3)), "encoder": ["colour", "hog"]}
+        freeze(root / "paper-cascade", images(420), images(24), method="paper", **chosen)
 
 
 if __name__ == "__main__":

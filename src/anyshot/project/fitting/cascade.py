@@ -40,8 +40,7 @@ class Taught:
 
 def with_cascade(classifier: Classifier, loader: Loader, snapshot: Snapshot) -> Taught:
     """The snapshot's classifier with a cascade, or as it is where no student is good enough."""
-    pretrained = any(spec.backend != "builtin" for spec, _ in classifier.encoders)
-    if not (pretrained and snapshot.model.pool_used):
+    if not (snapshot.model.pool_used and any(relative_cost(s) for s, _ in classifier.encoders)):
         return Taught(classifier)
     if len(rows := _teaching_rows(snapshot)) < FEWEST_SAMPLES:
         return Taught(classifier)
