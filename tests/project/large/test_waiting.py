@@ -122,6 +122,24 @@ def test_a_large_batch_waits_and_the_earlier_samples_stay(tmp_path):
     assert len(encoded(project)) == len(part) + 100
 
 
+def test_a_batch_with_labels_comes_back_with_the_same_part(tmp_path):
+    project = make(tmp_path, table(range(800)))
+    project.add(table(range(800, 800 + N)), labels=true_labels(range(800, 810)))
+    part = encoded(project)
+    project.undo()
+    project.redo()
+    assert encoded(project) == part
+
+
+def test_a_conflict_keeps_its_sample_in_until_it_is_settled(project):
+    sample = waiting_ids(project)[0]
+    project.assign(sample, "ash", by="ann")
+    project.set_aside(sample, by="bo")
+    assert [conflict.id for conflict in project.conflicts.open()] == [sample]
+    project.conflicts.settle(side="bo")
+    assert sample not in encoded(project)
+
+
 def test_the_part_is_filled_up_when_it_leaves_the_source(tmp_path):
     table(range(N)).write_csv(source := tmp_path / "points.csv")
     project = make(tmp_path, source)

@@ -33,7 +33,7 @@ FIRST_STEP, GROWTH = 100, 4
 
 CHECKED = (DecisionKind.QUESTION, DecisionKind.TEST)
 """The kinds of decision that check a sample's prediction."""
-_ASKING = (*sorted(LABEL_KINDS), DecisionKind.ATTRIBUTE_ANSWER, *CHECKED)
+_ASKING = (*sorted(LABEL_KINDS), DecisionKind.CONFLICT, DecisionKind.ATTRIBUTE_ANSWER, *CHECKED)
 """The kinds of decision that need a sample's features, or its place in the page."""
 _KEY_DIGITS = 15
 _SEEN, _SEEN_IN = "seen-keys", "seen-in"
@@ -65,10 +65,10 @@ class Waiting:
             if self._reading.source.kind == "vectors" or transaction.blob(_SEEN_IN) == contents:
                 return
         with self._store.transaction(write=True) as transaction:
-            seen = transaction.blob(_SEEN)
+            is_tracked = transaction.blob(_SEEN_IN) is not None
             # A project that an earlier release has encoded keeps all its samples.
-            if seen is not None or not transaction.decisions(DecisionKind.ORIGIN).get("encoded"):
-                _hold_back(transaction, self._reading, self.keys, np.frombuffer(seen or b"", "<i8"))
+            if is_tracked or not transaction.decisions(DecisionKind.ORIGIN).get("encoded"):
+                _hold_back(transaction, self._reading, self.keys)
             transaction.put_blob(_SEEN, _packed(self.keys))
             transaction.put_blob(_SEEN_IN, contents)
 
@@ -144,7 +144,7 @@ def fewer(counts: Mapping[str, int], share: float) -> Changes:
     }
 
 
-def _hold_back(transaction: Transaction, reading: Reading, keys: IntArray, seen: IntArray) -> None:
+def _hold_back(transaction: Transaction, reading: Reading, keys: IntArray) -> None:
     decisions = Decisions().refreshed(transaction)
     counts = decisions[DecisionKind.WAITING]
     specs = [*map(EncoderSpec.from_json, decisions.ordered(DecisionKind.ENCODER))]
@@ -153,9 +153,11 @@ def _hold_back(transaction: Transaction, reading: Reading, keys: IntArray, seen:
     size = max(AT_FIRST, AT_FIRST_A_CLASS * len(decisions.classes))
     pool = np.setdiff1d(keys, keys[decided_rows(reading, decisions, _ASKING)])
     n_waiting = int(np.isin(pool, _waiting_keys(transaction, decisions)).sum())
-    new = np.random.default_rng(decisions.settings.seed).permutation(np.setdiff1d(pool, seen))
+    # Samples that come back, as a batch does on redo, stay as they were chosen the first time.
+    known = np.concatenate([_stored_keys(transaction, name) for name in (_SEEN, *counts)])
+    new = np.random.default_rng(decisions.settings.seed).permutation(np.setdiff1d(pool, known))
     name, more = f"waiting-{digest(_packed(new))}", len(new) - size
-    if more > 0 and n_waiting + more > LARGE - AT_FIRST and name not in counts:
+    if more > 0 and n_waiting + more > LARGE - AT_FIRST:
         transaction.put_blob(name, _packed(new))
         transaction.note({(DecisionKind.WAITING, name): more})
     elif n_waiting and (lacking := size - (len(pool) - n_waiting)) > size / 2:
@@ -167,9 +169,13 @@ def _packed(keys: IntArray) -> bytes:
     return keys.astype("<i8").tobytes()
 
 
+def _stored_keys(transaction: Transaction, blob: str) -> IntArray:
+    return np.frombuffer(transaction.blob(blob) or b"", "<i8")
+
+
 def _waiting_keys(transaction: Transaction, decisions: Decisions) -> IntArray:
     lists = [
-        np.frombuffer(transaction.blob(name) or b"", "<i8")[:count]
+        _stored_keys(transaction, name)[:count]
         for name, count in decisions[DecisionKind.WAITING].items()
     ]
     return np.concatenate([np.zeros(0, dtype=np.int64), *lists])
