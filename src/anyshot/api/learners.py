@@ -135,10 +135,8 @@ class Learners(LearnersView):
             return step
 
         outcome = self._workspace.edit(change, before)
-        after = self._workspace.snapshot(wait=True)
-        if before.dataset is not after.dataset:
-            after = self._workspace.fitted(before.dataset, after.decisions)
-        inside = after.changed(before, rows)
+        after = self._workspace.with_rows(self._workspace.snapshot(wait=True), before.dataset.ready)
+        inside = before.changed(after, rows)
         outside = max(0, outcome.effect.changed - inside) if outcome.effect else None
         summary = f"{step}: {inside:,} of {counted(len(rows), 'selected sample')} changed class"
         summary += "." if outside is None else f", and {counted(outside, 'other')}."

@@ -125,6 +125,19 @@ def test_a_weight_is_chosen_for_samples_that_wait(project):
     assert project.learners.raise_weight("dear", samples).selected == 40
 
 
+def test_a_weight_is_chosen_within_one_class_for_samples_that_wait(tmp_path):
+    labels = {sample: [name] for sample, name in true_labels(range(60)).items()}
+    project = make(tmp_path, labels=labels, multilabel=True, method="paper")
+    samples, birch = waiting_ids(project)[:300], project.of_class("birch")
+    project.learners.set_weight("dear", 0.01)
+    found = birch.learners.raise_weight("dear", samples)
+    project.encode(samples)
+    after = [each.predicted for each in birch.samples.get(samples)]
+    project.undo()
+    before = [each.predicted for each in birch.samples.get(samples)]
+    assert found.selected_changed == sum(map(tuple.__ne__, before, after)) > 0
+
+
 def test_the_report_is_of_every_sample(tmp_path):
     project = make(tmp_path, truth=true_labels(range(N)))
     project.report(tmp_path / "report.html")
