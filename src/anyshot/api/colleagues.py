@@ -96,9 +96,12 @@ class HandOuts:
         self._workspace = workspace
 
     def table(self) -> pl.DataFrame:
-        """Those that are still unlabelled: id, by, in_page, until."""
+        """Those that still lack a label or an audit's answer: id, by, in_page, until."""
         snapshot = self._workspace.whole()
-        dataset, pool = snapshot.dataset, snapshot.supervision.pool
+        dataset = snapshot.dataset
+        asked = dataset.by_row(snapshot.decisions, DecisionKind.QUESTION)
+        answered = [row for row, question in asked.items() if "answer" in question]
+        pool = np.setdiff1d(snapshot.supervision.pool, [*answered, *snapshot.test_rows])
         listed = [
             (sample, each.name, each.tab is not None, datetime.fromtimestamp(int(each.until), UTC))
             for each in self._workspace.hand_outs.current()

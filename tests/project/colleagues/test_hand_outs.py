@@ -140,6 +140,16 @@ def test_a_shared_audit_can_be_scored_early(project):
     assert "Scored an audit of 2" in run("audit", project.path, "--finish").stderr
 
 
+def test_an_answered_question_is_no_longer_out(project):
+    project.audits.start(4, keep=True)
+    asked = project.hand_outs.audit(4, by="ann")["id"]
+    project.audits.answer(asked[:3], ["fox"] * 3, by="ann")
+    assert project.hand_outs.table()["id"].to_list() == [asked[3]]
+    project.audits.answer(asked[3:], ["fox"], by="ann")
+    project.audits.finish()
+    assert project.hand_outs.table().is_empty()
+
+
 def test_a_tab_holds_its_last_samples_until_it_falls_silent(project, monkeypatch):
     app = create_app(Workbench(project), Access("token"))
     api = TestClient(app, "http://localhost/api/", headers={"Authorization": "Bearer token"})
