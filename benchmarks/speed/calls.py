@@ -230,11 +230,11 @@ def _colleagues(project: Project, folder: Path) -> Iterator[Call]:
     yield from [
         route("GET conflicts").like("conflicts.open"),
         route("POST conflicts/settle", side="ann").like("conflicts.settle", side="ann"),
-        route("POST export/batch", by="ann", n=100, format="csv").like(
+        route("POST export/hand-out", by="ann", n=100, format="csv").like(
             "hand_outs.export", folder / "ann.csv", 100, by="ann"
         ),
-        route("GET hand-outs/batches").like("hand_outs.table"),
-        route("POST hand-outs/batches/release", by="ann").like("hand_outs.release", "ann"),
+        route("GET hand-outs/exported").like("hand_outs.table"),
+        route("POST hand-outs/exported/release", by="ann").like("hand_outs.release", "ann"),
     ]
     project.unlabel(range(700, 720))
 

@@ -134,18 +134,18 @@ def test_a_conflict_is_told_settled_and_restored_past_only_on_request(join, blob
     until(bo, lambda: 20 not in shots(blobs))
 
 
-def test_a_batch_is_exported_and_released(join, blobs, violations):
+def test_a_hand_out_is_exported_and_released(join, blobs, violations):
     ann = join("ann", "Label")
     in_view(ann)
     ann.get_by_role("button", name="Export").click()
-    ann.get_by_role("button", name="A batch for a colleague").click()
+    ann.get_by_role("button", name="A hand-out for a colleague").click()
     ann.get_by_label("For", exact=True).fill("cy")
     ann.get_by_role("button", name="CSV").click()
     with ann.expect_download() as download:
         ann.get_by_role("dialog").get_by_role("button", name="Export").click()
-    batch = pl.read_csv(download.value.path(), infer_schema=False)
-    assert (len(batch), {*batch["label_author"]}) == (100, {"cy"})
-    assert not {*batch["id"]} & {*held(blobs)["id"]}
+    sheet = pl.read_csv(download.value.path(), infer_schema=False)
+    assert (len(sheet), {*sheet["label_author"]}) == (100, {"cy"})
+    assert not {*sheet["id"]} & {*held(blobs)["id"]}
     expect(ann.get_by_text("100 samples with cy")).to_be_visible()
     assert violations(ann) == []
 
@@ -154,4 +154,4 @@ def test_a_batch_is_exported_and_released(join, blobs, violations):
     bo = join("bo", "Label")
     expect(bo.get_by_text("Nothing is left to label")).to_be_visible()
     ann.get_by_role("listitem").filter(has_text="cy").get_by_role("button").click()
-    assert blobs.predictions()["id"][in_view(bo)] in batch["id"]
+    assert blobs.predictions()["id"][in_view(bo)] in sheet["id"]

@@ -12,8 +12,7 @@ import polars as pl
 
 from anyshot.api.candidates import with_candidates
 from anyshot.errors import AnyshotError, AnyshotWarning
-from anyshot.exchange import batch
-from anyshot.exchange.batch import BatchFormat
+from anyshot.exchange.hand_outs import HandOutFormat, write_sheet, write_tasks
 from anyshot.messages import counted, option, quoted, unknown
 from anyshot.numerics.arrays import IntArray
 from anyshot.project.edits import conflicts as edits
@@ -115,7 +114,7 @@ class HandOuts:
         self,
         path: str | PathLike[str],
         n: int = 100,
-        format: BatchFormat = "table",
+        format: HandOutFormat = "table",
         *,
         find: str | None = None,
         by: str | None = None,
@@ -124,17 +123,17 @@ class HandOuts:
 
         An .xlsx table shows the images. `Project.label` takes either back.
         """
-        if format not in get_args(BatchFormat):
-            raise unknown("batch format", "name", format, get_args(BatchFormat))
+        if format not in get_args(HandOutFormat):
+            raise unknown("hand-out format", "name", format, get_args(HandOutFormat))
         workspace = self._workspace
         workspace.check_output(Path(path))
         with acting(by), workspace.pinned(), workspace.hand_outs.tentatively(workspace.author):
             snapshot = with_candidates(workspace, n, find)
             table = suggested(workspace, n, find, snapshot)
             if format == "table":
-                batch.write_sheet(snapshot, table, Path(path))
+                write_sheet(snapshot, table, Path(path))
             else:
-                batch.write_tasks(workspace, snapshot, table, Path(path))
+                write_tasks(workspace, snapshot, table, Path(path))
         return table
 
     def audit(self, n: int, *, by: str | None = None) -> pl.DataFrame:
@@ -158,10 +157,10 @@ class HandOuts:
         return any(np.isin(each.rows_in(snapshot.dataset), asked).any() for each in audits)
 
     def release(self, by: str | None = None) -> None:
-        """Let others have the samples of one person's batches."""
+        """Let others have the samples that were exported for one person."""
         names = sorted({each.name for each in self._workspace.hand_outs.current() if not each.tab})
         if by is not None and person_key(person_name(by)) not in map(person_key, names):
-            raise unknown("person with a batch", "name", by, names)
+            raise unknown("person with a hand-out", "name", by, names)
         with acting(by):
             self._workspace.hand_outs.release(self._workspace.author)
 

@@ -79,7 +79,7 @@ def suggest(
     ] = None,
     by: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="Whose batch this is. Nobody else is given its samples."),
+        typer.Option(metavar="NAME", help="Hand these out to one person, and to nobody else."),
     ] = None,
     format: Annotated[
         Literal["table", "label-studio"],
@@ -125,7 +125,7 @@ def label(
         str | None,
         typer.Option(
             metavar="NAME",
-            help="Who labelled. [default: whom the batch was for, or the login name]",
+            help="Who labelled. [default: whom it was handed out to, or the login name]",
         ),
     ] = None,
     batch: Annotated[

@@ -46,7 +46,7 @@ def conflicts(
 def hand_outs(
     project: arg.ProjectFolder,
     release: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Let others have this person's batches.")
+        str | None, typer.Option(metavar="NAME", help="Let others have this person's samples.")
     ] = None,
     output: arg.Output = None,
     json: arg.JsonLines = False,

@@ -22,7 +22,7 @@ from anyshot.project.storage.authors import Author, person_key
 FILE = "hand-outs.json"
 TAB_SECONDS = 120
 """A tab that is in use renews its hand-out more often than this, even in the background."""
-BATCH_SECONDS = 7 * 24 * 3600
+EXPORT_SECONDS = 7 * 24 * 3600
 
 Choose = Callable[[IntArray], IntArray]
 """From the rows that are taken to the rows to hand out."""
@@ -34,7 +34,7 @@ _NO_ROWS = np.empty(0, dtype=np.int64)
 class HandOut:
     name: str
     tab: str | None
-    """None for a batch that was exported."""
+    """None for one that was exported, as a file or a table."""
     until: float
     rows: list[int]
     """In the whole source, as it was then."""
@@ -86,14 +86,14 @@ class HandOuts:
     ) -> IntArray:
         """Hand out the rows that `choose` picks when it is told which are taken.
 
-        A tab gives up what it held before, apart from the rows to `keep`. Earlier batches stay
+        A tab gives up what it held before, apart from the rows to `keep`. Earlier exports stay
         out, but may be dealt to their owner again. An anonymous caller holds nothing.
         """
         if author.anonymous:
             return choose(self.taken(author, dataset))
         rows, taken = self._deal(author, dataset, choose, lambda h: h.binds(author), keep)
         if len(taken) and not len(rows):
-            # When nothing else is left, a person may have what they hold in another tab or batch.
+            # When nothing else is left, a person may have what they hold in another tab or export.
             rows, _ = self._deal(author, dataset, choose, lambda h: not h.is_for(author.name), keep)
         return rows
 
@@ -122,7 +122,7 @@ class HandOuts:
             ]
 
     def release(self, author: Author) -> None:
-        """End a tab's hand-out, or all of a person's batches."""
+        """End a tab's hand-out, or all that were exported for a person."""
         with self._changing() as hand_outs:
             hand_outs[:] = [each for each in hand_outs if not each.is_held_by(author)]
 
@@ -177,7 +177,7 @@ class HandOuts:
 def _add(
     hand_outs: list[HandOut], author: Author, dataset: Dataset, rows: IntArray, audit: bool
 ) -> None:
-    """The new hand-out takes the place of the tab's last, or of the batches that it repeats."""
+    """The new hand-out takes the place of the tab's last, or of the exports that it repeats."""
     whole = dataset.ready[rows]
     held = dataset.whole.samples["fingerprint"].gather(whole).to_list()
     hand_outs[:] = [
@@ -192,7 +192,7 @@ def _add(
 
 
 def _until(author: Author) -> float:
-    return time.time() + (TAB_SECONDS if author.tab else BATCH_SECONDS)
+    return time.time() + (TAB_SECONDS if author.tab else EXPORT_SECONDS)
 
 
 def _rows(hand_outs: Iterable[HandOut], dataset: Dataset) -> IntArray:

@@ -20,7 +20,7 @@ from anyshot.sources.tables.table import Table
 
 KEY = "anyshot_key"
 AUTHOR = "label_author"
-"""The column that names who gave a label, or whom a batch is for. Several are written "a|b"."""
+"""The column that names who gave a label, or whom a hand-out is for. Several are written "a|b"."""
 OPINIONS = "opinions"
 """The column by which a table of conflicts is known."""
 CONTENT_LENGTH = 16

@@ -49,24 +49,24 @@ def test_those_who_ask_at_once_get_different_samples(project):
         assert len(set().union(*threads.map(ids, projects))) == 40
 
 
-def test_a_batch_lapses_or_is_released(project, monkeypatch):
+def test_a_hand_out_lapses_or_is_released(project, monkeypatch):
     assert len(ids(project, 100, by="ann")) == 57
     assert ids(project, by="bo") == set()
     project.hand_outs.release("ANN")
     assert len(ids(project, 100, by="bo")) == len(project.hand_outs.table()) == 57
-    later = time.time() + hand_outs.BATCH_SECONDS + 1
+    later = time.time() + hand_outs.EXPORT_SECONDS + 1
     monkeypatch.setattr(time, "time", lambda: later)
     assert len(ids(project, by="ann")) == 10
 
 
-def test_a_batch_that_cannot_be_written_holds_nothing(project, tmp_path):
+def test_a_hand_out_that_cannot_be_written_holds_nothing(project, tmp_path):
     earlier = ids(project, 2, by="ann")
     with pytest.raises(anyshot.AnyshotError, match="not an empty folder"):
         project.hand_outs.export(tmp_path, 9, "label-studio", by="ann")
     assert {*project.hand_outs.table()["id"]} == earlier
 
 
-def test_a_batch_follows_its_samples_through_a_changed_source(project, tmp_path):
+def test_a_hand_out_follows_its_samples_through_a_changed_source(project, tmp_path):
     anns = set(project.suggest(30, by="ann")["text"])
     pl.read_csv(tmp_path / "notes.csv").reverse().write_csv(tmp_path / "notes.csv")
     bos = set(anyshot.open(project.path).suggest(30, by="bo")["text"])
@@ -78,7 +78,7 @@ def test_a_damaged_file_of_hand_outs_holds_none(project):
     assert len(ids(project, by="ann")) == len(project.hand_outs.table()) == 10
 
 
-def test_a_batch_is_its_owners_unless_the_importer_names_someone(project, tmp_path):
+def test_a_hand_out_is_its_owners_unless_the_importer_names_someone(project, tmp_path):
     run("suggest", project.path, "-n", 2, "--by", "ann", "-o", file := tmp_path / "ann.csv")
     first, second = (
         pl.read_csv(file, infer_schema=False).with_columns(label=pl.lit("fox")).iter_slices(1)
@@ -108,10 +108,10 @@ def test_nobody_is_suggested_what_is_out_even_without_a_name_or_among_the_shots(
 
 
 def test_each_copy_of_one_table_counts_for_whoever_filled_it_in(project, tmp_path):
-    batch = project.suggest(1).with_columns(label=pl.lit("fox"))
-    batch.write_csv(file := tmp_path / "batch.csv")
+    sheet = project.suggest(1).with_columns(label=pl.lit("fox"))
+    sheet.write_csv(file := tmp_path / "sheet.csv")
     project.label(file, by="ann")
-    project.assign(batch["id"], "owl", by="ann")
+    project.assign(sheet["id"], "owl", by="ann")
     assert not project.label(file, by="Ann").saved
     assert project.label(file, by="bo").conflicts == 1
     assert project.conflicts.table()["opinions"].to_list() == ["ann: owl; bo: fox"]
@@ -188,22 +188,22 @@ def photos(tmp_path):
 
 
 def test_a_workbook_shows_the_images_and_comes_back(photos, tmp_path):
-    batch = photos.hand_outs.export(file := tmp_path / "ann.xlsx", 5, by="ann")
+    sheet = photos.hand_outs.export(file := tmp_path / "ann.xlsx", 5, by="ann")
     with ZipFile(file) as book:
         assert sum(name.startswith("xl/media/") for name in book.namelist()) == 5
         assert b"Classes!$A$1:$A$2" in book.read("xl/worksheets/sheet1.xml")
     assert not photos.label(file).saved
     assert photos.label(read_table(file).frame.with_columns(label=pl.lit("fox"))).added == 5
-    assert [labels_of(photos)[sample] for sample in batch["id"]] == [["fox", "ann"]] * 5
+    assert [labels_of(photos)[sample] for sample in sheet["id"]] == [["fox", "ann"]] * 5
 
 
 @pytest.mark.parametrize("find", [None, "fox"])
 @pytest.mark.parametrize("kind", ["photos", "project", "several"])
-def test_a_batch_goes_through_label_studio(kind, find, request, tmp_path):
-    project, folder = request.getfixturevalue(kind), tmp_path / "batch"
-    batch = project.hand_outs.export(folder, 3, "label-studio", find=find, by="ann")
+def test_a_hand_out_goes_through_label_studio(kind, find, request, tmp_path):
+    project, folder = request.getfixturevalue(kind), tmp_path / "sheet"
+    sheet = project.hand_outs.export(folder, 3, "label-studio", find=find, by="ann")
     tasks = json.loads((folder / "tasks.json").read_text())
-    assert [task["data"]["sample_id"] for task in tasks] == batch["id"].to_list()
+    assert [task["data"]["sample_id"] for task in tasks] == sheet["id"].to_list()
     assert len(list(folder.glob("images/*"))) == 3 * (kind == "photos")
     assert ('value="yes"' in (folder / "config.xml").read_text()) == bool(find)
     assert not project.label(folder).saved
@@ -211,6 +211,6 @@ def test_a_batch_goes_through_label_studio(kind, find, request, tmp_path):
     tasks[0]["annotations"] = [{"result": [result]}]
     (tmp_path / "done.json").write_text(json.dumps(tasks))
     project.label(tmp_path / "done.json")
-    evidence = project.samples.evidence(batch["id"][0])
+    evidence = project.samples.evidence(sheet["id"][0])
     assert evidence.sample.label == "fox" or evidence.sample.answers == {"fox": True}
     assert (evidence.authors, "yes" in project.classes) == (("ann",), False)

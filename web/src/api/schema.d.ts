@@ -1758,15 +1758,15 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/hand-outs/batches": {
+    "/api/hand-outs/exported": {
         parameters: {
             query?: never;
             header?: never;
             path?: never;
             cookie?: never;
         };
-        /** Batches */
-        get: operations["batches"];
+        /** Exported Hand Outs */
+        get: operations["exported_hand_outs"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1775,7 +1775,7 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/hand-outs/batches/release": {
+    "/api/hand-outs/exported/release": {
         parameters: {
             query?: never;
             header?: never;
@@ -1784,15 +1784,15 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Release Batches */
-        post: operations["release_batches"];
+        /** Release Exported */
+        post: operations["release_exported"];
         delete?: never;
         options?: never;
         head?: never;
         patch?: never;
         trace?: never;
     };
-    "/api/export/batch": {
+    "/api/export/hand-out": {
         parameters: {
             query?: never;
             header?: never;
@@ -1801,8 +1801,8 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Export Batch */
-        post: operations["export_batch"];
+        /** Export Hand Out */
+        post: operations["export_hand_out"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2145,25 +2145,6 @@ export interface components {
             /** Path */
             path: string;
         };
-        /** BatchRequest */
-        BatchRequest: {
-            /** By */
-            by: string;
-            /** N */
-            n: number;
-            /**
-             * Format
-             * @enum {string}
-             */
-            format: "xlsx" | "csv" | "label-studio";
-        };
-        /** Batches */
-        Batches: {
-            /** By */
-            by: string;
-            /** Unlabelled */
-            unlabelled: number;
-        };
         /** Body_add_attributes */
         Body_add_attributes: {
             /** Attributes */
@@ -2228,8 +2209,8 @@ export interface components {
              */
             axis: "learners" | "classes";
         };
-        /** Body_release_batches */
-        Body_release_batches: {
+        /** Body_release_exported */
+        Body_release_exported: {
             /** By */
             by: string;
         };
@@ -2705,6 +2686,18 @@ export interface components {
         HTTPValidationError: {
             /** Detail */
             detail?: components["schemas"]["ValidationError"][];
+        };
+        /** HandOutRequest */
+        HandOutRequest: {
+            /** By */
+            by: string;
+            /** N */
+            n: number;
+            /**
+             * Format
+             * @enum {string}
+             */
+            format: "xlsx" | "csv" | "label-studio";
         };
         /** Job */
         Job: {
@@ -3357,6 +3350,13 @@ export interface components {
             /** Moved */
             moved: components["schemas"]["Movement"][];
         };
+        /** StillOut */
+        StillOut: {
+            /** By */
+            by: string;
+            /** Unlabelled */
+            unlabelled: number;
+        };
         /** Suspect */
         Suspect: {
             /** Row */
@@ -3492,8 +3492,6 @@ export type BarCount = components['schemas']['BarCount'];
 export type BarSegment = components['schemas']['BarSegment'];
 export type BarsRequest = components['schemas']['BarsRequest'];
 export type BatchPath = components['schemas']['BatchPath'];
-export type BatchRequest = components['schemas']['BatchRequest'];
-export type Batches = components['schemas']['Batches'];
 export type BodyAddAttributes = components['schemas']['Body_add_attributes'];
 export type BodyAddEncoder = components['schemas']['Body_add_encoder'];
 export type BodyAnswerAudit = components['schemas']['Body_answer_audit'];
@@ -3503,7 +3501,7 @@ export type BodyErrorBars = components['schemas']['Body_error_bars'];
 export type BodyHold = components['schemas']['Body_hold'];
 export type BodyLearnerTally = components['schemas']['Body_learner_tally'];
 export type BodyRegroup = components['schemas']['Body_regroup'];
-export type BodyReleaseBatches = components['schemas']['Body_release_batches'];
+export type BodyReleaseExported = components['schemas']['Body_release_exported'];
 export type BodyResetLearnerWeight = components['schemas']['Body_reset_learner_weight'];
 export type BodyRestore = components['schemas']['Body_restore'];
 export type BodySamples = components['schemas']['Body_samples'];
@@ -3546,6 +3544,7 @@ export type Forecast = components['schemas']['Forecast'];
 export type Group = components['schemas']['Group'];
 export type Groups = components['schemas']['Groups'];
 export type HttpValidationError = components['schemas']['HTTPValidationError'];
+export type HandOutRequest = components['schemas']['HandOutRequest'];
 export type Job = components['schemas']['Job'];
 export type Junk = components['schemas']['Junk'];
 export type Labelled = components['schemas']['Labelled'];
@@ -3593,6 +3592,7 @@ export type SourceColumn = components['schemas']['SourceColumn'];
 export type Status = components['schemas']['Status'];
 export type SteerAdvice = components['schemas']['SteerAdvice'];
 export type SteerVerdict = components['schemas']['SteerVerdict'];
+export type StillOut = components['schemas']['StillOut'];
 export type Suspect = components['schemas']['Suspect'];
 export type Tally = components['schemas']['Tally'];
 export type TradeOff = components['schemas']['TradeOff'];
@@ -6870,7 +6870,7 @@ export interface operations {
             };
         };
     };
-    batches: {
+    exported_hand_outs: {
         parameters: {
             query?: never;
             header?: never;
@@ -6885,7 +6885,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Batches"][];
+                    "application/json": components["schemas"]["StillOut"][];
                 };
             };
             /** @description Validation Error */
@@ -6899,7 +6899,7 @@ export interface operations {
             };
         };
     };
-    release_batches: {
+    release_exported: {
         parameters: {
             query?: never;
             header?: never;
@@ -6908,7 +6908,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["Body_release_batches"];
+                "application/json": components["schemas"]["Body_release_exported"];
             };
         };
         responses: {
@@ -6930,7 +6930,7 @@ export interface operations {
             };
         };
     };
-    export_batch: {
+    export_hand_out: {
         parameters: {
             query?: never;
             header?: never;
@@ -6939,7 +6939,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["BatchRequest"];
+                "application/json": components["schemas"]["HandOutRequest"];
             };
         };
         responses: {

@@ -8,7 +8,7 @@
   import Tags from "@lucide/svelte/icons/tags";
   import Users from "@lucide/svelte/icons/users-round";
   import { api, FILE } from "../api/client";
-  import BatchDialog from "../colleagues/BatchDialog.svelte";
+  import HandOutDialog from "../colleagues/HandOutDialog.svelte";
   import { save } from "../state/downloads.svelte";
   import { whenAsked } from "../state/navigation.svelte";
   import { project } from "../state/project.svelte";
@@ -21,7 +21,7 @@
 
   const id = $props.id();
   let probabilities = $state(false);
-  let batching = $state(false);
+  let handingOut = $state(false);
   let threshold = $state<HTMLInputElement>();
   let least = $state<number | null>(0);
 
@@ -97,9 +97,9 @@
   <MenuItem
     icon={Users}
     note="Samples to label in a spreadsheet or another tool"
-    onclick={() => (batching = true)}
+    onclick={() => (handingOut = true)}
   >
-    A batch for a colleague…
+    A hand-out for a colleague…
   </MenuItem>
   <hr />
   <MenuItem
@@ -126,7 +126,7 @@
     Report
   </MenuItem>
 </Menu>
-{#if batching}<BatchDialog onclose={() => (batching = false)} />{/if}
+{#if handingOut}<HandOutDialog onclose={() => (handingOut = false)} />{/if}
 
 <style>
   section {

@@ -168,7 +168,7 @@
 {:else if open.length}
   {#if hold.known}
     <EmptyState title="The rest are with a colleague">
-      {plural(open.length, "question")} to go, in another tab or in someone’s batch.
+      {plural(open.length, "question")} to go, in another tab or in someone’s hand-out.
     </EmptyState>
   {/if}
 {:else}

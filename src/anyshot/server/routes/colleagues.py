@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Body, Response
 from pydantic import BaseModel
 
-from anyshot.exchange.batch import BatchFormat
+from anyshot.exchange.hand_outs import HandOutFormat
 from anyshot.project.samples.dataset import Rows
 from anyshot.project.workspace import Outcome
 from anyshot.server.fields import Count, Name, Row
@@ -28,14 +28,14 @@ class Settlement(BaseModel):
     label: Name | None = None
 
 
-class BatchRequest(BaseModel):
+class HandOutRequest(BaseModel):
     by: Name
     n: Count
     format: Literal["xlsx", "csv", "label-studio"]
 
 
 @dataclass(frozen=True)
-class Batches:
+class StillOut:
     by: str
     unlabelled: int
 
@@ -69,25 +69,27 @@ def release(project: ProjectDep) -> None:
     project.hand_outs.release()
 
 
-@router.get("/hand-outs/batches")
-def batches(project: ProjectDep) -> list[Batches]:
+@router.get("/hand-outs/exported")
+def exported_hand_outs(project: ProjectDep) -> list[StillOut]:
     counts = project.hand_outs.table().filter(in_page=False)["by"].value_counts().sort("by")
-    return [Batches(*row) for row in counts.iter_rows()]
+    return [StillOut(*row) for row in counts.iter_rows()]
 
 
-@router.post("/hand-outs/batches/release", status_code=204)
-def release_batches(project: ProjectDep, by: Annotated[Name, Body(embed=True)]) -> None:
+@router.post("/hand-outs/exported/release", status_code=204)
+def release_exported(project: ProjectDep, by: Annotated[Name, Body(embed=True)]) -> None:
     project.hand_outs.release(by)
 
 
-@router.post("/export/batch", response_class=Response)
-def export_batch(project: ProjectDep, workbench: WorkbenchDep, request: BatchRequest) -> Response:
+@router.post("/export/hand-out", response_class=Response)
+def export_hand_out(
+    project: ProjectDep, workbench: WorkbenchDep, request: HandOutRequest
+) -> Response:
     def write(path: Path) -> None:
-        format: BatchFormat = "label-studio" if request.format == "label-studio" else "table"
+        format: HandOutFormat = "label-studio" if request.format == "label-studio" else "table"
         project.hand_outs.export(path, request.n, format, by=request.by)
 
     if request.format == "label-studio":
-        return zipped(write, "batch", workbench.jobs.report)
+        return zipped(write, "hand-out", workbench.jobs.report)
     with TemporaryDirectory() as folder:
-        write(file := Path(folder, f"batch.{request.format}"))
+        write(file := Path(folder, f"hand-out.{request.format}"))
         return download(file.read_bytes(), file.name)

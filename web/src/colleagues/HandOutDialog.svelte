@@ -1,7 +1,7 @@
 <!-- @component Exports suggestions for one person to label elsewhere, and lists those that are out. -->
 <script lang="ts">
   import { api, FILE } from "../api/client";
-  import type { BatchRequest } from "../api/schema";
+  import type { HandOutRequest } from "../api/schema";
   import { save } from "../state/downloads.svelte";
   import { attempt } from "../state/edits";
   import { project } from "../state/project.svelte";
@@ -21,27 +21,27 @@
     { value: "csv", label: "CSV" },
     { value: "label-studio", label: "Label Studio", disabled: !has_images && !has_texts },
   ] as const;
-  const request = $state<BatchRequest>({ by: "", n: 100, format: "xlsx" });
+  const request = $state<HandOutRequest>({ by: "", n: 100, format: "xlsx" });
   let busy = $state(false);
-  const out = query(() => api.GET("/api/hand-outs/batches"), { renumber: rowless });
+  const out = query(() => api.GET("/api/hand-outs/exported"), { renumber: rowless });
 
   async function submit(event: SubmitEvent) {
     event.preventDefault();
     const body = { ...request, by: tidied(request.by) };
-    const name = `batch-${body.by}.${body.format === "label-studio" ? "zip" : body.format}`;
+    const name = `hand-out-${body.by}.${body.format === "label-studio" ? "zip" : body.format}`;
     busy = true;
-    await save(api.POST("/api/export/batch", { body, ...FILE }), name);
+    await save(api.POST("/api/export/hand-out", { body, ...FILE }), name);
     busy = false;
     out.refresh();
   }
 
   async function release(by: string) {
-    await attempt(api.POST("/api/hand-outs/batches/release", { body: { by } }));
+    await attempt(api.POST("/api/hand-outs/exported/release", { body: { by } }));
     out.refresh();
   }
 </script>
 
-<Dialog title="A batch for a colleague" {onclose}>
+<Dialog title="A hand-out for a colleague" {onclose}>
   <p class="muted">
     The samples most worth labelling next. Nobody else is asked about them for a week. Bring the
     answers back with Import labels, on the Label tab.
@@ -65,7 +65,7 @@
   </form>
   {#if out.current?.length}
     <h3>Still out</h3>
-    <ul class="stack" aria-label="Batches that are out">
+    <ul class="stack" aria-label="Samples that are out">
       {#each out.current as { by, unlabelled } (by)}
         <li class="row">
           <span class="grow truncate">{plural(unlabelled, "sample")} with {by}</span>

@@ -1,4 +1,4 @@
-"""A batch of suggestions, for a colleague to label in a spreadsheet or in Label Studio."""
+"""Suggestions that are handed out, for a colleague to label in a spreadsheet or in Label Studio."""
 
 from contextlib import suppress
 from io import BytesIO
@@ -18,7 +18,7 @@ from anyshot.sources import thumbnail, write_table
 from anyshot.sources.images.collections import FOR_BROWSERS
 from anyshot.sources.labels import AUTHOR
 
-BatchFormat = Literal["table", "label-studio"]
+HandOutFormat = Literal["table", "label-studio"]
 
 _THUMBNAIL = 160
 """Pixels a side, of an image in a workbook."""
