@@ -9,7 +9,7 @@ from anyshot.encoders.runtime import Runtime
 from anyshot.errors import AnyshotError
 from anyshot.project import creation
 from anyshot.project.edits.options import Options
-from anyshot.project.workspace import provisional
+from anyshot.project.provisional import provisional
 from anyshot.server.jobs import Jobs
 from anyshot.sources import SourceOptions
 

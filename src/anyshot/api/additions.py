@@ -11,9 +11,10 @@ from anyshot.messages import counted
 from anyshot.project.edits.draft import MAX_NAME, Draft
 from anyshot.project.edits.encoders import put_encoder
 from anyshot.project.edits.options import Encoder
+from anyshot.project.outcome import Outcome, restored
 from anyshot.project.samples import feature_files
 from anyshot.project.storage.decisions import DecisionKind
-from anyshot.project.workspace import Outcome, Workspace
+from anyshot.project.workspace import Workspace
 from anyshot.sources import keep_source, read_source
 
 
@@ -47,9 +48,7 @@ def add_features(workspace: Workspace, features: Any, name: str | None) -> Outco
     names = list(added.features)
     subject = f"the learner {names[0]}" if len(names) == 1 else counted(len(names), "learner")
     if kept in before.dataset.lost:
-        after = workspace.snapshot(wait=True)
-        effect = after.effect(before)
-        return Outcome(f"Restored {subject}", True, effect, after.decisions.revision, None)
+        return restored(subject, before, workspace.snapshot(wait=True))
     if kept in workspace.decisions()[DecisionKind.FEATURES].values():
         raise AnyshotError("The project already has these features.")
 

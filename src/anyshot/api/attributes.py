@@ -6,9 +6,9 @@ from typing import Any
 
 from anyshot.errors import AnyshotWarning
 from anyshot.project.edits import attributes as edits
+from anyshot.project.outcome import Outcome
 from anyshot.project.samples.dataset import Samples
 from anyshot.project.storage import inputs
-from anyshot.project.workspace import Outcome
 from anyshot.sources import read_attributes, read_classes
 from anyshot.views.attributes import AttributesView
 from anyshot.views.attributes.notes import table_notes

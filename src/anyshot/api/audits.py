@@ -21,9 +21,9 @@ from anyshot.project.edits import given_labels
 from anyshot.project.edits.draft import Draft
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.fitting.testset import Marks
+from anyshot.project.outcome import Outcome
 from anyshot.project.samples.dataset import Samples
 from anyshot.project.storage.authors import acting
-from anyshot.project.workspace import Outcome
 from anyshot.views.trust import testset
 from anyshot.views.trust.audits import HAS_SHOTS, AuditsView, predicted_names
 from anyshot.views.trust.counts import class_chances

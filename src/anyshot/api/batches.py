@@ -24,9 +24,10 @@ from anyshot.project.edits.given_labels import LabelChanges
 from anyshot.project.fitting.drift import drift_of
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.label_tables.reading import LabelRows, read_labels
+from anyshot.project.outcome import Outcome, restored
 from anyshot.project.storage import inputs
 from anyshot.project.storage.origin import Origin
-from anyshot.project.workspace import Outcome, Workspace
+from anyshot.project.workspace import Workspace
 from anyshot.sources.batches.joining import BATCH, batches_of
 from anyshot.sources.labels import KEY
 from anyshot.sources.samples import Source, SourceOptions
@@ -90,9 +91,7 @@ def add(
     size = len(arrival.after.source) - len(arrival.before.source)
     if size and arrival.addition is None:
         workspace.read_again()
-        after = workspace.snapshot(wait=True)
-        summary = f"Restored {counted(size, 'sample')}"
-        outcome = Outcome(summary, True, after.effect(before), after.decisions.revision, None)
+        outcome = restored(counted(size, "sample"), before, workspace.snapshot(wait=True))
         made.append(LabelChanges(0, 0, 0, (), ()))
     else:
         outcome = workspace.edit_to(arrival.after, change, before)

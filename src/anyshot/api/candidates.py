@@ -5,7 +5,8 @@ import numpy as np
 from anyshot.numerics.arrays import IntArray
 from anyshot.project import growth
 from anyshot.project.fitting.snapshot import Snapshot
-from anyshot.project.workspace import Workspace, is_provisional
+from anyshot.project.provisional import is_provisional
+from anyshot.project.workspace import Workspace
 from anyshot.views import find, search, suggestions
 
 FEWEST_TO_BRING = 12

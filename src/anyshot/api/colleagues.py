@@ -19,11 +19,12 @@ from anyshot.project.edits import conflicts as edits
 from anyshot.project.edits import given_labels, opinions
 from anyshot.project.edits.draft import Draft
 from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.outcome import Outcome
 from anyshot.project.samples.dataset import Samples
 from anyshot.project.storage.authors import acting, person_key, person_name
 from anyshot.project.storage.decisions import DecisionKind
 from anyshot.project.storage.opinions import Opinion, disputed_classes
-from anyshot.project.workspace import Outcome, Workspace
+from anyshot.project.workspace import Workspace
 from anyshot.sources.labels import AUTHOR
 from anyshot.views import suggestions
 from anyshot.views.find import ClassSearch

@@ -10,8 +10,9 @@ from anyshot.messages import counted, quoted
 from anyshot.project.edits import searches as edits
 from anyshot.project.edits.draft import Draft
 from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.outcome import Outcome
 from anyshot.project.storage.searches import RandomSample
-from anyshot.project.workspace import Outcome, Workspace
+from anyshot.project.workspace import Workspace
 from anyshot.views.find import ClassSearch, FindProgress, word_prior
 from anyshot.views.samples import Sample, describe
 from anyshot.views.search import holding

@@ -22,11 +22,12 @@ from anyshot.project.edits.draft import Draft
 from anyshot.project.edits.given_labels import LabelChanges
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.label_tables.reading import LabelRows, read_labels
+from anyshot.project.outcome import Outcome
 from anyshot.project.samples.dataset import Samples
 from anyshot.project.storage.anchors import MISSING, Reading
 from anyshot.project.storage.decisions import Decisions
 from anyshot.project.storage.origin import Origin
-from anyshot.project.workspace import Outcome, Workspace
+from anyshot.project.workspace import Workspace
 from anyshot.sources.labels import KEY, Cell
 from anyshot.sources.names import typo_notes
 from anyshot.sources.tables.label_sets import as_texts, classes_in

@@ -13,8 +13,8 @@ from anyshot.project.edits import learners as edits
 from anyshot.project.edits.draft import Draft
 from anyshot.project.edits.options import Encoder
 from anyshot.project.growth import having
+from anyshot.project.outcome import Outcome
 from anyshot.project.samples.dataset import Samples
-from anyshot.project.workspace import Outcome
 from anyshot.views.learners import LearnersView, clusters
 from anyshot.views.learners.advice import why_no_weight_helps
 from anyshot.views.learners.clusters import Axis, Cluster

@@ -39,11 +39,12 @@ from anyshot.project.edits import options
 from anyshot.project.edits.answers import make_multilabel
 from anyshot.project.edits.draft import Draft
 from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.outcome import Outcome
 from anyshot.project.samples.dataset import Samples
 from anyshot.project.storage.authors import acting, person_name
 from anyshot.project.storage.decisions import all_names
 from anyshot.project.storage.store import Edit
-from anyshot.project.workspace import Outcome, Workspace
+from anyshot.project.workspace import Workspace
 from anyshot.sources import SourceOptions, atomic_write, read_classes
 from anyshot.views.evaluation import Evaluation, evaluate
 from anyshot.views.map import MapView

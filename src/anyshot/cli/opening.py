@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
     from anyshot.api.project import Project
     from anyshot.encoders.runtime import Runtime
+    from anyshot.project.outcome import Outcome
     from anyshot.project.samples.following import MatchBy
-    from anyshot.project.workspace import Outcome
     from anyshot.views.evaluation import Evaluation
     from anyshot.views.set_evaluation import MultiLabelEvaluation
     from anyshot.views.trust.audits import Audit

@@ -10,7 +10,8 @@ from anyshot.project.edits.draft import Draft
 from anyshot.project.fitting.multilabel import ClassSnapshot, MultiLabelSnapshot
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.growth import fully_encoded
-from anyshot.project.workspace import Outcome, Workspace
+from anyshot.project.outcome import Outcome
+from anyshot.project.workspace import Workspace
 
 
 class ClassWorkspace:

@@ -8,11 +8,12 @@ from anyshot.errors import AnyshotWarning
 from anyshot.messages import counted
 from anyshot.numerics.arrays import IntArray
 from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.provisional import is_provisional
 from anyshot.project.samples import waiting
 from anyshot.project.samples.dataset import ENCODE_ALL, Samples
 from anyshot.project.storage.anchors import MISSING
 from anyshot.project.storage.decisions import DecisionKind
-from anyshot.project.workspace import Workspace, is_provisional
+from anyshot.project.workspace import Workspace
 
 
 def grow(workspace: Workspace, share: float = 1) -> None:

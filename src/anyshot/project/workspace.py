@@ -4,9 +4,8 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import polars as pl
 
@@ -25,6 +24,8 @@ from anyshot.project.fitting.multilabel import MultiLabelSnapshot, fit_multilabe
 from anyshot.project.fitting.snapshot import Snapshot, fit_model
 from anyshot.project.fitting.whole import whole_snapshot
 from anyshot.project.hand_outs import HandOuts
+from anyshot.project.outcome import Outcome, outcome_at
+from anyshot.project.provisional import awaited_stage, is_provisional
 from anyshot.project.samples import truth
 from anyshot.project.samples.dataset import Dataset
 from anyshot.project.samples.following import MatchBy
@@ -37,50 +38,7 @@ from anyshot.project.storage.origin import Origin
 from anyshot.project.storage.store import FIRST_EDIT, Changes, Effect, Store, Transaction
 from anyshot.project.sync import catch_up
 
-Stage = Literal["saved", "fitted", "predicted"]
-"""What happens to an edit, in order: it is stored, the model is fitted, the pool is predicted."""
-
 _STOPPED = (CancelledError, KeyboardInterrupt)
-_provisional = ContextVar("provisional", default=False)
-_awaited: ContextVar[Stage] = ContextVar("awaited", default="predicted")
-
-
-def provisional(allowed: bool = True, awaited: Stage = "predicted") -> None:
-    """Let the rest of this thread or task have a snapshot at once, in place of a complete one.
-
-    It is for the page, which must not freeze, and asks again when a newer snapshot is ready.
-    An edit then returns once it has reached the `awaited` stage.
-    """
-    _provisional.set(allowed)
-    _awaited.set(awaited if allowed else "predicted")
-
-
-def is_provisional() -> bool:
-    return _provisional.get()
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What came of an edit, an undo or a redo. It is on disk by the time this is returned."""
-
-    summary: str
-    saved: bool
-    """False if everything already was as asked, so that the history has no new step."""
-    effect: Effect | None
-    """None only in an answer to the page, which does not wait for every prediction."""
-    revision: int
-    step: int | None
-    """The id of the history's step that was made, undone or redone."""
-    waiting: int = field(default=0, kw_only=True)
-    """How many samples wait to be encoded, which `effect` leaves out."""
-
-    def __repr__(self) -> str:
-        if not self.saved:
-            return "There was nothing to change."
-        if self.effect is None:
-            return f"{self.summary}."
-        changed, among = counted(self.effect.changed, "prediction"), " among the encoded samples"
-        return f"{self.summary}; {changed} changed{among * bool(self.waiting)}."
 
 
 class Workspace:
@@ -161,9 +119,9 @@ class Workspace:
         """
         if (pinned := self._pinned.get()) is not None:
             return pinned
-        if _awaited.get() == "saved" and self._snapshot and not wait:
+        if awaited_stage() == "saved" and self._snapshot and not wait:
             return self._snapshot
-        if _provisional.get():
+        if is_provisional():
             return self._refitted(wait)
         with self._encoding:
             if self._dataset is not None and self._dataset.early:
@@ -173,7 +131,7 @@ class Workspace:
     def shown(self) -> Snapshot:
         """`snapshot`. After `provisional` it may have earlier predictions, in place of a wait."""
         snapshot = self.snapshot()
-        return self.effects.shown(snapshot) if _provisional.get() else snapshot
+        return self.effects.shown(snapshot) if is_provisional() else snapshot
 
     def whole(self, snapshot: Snapshot | None = None) -> Snapshot:
         """A snapshot, by default the present one, with a row for each waiting sample too.
@@ -190,7 +148,7 @@ class Workspace:
 
     def widest(self) -> Snapshot:
         """The `whole` snapshot; after `provisional` the encoded part, in which the page counts."""
-        return self.snapshot() if _provisional.get() else self.whole()
+        return self.snapshot() if is_provisional() else self.whole()
 
     def with_rows(self, snapshot: Snapshot, rows: IntArray) -> Snapshot:
         """The snapshot with these rows of the source encoded too. Nothing is saved."""
@@ -380,7 +338,7 @@ class Workspace:
             transaction.replay(edit, undone=undo)
         summary = undoing.summary(edit, self.author)
         if self._deferred(None):
-            return Outcome(summary, True, None, self._decisions.revision, edit.id)
+            return Outcome(summary, True, None, self.revision(), edit.id)
         # Undo is the way out of states that cannot be fitted, so such a failure lets it stand.
         reasons = _STOPPED if undo else _STOPPED + EXPECTED
         try:
@@ -389,14 +347,12 @@ class Workspace:
             with self.store.transaction(write=True) as transaction:
                 undoing.reverse(transaction, edit)
             raise
-        effect = self._effect(after, before)
-        revision, waiting = after.decisions.revision, after.dataset.waiting
-        return Outcome(summary, True, effect, revision, edit.id, waiting=waiting)
+        return outcome_at(after, summary, self._effect(after, before), edit.id)
 
     def _follow(self, before: Snapshot, summary: str, edit: int | None) -> Outcome:
         """Fit what was just saved, and record what it changed."""
         if self._deferred(edit):
-            return Outcome(summary, edit is not None, None, self._decisions.revision, edit)
+            return Outcome(summary, edit is not None, None, self.revision(), edit)
         try:
             after = self.snapshot(wait=True)
         except (*_STOPPED, *EXPECTED) as error:
@@ -409,23 +365,21 @@ class Workspace:
                     "Undo both to take it back."
                 ) from error
             raise
-        effect = self._effect(after, before, edit)
-        revision, waiting = after.decisions.revision, after.dataset.waiting
-        return Outcome(summary, edit is not None, effect, revision, edit, waiting=waiting)
+        return outcome_at(after, summary, self._effect(after, before, edit), edit, edit is not None)
 
     def _deferred(self, edit: int | None) -> bool:
         """Whether not even the fit is awaited. Unless all is, the effect is recorded later."""
-        if _awaited.get() != "predicted":
-            self.effects.expect(self.decisions().revision, edit)
-        return _awaited.get() == "saved"
+        if awaited_stage() != "predicted":
+            self.effects.expect(self.revision(), edit)
+        return awaited_stage() == "saved"
 
     def _effect(
         self, after: Snapshot, before: Snapshot | None, edit: int | None = None
     ) -> Effect | None:
-        if _awaited.get() != "predicted":
+        if awaited_stage() != "predicted":
             return self.effects.measure(after) if after.model.is_quick else None
         # An answer to a request holds its effect, so there nothing is gained by deferring it.
-        fitted = None if _provisional.get() else self.fitted
+        fitted = None if is_provisional() else self.fitted
         return self.effects.of_edit(edit, after, before, fitted)
 
     def _true_names(self, dataset: Dataset, decisions: Decisions) -> pl.Series:

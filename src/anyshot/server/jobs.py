@@ -10,7 +10,7 @@ from itertools import count
 
 from anyshot.errors import EXPECTED, CancelledError, reason
 from anyshot.messages import in_words
-from anyshot.project.workspace import provisional
+from anyshot.project.provisional import provisional
 
 PAUSE_SECONDS = 0.02
 LONGEST_YIELD_SECONDS = 1

@@ -17,9 +17,10 @@ from anyshot.errors import AnyshotError, CancelledError
 from anyshot.progress import both
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.growth import grow_in_steps
+from anyshot.project.provisional import Stage, provisional
 from anyshot.project.samples.dataset import RECOUNTED
 from anyshot.project.storage.authors import act_as
-from anyshot.project.workspace import Stage, Workspace, provisional
+from anyshot.project.workspace import Workspace
 from anyshot.server.jobs import PAUSE_SECONDS, Job, Jobs
 
 WAIT_SECONDS = 0.3

@@ -9,12 +9,13 @@ from anyshot.messages import counted
 from anyshot.methods.contracts import MethodName
 from anyshot.project.fitting.names import word_learner
 from anyshot.project.fitting.snapshot import Snapshot
+from anyshot.project.provisional import is_provisional
 from anyshot.project.samples.dataset import ENCODE_ALL
 from anyshot.project.storage.answers import Answers
 from anyshot.project.storage.decisions import DecisionKind
 from anyshot.project.storage.store import FIRST_EDIT
 from anyshot.project.undoing import own_steps
-from anyshot.project.workspace import Workspace, is_provisional
+from anyshot.project.workspace import Workspace
 from anyshot.sources.names import spoken_name
 from anyshot.sources.samples import SampleKind, Skipped
 from anyshot.views.next_step import NextStep, is_unchecked, next_step

@@ -16,8 +16,9 @@ from anyshot.project.fitting.screening import Screen
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.fitting.whole import WholeDataset
 from anyshot.project.growth import having
+from anyshot.project.provisional import is_provisional
 from anyshot.project.samples.dataset import Rows, Samples, only
-from anyshot.project.workspace import Workspace, is_provisional
+from anyshot.project.workspace import Workspace
 from anyshot.sources import thumbnail
 from anyshot.sources.tables.label_sets import as_texts
 from anyshot.views import search, suggestions

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Body, Response
 from pydantic import BaseModel, Field, FiniteFloat
 
+from anyshot.project.outcome import Outcome
 from anyshot.project.samples.dataset import Rows
-from anyshot.project.workspace import Outcome
 from anyshot.server.fields import Count, Name, Row, Text
 from anyshot.server.responses import download
 from anyshot.server.uploads import UploadDep

@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from anyshot.project.workspace import Outcome
+from anyshot.project.outcome import Outcome
 from anyshot.server.fields import Name, Text
 from anyshot.server.workbench import ProjectDep
 

@@ -9,8 +9,8 @@ from fastapi import APIRouter, Body, Response
 from pydantic import BaseModel
 
 from anyshot.exchange.hand_outs import HandOutFormat
+from anyshot.project.outcome import Outcome
 from anyshot.project.samples.dataset import Rows
-from anyshot.project.workspace import Outcome
 from anyshot.server.fields import Count, Name, Row
 from anyshot.server.responses import download, zipped
 from anyshot.server.workbench import Order, ProjectDep, WorkbenchDep

@@ -4,7 +4,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from anyshot.api.candidates import bring_in_candidates
-from anyshot.project.workspace import Outcome
+from anyshot.project.outcome import Outcome
 from anyshot.server.fields import Count, Name, Text
 from anyshot.server.workbench import ProjectDep, WorkbenchDep
 from anyshot.views.find import FindProgress

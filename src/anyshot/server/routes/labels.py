@@ -8,8 +8,8 @@ from pydantic import BaseModel
 from anyshot.api.candidates import bring_in_candidates
 from anyshot.api.labels import Labelled
 from anyshot.messages import in_words
+from anyshot.project.outcome import Outcome
 from anyshot.project.samples.dataset import Rows
-from anyshot.project.workspace import Outcome
 from anyshot.server.fields import Count, Name, Row
 from anyshot.server.uploads import UploadDep
 from anyshot.server.workbench import Order, ProjectDep, WorkbenchDep

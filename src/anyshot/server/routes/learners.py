@@ -7,8 +7,8 @@ from fastapi import APIRouter, Body
 from pydantic import BaseModel, Field
 
 from anyshot.api.learners import Adjustment
+from anyshot.project.outcome import Outcome
 from anyshot.project.samples.dataset import Rows
-from anyshot.project.workspace import Outcome
 from anyshot.server.fields import Name, Row
 from anyshot.server.responses import ArraysResponse, packed
 from anyshot.server.uploads import UploadDep

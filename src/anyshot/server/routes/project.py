@@ -7,8 +7,8 @@ from fastapi import APIRouter, Body, Query
 
 from anyshot.messages import in_words
 from anyshot.methods.contracts import MethodName
+from anyshot.project.outcome import Outcome
 from anyshot.project.storage.store import Edit
-from anyshot.project.workspace import Outcome
 from anyshot.server.workbench import ProjectDep, Status, WorkbenchDep
 from anyshot.views.overview import Overview
 

@@ -8,8 +8,8 @@ from fastapi import APIRouter, Body, Query, Response
 from anyshot.api.candidates import bring_in_matches
 from anyshot.api.project import Project
 from anyshot.numerics.arrays import IntArray
+from anyshot.project.provisional import provisional
 from anyshot.project.samples.dataset import Rows
-from anyshot.project.workspace import provisional
 from anyshot.server.fields import Count, Row, Text
 from anyshot.server.responses import ArraysResponse, packed
 from anyshot.server.workbench import ProjectDep, WorkbenchDep

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import polars as pl
 from fastapi import APIRouter, Body, Depends, Response
 
+from anyshot.project.outcome import Outcome
 from anyshot.project.samples.dataset import Rows
-from anyshot.project.workspace import Outcome
 from anyshot.server.fields import Name, Row
 from anyshot.server.responses import download
 from anyshot.server.workbench import Order, ProjectDep
