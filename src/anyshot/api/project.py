@@ -7,11 +7,11 @@ from contextlib import AbstractContextManager
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from anyshot.api import batches
+from anyshot.api import batches, outputs
 from anyshot.api import labels as labelling
 from anyshot.api.attributes import Attributes
 from anyshot.api.audits import Audits
@@ -21,14 +21,11 @@ from anyshot.api.find import Find
 from anyshot.api.labels import Labelled
 from anyshot.api.learners import Learners
 from anyshot.api.one_class import OneClass
-from anyshot.classifier.candidates import Among, read_among
 from anyshot.classifier.classifier import Classifier
-from anyshot.classifier.predictions import TableOptions
-from anyshot.classifier.promises import Assurance, Promise
+from anyshot.classifier.promises import Promise
 from anyshot.errors import AnyshotError
-from anyshot.exchange import ExportFormat, export_samples
-from anyshot.exchange.classifier import classifier_of, export_classifier
-from anyshot.messages import unknown
+from anyshot.exchange import ExportFormat
+from anyshot.exchange.classifier import classifier_of
 from anyshot.methods.contracts import MethodName
 from anyshot.progress import both
 from anyshot.project import growth
@@ -38,22 +35,19 @@ from anyshot.project.edits import labels as edits
 from anyshot.project.edits import options
 from anyshot.project.edits.answers import make_multilabel
 from anyshot.project.edits.draft import Draft
-from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.outcome import Outcome
 from anyshot.project.samples.dataset import Samples
 from anyshot.project.storage.authors import acting, person_name
-from anyshot.project.storage.decisions import all_names
 from anyshot.project.storage.store import Edit
 from anyshot.project.workspace import Workspace
-from anyshot.sources import SourceOptions, atomic_write, read_classes
-from anyshot.views.evaluation import Evaluation, evaluate
+from anyshot.sources import SourceOptions, read_classes
+from anyshot.views.evaluation import Evaluation
 from anyshot.views.map import MapView
 from anyshot.views.overview import Overview, overview
 from anyshot.views.samples import SamplesView
 from anyshot.views.set_evaluation import MultiLabelEvaluation
 from anyshot.views.shots import ShotsView
-from anyshot.views.tables import project_table
-from anyshot.views.trust import DoubtsView, testset
+from anyshot.views.trust import DoubtsView
 from anyshot.views.trust.counts import counts
 
 if TYPE_CHECKING:
@@ -172,13 +166,9 @@ class Project:
         they are all encoded first, as by `encode`.
         """
         promise = Promise(precision, per_class, recall)
-        promise.check_alone(among, min_probability)
-        if full:
-            self.encode()
-        snapshot = self.workspace.snapshot()
-        choices = TableOptions(probabilities, min_probability, self._assured(snapshot, promise))
-        whole = self.workspace.whole(snapshot)
-        return project_table(self.workspace, whole, choices, self._among(among))
+        return outputs.predictions(
+            self.workspace, among, probabilities, min_probability, promise, full
+        )
 
     def counts(self, by_column: str | None = None) -> pl.DataFrame:
         """How many samples each class has: class, estimate, and a 95% interval from low to high.
@@ -226,31 +216,11 @@ class Project:
         `predictions`, and a classifier then keeps to it by default. With `full`, it has no cascade.
         """
         promise = Promise(precision, per_class, recall)
-        promise.check_alone(None, min_probability)
-        if format not in get_args(ExportFormat):
-            raise unknown("export format", "name", format, get_args(ExportFormat))
-        if format not in ("classifier", "onnx"):
-            if full:
-                self.encode()
-            with self.workspace.pinned():
-                assured = self._assured(self.workspace.snapshot(), promise)
-                choices = TableOptions(False, min_probability, assured)
-                export_samples(self.workspace, Path(folder), format, choices)
-        elif min_probability:
-            raise AnyshotError("A classifier takes the least probability when it predicts.")
-        else:
-            export_classifier(self.workspace, Path(folder), promise, format == "onnx", full)
+        outputs.export(self.workspace, Path(folder), format, min_probability, promise, full)
 
     def report(self, path: str | PathLike[str], by_column: str | None = None) -> None:
         """Write one self-contained HTML file for a colleague. It can also count `by_column`."""
-        from anyshot.exchange.report import render
-
-        if Path(path).suffix.lower() not in (".html", ".htm"):
-            raise AnyshotError(f"A report is an HTML file. Give {path} the ending .html.")
-        self.workspace.check_output(Path(path))
-        content = render(self.workspace, self.map, by_column)
-        with atomic_write(Path(path)) as stream:
-            stream.write(content)
+        outputs.report(self.workspace, self.map, Path(path), by_column)
 
     def evaluate(
         self, truth: Any = None, *, among: Any = None
@@ -259,17 +229,7 @@ class Project:
 
         A project without ground truth is scored on its test set.
         """
-        snapshot = self.workspace.whole()
-        names = snapshot.true_names
-        if names.is_null().all():
-            test = snapshot.test_set
-            names = names.clone().scatter(test.rows, test.answers)
-        if truth is not None:
-            given = labelling.by_row(snapshot, truth)
-            names = pl.Series(
-                [given.get(row) for row in snapshot.dataset.ready.tolist()], dtype=pl.String
-            )
-        return evaluate(snapshot, names, self._among(among))
+        return outputs.evaluation(self.workspace, truth, among)
 
     def add(
         self,
@@ -444,15 +404,3 @@ class Project:
         before = self.workspace.snapshot()
         rows = before.dataset.whole_rows(samples).tolist()
         return self.workspace.edit(lambda draft: change(draft, rows), before)
-
-    def _assured(self, snapshot: Snapshot, promise: Promise) -> Assurance | None:
-        """The thresholds for the project's own samples."""
-        if not promise:
-            return None
-        assurance = testset.pool_assurance(self.workspace, snapshot, promise)
-        assurance.warn_if_empty()
-        return assurance
-
-    def _among(self, among: Any) -> Among | None:
-        classes = self.workspace.decisions().classes
-        return None if among is None else read_among(among, all_names(classes))
