@@ -63,7 +63,7 @@ class HandOut:
         return rows[rows != MISSING]
 
 
-class HandOuts:
+class HandOutFile:
     """Safe to share between threads and processes."""
 
     def __init__(self, folder: Path) -> None:

@@ -23,7 +23,7 @@ from anyshot.project.fitting.cascade import prepare_drafts
 from anyshot.project.fitting.multilabel import MultiLabelSnapshot, fit_multilabel_model
 from anyshot.project.fitting.snapshot import Snapshot, fit_model
 from anyshot.project.fitting.whole import whole_snapshot
-from anyshot.project.hand_outs import HandOuts
+from anyshot.project.hand_outs import HandOutFile
 from anyshot.project.outcome import Outcome, outcome_at
 from anyshot.project.provisional import awaited_stage, is_provisional
 from anyshot.project.samples import truth
@@ -59,7 +59,7 @@ class Workspace:
         """The name of whoever works here, where a call or a request gives none."""
         self.store = Store(self.folder)
         self.effects = Effects(self.store)
-        self.hand_outs = HandOuts(self.folder)
+        self.hand_outs = HandOutFile(self.folder)
         self._decisions = Decisions()
         self.loader = self._read(match_by)
         self._dataset: Dataset | None = None

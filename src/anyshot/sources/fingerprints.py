@@ -13,11 +13,18 @@ from anyshot.messages import quoted
 from anyshot.progress import Progress
 
 _BLOCK_VALUES = 2_000_000
+_KEY_DIGITS = 15
+"""They fit in an integer, and tell a million samples apart."""
 
 
 def fingerprint(content: bytes | memoryview) -> str:
     """128 bits of SHA-256, in hexadecimal."""
     return sha256(content).hexdigest()[:32]
+
+
+def integer_keys(fingerprints: pl.Series) -> pl.Series:
+    """The start of each fingerprint as a number, for lists of samples that a project stores."""
+    return fingerprints.str.head(_KEY_DIGITS).str.to_integer(base=16)
 
 
 def text_fingerprints(texts: pl.Series) -> pl.DataFrame:

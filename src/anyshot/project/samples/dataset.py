@@ -192,7 +192,7 @@ class Dataset:
     @cached_property
     def order(self) -> str:
         """Differs wherever a row would mean another sample, or one with other content."""
-        return digest(self.reading.contents, self.ready)
+        return self.reading.order(self.ready)
 
     @cached_property
     def row_of_whole(self) -> IntArray:

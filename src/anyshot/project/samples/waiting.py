@@ -19,6 +19,7 @@ from anyshot.project.storage.anchors import Reading
 from anyshot.project.storage.decisions import LABEL_KINDS, DecisionKind, Decisions
 from anyshot.project.storage.searches import Search
 from anyshot.project.storage.store import Changes, Store, Transaction
+from anyshot.sources.fingerprints import integer_keys
 from anyshot.sources.samples import Source
 
 LARGE = 4_000
@@ -35,7 +36,6 @@ CHECKED = (DecisionKind.QUESTION, DecisionKind.TEST)
 """The kinds of decision that check a sample's prediction."""
 _ASKING = (*sorted(LABEL_KINDS), DecisionKind.CONFLICT, DecisionKind.ATTRIBUTE_ANSWER, *CHECKED)
 """The kinds of decision that need a sample's features, or its place in the page."""
-_KEY_DIGITS = 15
 _SEEN, _SEEN_IN = "seen-keys", "seen-in"
 """The blobs with the last reading's keys, and with its `contents`."""
 
@@ -50,13 +50,12 @@ class Waiting:
     @cached_property
     def keys(self) -> IntArray:
         """(n_source,) the start of each fingerprint, as a number."""
-        starts = self._reading.source.samples["fingerprint"].str.head(_KEY_DIGITS)
-        return starts.str.to_integer(base=16).to_numpy()
+        return integer_keys(self._reading.source.samples["fingerprint"]).to_numpy()
 
     @cached_property
     def order(self) -> str:
         """The `Dataset.order` of all the source's rows, in which a large project's audits count."""
-        return digest(self._reading.contents, np.arange(len(self._reading.source)))
+        return self._reading.order(np.arange(len(self._reading.source)))
 
     def hold_back(self) -> None:
         """If the reading has many samples that the one before lacked, let most of them wait."""
@@ -126,8 +125,8 @@ def saves_work(specs: Sequence[EncoderSpec]) -> bool:
 
 def bringing(source: Source, rows: IntArray) -> Changes:
     """What brings these rows in for good."""
-    keys = source.samples["fingerprint"].gather(rows).str.head(_KEY_DIGITS)
-    return {(DecisionKind.BROUGHT, key): True for key in keys}
+    keys = integer_keys(source.samples["fingerprint"].gather(rows))
+    return {(DecisionKind.BROUGHT, f"{key:x}"): True for key in keys}
 
 
 def decided_rows(reading: Reading, decisions: Decisions, kinds: Iterable[str]) -> IntArray:

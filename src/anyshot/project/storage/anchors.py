@@ -54,6 +54,10 @@ class Reading:
         same_source = decisions[DecisionKind.ORIGIN].get("contents") == self.own_contents
         return same_source and decisions.ordered(DecisionKind.BATCH) == self.batches
 
+    def order(self, rows: IntArray) -> str:
+        """Differs wherever a place among these rows would mean another sample."""
+        return digest(self.contents, rows)
+
     def anchors(self, decisions: Decisions) -> Mapping[str, int]:
         """The row for each anchor whose sample is there."""
         anchors = decisions[DecisionKind.ANCHOR]

@@ -84,7 +84,7 @@ class DecisionKind(StrEnum):
     """The blob that lists some samples which came at once: how many of them, from its start, wait
     to be encoded. Outside the history."""
     BROUGHT = "brought"
-    """The start of a fingerprint: true if it is encoded out of turn. Outside the history."""
+    """A sample's integer key, in hex: true if it is encoded out of turn. Outside the history."""
     ORIGIN = "origin"
     """Facts about the source and how it is read. Outside the history."""
 

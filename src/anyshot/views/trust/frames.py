@@ -15,9 +15,7 @@ from anyshot.project.samples.dataset import Dataset
 from anyshot.project.storage.anchors import MISSING, locate
 from anyshot.project.storage.decisions import DecisionKind
 from anyshot.project.workspace import Workspace
-
-_DIGITS = 15
-"""Of a fingerprint. They fit in an integer, and tell a million samples apart."""
+from anyshot.sources.fingerprints import integer_keys
 
 
 @dataclass(frozen=True)
@@ -117,5 +115,7 @@ def _frame(workspace: Workspace, dataset: Dataset, record: Mapping[str, Any]) ->
 
 
 def _whole_keys(dataset: Dataset) -> pl.DataFrame:
-    short = pl.col("fingerprint").str.head(_DIGITS).str.to_integer(base=16)
-    return dataset.recent("sample keys", lambda: dataset.whole.samples.select("id", short))
+    samples = dataset.whole.samples
+    return dataset.recent(
+        "sample keys", lambda: samples.select("id", integer_keys(samples["fingerprint"]))
+    )
