@@ -260,8 +260,9 @@ def test_a_zipped_table(tmp_path):
     table = as_csv([["text", "label"], *ROWS])
     assert texts(zipped(train_csv=table, README_txt="About")) == TEXTS
     assert texts(zipped(a_jsonl=json.dumps({"text": "a"}))) == ["a"]
-    with pytest.raises(AnyshotError, match=r'unpack it and give its file: "test\.csv", "train'):
-        read_source(zipped(train_csv=table, test_csv=table))
+    held_out = as_csv([["text", "label"], ["a text to score on", ROWS[0][1]]])
+    both = read_source(zipped(train_csv=table, test_csv=held_out)).samples
+    assert both.filter(text="a text to score on")["label"].to_list() == [None]
     with pytest.raises(AnyshotError, match=r"Unpack a\.xlsx"):
         read_source(zipped(a_xlsx=""))
 

@@ -118,7 +118,7 @@ def add(
     cluster: arg.Cluster = None,
     json: arg.Json = False,
 ) -> None:
-    """Add a batch of samples to a project, which keeps a copy of them."""
+    """Add a batch of samples to a project, which keeps a copy."""
     reading: dict[str, Any] = vars(table) | {"label_column": label_column, "no_label": no_label}
     with opened(project, device=device, cluster=cluster) as found:
         outcome = found.add(source, name=name, labels=labels, truth=truth, by=by, **reading)
