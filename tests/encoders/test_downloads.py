@@ -94,8 +94,11 @@ def encoders_in(snapshot):
     return {learner.encoder.short_name for learner in snapshot.dataset.learners}
 
 
-@pytest.mark.parametrize("fails", [False, True])
-def test_labelling_begins_while_the_large_model_is_on_its_way(hub, tmp_path, monkeypatch, fails):
+@pytest.mark.parametrize(("fails", "role"), [(False, ":draft"), (True, "")])
+def test_labelling_begins_while_the_large_model_is_on_its_way(
+    hub, tmp_path, monkeypatch, fails, role
+):
+    monkeypatch.setitem(pinning._DEFAULTS, "texts", (LARGE, SMALL + role, "tfidf"))
     (tmp_path / "texts.csv").write_text("\n".join(["text", *TEXTS]))
     servers, seen, hub.fails = [], {}, fails
     start = Server.__init__
@@ -139,7 +142,7 @@ def test_labelling_begins_while_the_large_model_is_on_its_way(hub, tmp_path, mon
         "label": 200,
         "encoders": {"flan", "tfidf"},
         "paused": fails,
-        "at last": {"flan", "bert", "tfidf"},
+        "at last": {"bert", "tfidf"} if role else {"flan", "bert", "tfidf"},
     }
     assert (f'Cannot download the encoder "{LARGE}' in said) == fails
     assert hub.fetched[:2] == [SMALL, LARGE]

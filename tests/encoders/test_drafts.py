@@ -10,6 +10,7 @@ import transformers as hf
 from PIL import Image
 from torch.utils.flop_counter import FlopCounterMode
 
+import anyshot
 from anyshot.encoders import EncoderSpec, encode, missing, pin
 from anyshot.encoders.cache import Excerpt
 from anyshot.encoders.drafts import draft_of, relative_cost, trimmed
@@ -139,3 +140,19 @@ def test_a_graph_holds_only_the_blocks_that_run(models, source_of, tmp_path, nam
     weights = onnx.load(tmp_path / "graph" / "model.onnx").graph.initializer
     # Each block has two matrices for its feed-forward layer, of 32 by 64 in BERT and 128 in DINOv2.
     assert sum(sorted(w.dims) in ([32, 64], [32, 128]) for w in weights) == 4
+
+
+def test_a_model_given_as_a_draft_gives_no_learner_until_it_is_added_plainly(models, tmp_path):
+    texts, draft = ["a b", "b c", "c d"], f"{models / 'bert'}:exact:draft"
+    project = anyshot.create(texts, tmp_path / "p", encoder=[draft, models / "flan"])
+    workspace = project.workspace
+
+    def giving_learners():
+        return {learner.encoder.short_name for learner in workspace.snapshot().dataset.learners}
+
+    assert giving_learners() == {"flan"}
+    found = draft_of(workspace.loader.encoders(workspace.decisions()))
+    assert found.key == pin(f"{models / 'bert'}:exact", "texts").key
+    project.learners.add_encoder(draft.removesuffix(":draft"))
+    assert giving_learners() == {"bert", "flan"}
+    assert draft_of(workspace.loader.encoders(workspace.decisions())) is None

@@ -21,14 +21,17 @@ from anyshot.sources import keep_source, read_source
 def add_encoder(workspace: Workspace, encoder: Encoder) -> Outcome:
     loader, decisions = workspace.loader, workspace.decisions()
     spec = workspace.runtime.pin(encoder, loader.source.kind, decisions.descriptions)
-    if any(other.key == spec.key for other in loader.encoders(decisions)):
+    if any(
+        (other.key, other.draft) == (spec.key, spec.draft) for other in loader.encoders(decisions)
+    ):
         raise AnyshotError(f"The project already has the encoder {spec.name}.")
     learners = counted(len(loader.encode_wanted(spec, decisions).features), "learner")
+    added = "a draft" if spec.draft else learners
 
     def change(draft: Draft) -> str:
         if put_encoder(draft, spec):
             return f"Encoded the samples again with {spec.short_name}"
-        return f"Added {learners} from {spec.short_name}"
+        return f"Added {added} from {spec.short_name}"
 
     return workspace.edit(change)
 

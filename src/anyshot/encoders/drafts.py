@@ -3,7 +3,7 @@
 Nothing here loads a model.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -29,19 +29,28 @@ def trimmed(spec: EncoderSpec, learners: Iterable[str]) -> EncoderSpec:
 
 
 def draft_of(specs: Iterable[EncoderSpec], side: int = SIDE) -> EncoderSpec | None:
-    """The cheapest of these vision transformers, on the whole image at about `side` pixels.
+    """The cheapest encoder that these offer for the first stage of a cascade alone.
 
-    A draft is for the first stage of a cascade. It needs no download and is fitted to nothing.
+    It is one that was given as a draft, or a vision transformer on the whole image at about `side`
+    pixels.
     """
     drafts = []
     for spec in specs:
-        if spec.kind == "images" and (config := _config(spec)).get("family") in _ANY_SIZE:
+        if spec.draft:
+            drafts.append(replace(spec, draft=False, embeds_words=False))
+        elif spec.kind == "images" and (config := _config(spec)).get("family") in _ANY_SIZE:
             patch = config.get("patch_size", 16)
             square = max(round(side / patch), 1) * patch
             layers = tuple(layer for layer in spec.layers if layer not in spec.bank_layers)
             draft = replace(spec, short_name=f"{spec.short_name}-draft", embeds_words=False)
             drafts.append(replace(draft, layers=layers, depth=None, side=square, square=square))
     return min(drafts, key=relative_cost, default=None)
+
+
+def without_drafts(specs: Sequence[EncoderSpec]) -> list[EncoderSpec]:
+    """The encoders that give learners. A draft does too, for as long as it is the only model."""
+    others = [spec for spec in specs if not spec.draft]
+    return others if any(spec.backend != "builtin" for spec in others) else list(specs)
 
 
 def relative_cost(spec: EncoderSpec) -> float:

@@ -30,12 +30,13 @@ _MPNET = "sentence-transformers/all-mpnet-base-v2"
 _MULTILINGUAL_MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _MULTILINGUAL_MPNET = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
 _READER = "google/flan-t5-base"
+_DRAFT = ":draft"
 _DEFAULTS = {
     "images": (_DINO, _SIGLIP),
-    "texts": (_MINILM, _MPNET, _MULTILINGUAL_MPNET, _READER, "tfidf"),
+    "texts": (_MINILM + _DRAFT, _MPNET, _MULTILINGUAL_MPNET, _READER, "tfidf"),
     "vectors": (),
 }
-_ENGLISH_ONLY = {_MINILM, _MPNET, _READER}
+_ENGLISH_ONLY = {_MINILM + _DRAFT, _MPNET, _READER}
 _BASE_TEXT_MODEL = ("", "block6", "block9"), None
 _BASE_IMAGE_LAYERS = ("", "block3", "block6", "block9")
 _TRIED: dict[tuple[SampleKind, str], tuple[tuple[str, ...], int | None]] = {
@@ -67,11 +68,12 @@ def default_encoders(source: Source) -> tuple[tuple[str, ...], list[str]]:
 
 
 def usual_encoders(source: Source) -> tuple[str, ...]:
-    """The defaults, and then those that need no model."""
+    """The defaults that give learners, and then those that need no model."""
     names = _DEFAULTS[source.kind]
     with suppress(AnyshotError):
         names = default_encoders(source)[0]
-    return tuple(dict.fromkeys((*names, *_MODEL_FREE.get(source.kind, ()))))
+    usual = dict.fromkeys((*names, *_MODEL_FREE.get(source.kind, ())))
+    return tuple(name for name in usual if not name.endswith(_DRAFT))
 
 
 def pin(
@@ -81,7 +83,7 @@ def pin(
     progress: Progress = silent,
     classes: Classes | None = None,
 ) -> EncoderSpec:
-    """Fix the revision of `NAME[@REVISION][:PRECISION]`, of a folder, or of a function.
+    """Fix the revision of `NAME[@REVISION][:PRECISION][:draft]`, of a folder, or of a function.
 
     A model that is no default is downloaded and tried on one sample, the first time that it is
     pinned. A reader's question is fixed too, from `classes`.
@@ -103,9 +105,9 @@ def pin(
         raise AnyshotError(f"{name} cannot encode {kind}. {instead}")
     require("models", f"The encoder {encoder}", instead)
     progress(f"Finding {encoder}", 0, 1)
-    spec = _locate(str(encoder), kind)
+    spec = _locate(str(encoder).removesuffix(_DRAFT), kind)
     progress(f"Finding {encoder}", 1, 1)
-    spec = _tried_out(spec, device, progress)
+    spec = replace(_tried_out(spec, device, progress), draft=str(encoder).endswith(_DRAFT))
     return replace(spec, options=options_for(classes or {})) if spec.reads else spec
 
 
@@ -145,7 +147,7 @@ def _locate(encoder: str, kind: SampleKind) -> EncoderSpec:
         and "flan" in spec.short_name.lower()
         and not is_sentence_encoder
     )
-    measured = (*_DEFAULTS[kind], _MULTILINGUAL_MINILM)
+    measured = (*_DEFAULTS[kind], _MINILM, _MULTILINGUAL_MINILM)
     return replace(
         spec,
         # The shortcuts are taken unasked only where their accuracy has been measured.

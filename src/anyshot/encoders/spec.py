@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from string import digits
 from typing import Any, Literal
 
@@ -18,7 +18,7 @@ Precision = Literal["exact", "auto", "fast"]
 
 # Part of every cache key: raise it when the same spec would give other features.
 RECIPE = 1
-_ADDITIONS = {"version": 1, "options": None, "depth": None, "square": None}
+_ADDITIONS = {"version": 1, "options": None, "depth": None, "square": None, "draft": False}
 """Fields that are left out of the key and the JSON at these values, which older specs imply."""
 
 
@@ -52,12 +52,15 @@ class EncoderSpec:
     """How many blocks run, of a reader's decoder or else of the model; None for all of them."""
     square: int | None = None
     """For an image draft, the side of the square that the whole image is squeezed to."""
+    draft: bool = False
+    """Whether it is only for the cascade's first stage, and so gives the project no learners."""
     function: EncoderFunction | None = field(default=None, compare=False, repr=False)
 
     @property
     def key(self) -> str:
         """Equal for encoders that give the same features, whatever they are called."""
-        return digest(RECIPE, self.kind, self.revision, self.precision, *self._additions().items())
+        additions = replace(self, draft=False)._additions()
+        return digest(RECIPE, self.kind, self.revision, self.precision, *additions.items())
 
     @property
     def outputs(self) -> tuple[str, ...]:

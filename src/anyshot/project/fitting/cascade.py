@@ -103,7 +103,8 @@ def _with_spare_inputs(
     dataset, seed = snapshot.dataset, snapshot.decisions.settings.seed
     weights = snapshot.supervision.weights
     spare = {k: learner for k, learner in enumerate(dataset.learners) if weights[k]}
-    if draft := draft_of(filter(None, (learner.encoder for learner in spare.values()))):
+    on = {learner.encoder for learner in spare.values()}
+    if draft := draft_of(s for s in loader.encoders(snapshot.decisions) if s.draft or s in on):
         spare |= enumerate(draft_learners(loader, dataset, draft, seed, rows), len(weights))
     learners = {k: dataset.learners[k] for k in classifier.inputs}
     inputs, encoders = dict(classifier.inputs), list(classifier.encoders)

@@ -13,6 +13,7 @@ from anyshot.cache.keys import digest
 from anyshot.cache.memory import MemoryCache
 from anyshot.encoders import Encoded, EncoderSpec, encode, missing
 from anyshot.encoders.downloads import at_hand
+from anyshot.encoders.drafts import without_drafts
 from anyshot.encoders.encoding import ENCODING, fit_state
 from anyshot.encoders.runtime import Runtime
 from anyshot.errors import AnyshotError, AnyshotWarning
@@ -87,7 +88,7 @@ class Loader:
             missing(self.take(rows), spec, self.state(spec), folder, device, cluster)
             / (MODEL_FREE_PACE if spec.backend == "builtin" else 1)
             for rows, folder in self._parts(decisions)
-            for spec in at_hand(specs)
+            for spec in without_drafts(at_hand(specs))
         )
         order = np.random.default_rng(0).permutation(self.wanted(decisions))
         leading = np.isin(order, list(self.reading.anchors(decisions).values()))
@@ -189,7 +190,7 @@ class Loader:
         learners = [FeatureLearner(name, raw, name) for name, raw in part.features.items()]
         failed: dict[int, str] = {}
         specs = self.encoders(decisions)
-        for spec in at_hand(specs) if early else specs:
+        for spec in without_drafts(at_hand(specs) if early else specs):
             encoded = self._encode_parts(spec, parts, total)
             learners += [
                 FeatureLearner(name, raw, name, spec) for name, raw in encoded.features.items()

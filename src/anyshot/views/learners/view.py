@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from anyshot.encoders import is_outdated, usual_encoders
+from anyshot.encoders.drafts import without_drafts
 from anyshot.numerics.arrays import IntArray
 from anyshot.progress import Progress, both, silent
 from anyshot.project.fitting.snapshot import Snapshot
@@ -113,7 +114,7 @@ class LearnersView:
     def encoders(self) -> list[str]:
         """The usual encoders for the project's kind of sample that it lacks, or has outdated."""
         loader, decisions = self._workspace.loader, self._workspace.decisions()
-        specs = loader.encoders(decisions)
+        specs = without_drafts(loader.encoders(decisions))
         present = {spec.name for spec in specs if not is_outdated(spec, decisions.descriptions)}
         return [name for name in usual_encoders(loader.source) if name not in present]
 
