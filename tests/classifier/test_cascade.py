@@ -178,6 +178,10 @@ def test_a_precision_is_assured_from_the_cascades_own_answers_to_the_test_set(tm
         assert classifier.assurance(full).thresholds == plan.thresholds
     stored = json.loads((tmp_path / "classifier" / "classifier.json").read_text())
     assert stored["thresholds"] == classifier.assurance(full=True).thresholds
+    given = classifier.predict(table(asked), precision=0)["label"].to_numpy()
+    recorded = classifier.provenance.accuracy[-1]
+    assert recorded.on == "test set, by the cascade"
+    assert (recorded.share.right, recorded.share.of) == (sum(given == CLASSES[TRUTH[asked]]), 300)
 
 
 def test_several_labels_a_sample_have_a_cascade_too(tmp_path):

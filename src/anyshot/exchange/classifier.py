@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
+from anyshot.classifier.cascade import Cascade
 from anyshot.classifier.classifier import Classifier
 from anyshot.classifier.folder import save
 from anyshot.classifier.info import MeasuredAccuracy, Provenance, group_hashes, short_hashes
@@ -51,15 +52,16 @@ def export_classifier(
         evidence = testset.needed_evidence(workspace, snapshot, new=True, full=full)
         if (planned := testset.plan(snapshot, evidence, promise)).share == 0:
             raise AnyshotError(f"Not exported. {planned}")
+    classifier = classifier_of(workspace, snapshot, full)
     classifier = replace(
-        _without_rare_terms(classifier_of(workspace, snapshot, full), workspace.loader.source),
-        provenance=_provenance(workspace, snapshot),
+        _without_rare_terms(classifier, workspace.loader.source),
+        provenance=_provenance(workspace, snapshot, classifier.cascade),
         promise=promise,
     )
     save(classifier, folder, onnx)
 
 
-def _provenance(workspace: Workspace, snapshot: Snapshot) -> Provenance:
+def _provenance(workspace: Workspace, snapshot: Snapshot, cascade: Cascade | None) -> Provenance:
     with workspace.store.transaction() as transaction:
         step = max(edit.id for edit in transaction.history() if not edit.undone)
     counts = zip(snapshot.decisions.class_names, snapshot.shots_by_class.tolist(), strict=True)
@@ -72,7 +74,7 @@ def _provenance(workspace: Workspace, snapshot: Snapshot) -> Provenance:
         shots=len(snapshot.supervision.shots),
         shots_by_class=dict(counts),
         pool_used=snapshot.model.pool_used,
-        accuracy=tuple(_measured(workspace, snapshot)),
+        accuracy=(*_measured(workspace, snapshot), *_measured_as_deployed(snapshot, cascade)),
     )
 
 
@@ -91,6 +93,15 @@ def _measured(workspace: Workspace, snapshot: Snapshot) -> list[MeasuredAccuracy
             found = evaluate(snapshot, snapshot.true_names, None).new_groups or found
         measured.append(MeasuredAccuracy(f"ground truth{strict}", found, True))
     return [each for each in measured if each.share.of]
+
+
+def _measured_as_deployed(snapshot: Snapshot, cascade: Cascade | None) -> list[MeasuredAccuracy]:
+    """Only where each answer is one independent label, as the interval assumes."""
+    alone = snapshot.dataset.source.groups is None and not snapshot.decisions.settings.multilabel
+    if not (alone and cascade and (evidence := cascade.evidence)):
+        return []
+    right = (evidence.predicted == evidence.answers)[evidence.tested]
+    return [MeasuredAccuracy("test set, by the cascade", share(int(right.sum()), len(right)), True)]
 
 
 def _without_rare_terms(classifier: Classifier, source: Source) -> Classifier:
