@@ -121,6 +121,9 @@ def main() -> None:
         command = ["git", "-C", str(ROOT), "archive", FIRST_RELEASE, "src"]
         with tarfile.open(fileobj=io.BytesIO(subprocess.check_output(command))) as archive:
             archive.extractall(folder, filter="data")
+        # The first release's one requirement that this one lacks.
+        install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "pi-heif"]
+        subprocess.run([*install, "--target", folder / "src"], check=True)
         releases = [Release(root / "src", Path(mkdtemp(dir=folder))) for root in (folder, ROOT)]
         land, birds = images("eurosat-images.zip"), images("cub-images.zip")
         questions = shuffled(pl.read_csv(DATA / "banking77-train.csv"))
