@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from anyshot.numerics import sets
 from anyshot.numerics.arrays import IntArray
 from anyshot.project import growth
 from anyshot.project.fitting.snapshot import Snapshot
@@ -38,7 +39,7 @@ def bring_in_matches(workspace: Workspace, text: str) -> None:
     if (snapshot := workspace.snapshot()).dataset.early:
         return
     rows = search.matching(workspace.whole(snapshot), search.Criteria(text=text))
-    if len(rows := np.setdiff1d(rows, snapshot.dataset.ready)) <= MOST_MATCHES:
+    if len(rows := sets.difference(rows, snapshot.dataset.ready)) <= MOST_MATCHES:
         growth.bring_in(workspace, snapshot, rows)
 
 

@@ -14,6 +14,7 @@ from anyshot.api.candidates import with_candidates
 from anyshot.errors import AnyshotError, AnyshotWarning
 from anyshot.exchange.hand_outs import HandOutFormat, write_sheet, write_tasks
 from anyshot.messages import counted, option, quoted, unknown
+from anyshot.numerics import sets
 from anyshot.numerics.arrays import IntArray
 from anyshot.project.edits import conflicts as edits
 from anyshot.project.edits import given_labels, opinions
@@ -101,11 +102,11 @@ class HandOuts:
         dataset = snapshot.dataset
         asked = dataset.by_row(snapshot.decisions, DecisionKind.QUESTION)
         answered = [row for row, question in asked.items() if "answer" in question]
-        pool = np.setdiff1d(snapshot.supervision.pool, [*answered, *snapshot.test_rows])
+        pool = sets.difference(snapshot.supervision.pool, [*answered, *snapshot.test_rows])
         listed = [
             (sample, each.name, each.tab is not None, datetime.fromtimestamp(int(each.until), UTC))
             for each in self._workspace.hand_outs.current()
-            for sample in dataset.ids.gather(np.intersect1d(each.rows_in(dataset), pool))
+            for sample in dataset.ids.gather(sets.intersection(each.rows_in(dataset), pool))
         ]
         schema: dict[str, Any] = {"id": pl.String, "by": pl.String, "in_page": pl.Boolean}
         table = pl.DataFrame(listed, schema | {"until": pl.Datetime("us", UTC)}, orient="row")

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from anyshot.api import additions
 from anyshot.errors import AnyshotError
 from anyshot.messages import counted, listed
+from anyshot.numerics import sets
 from anyshot.project.edits import learners as edits
 from anyshot.project.edits.draft import Draft
 from anyshot.project.edits.options import Encoder
@@ -114,7 +113,10 @@ class Learners(LearnersView):
     def _adjust(self, name: str, samples: Samples, increase: bool) -> Adjustment:
         """Eq. 5: have the selected samples follow the learner, or the rest, and others stay put."""
         before, rows = having(self._workspace, samples, wait=True)
-        learner, rows = before.learner_number(name), np.intersect1d(rows, before.supervision.pool)
+        learner, rows = (
+            before.learner_number(name),
+            sets.intersection(rows, before.supervision.pool),
+        )
         if not len(rows):
             raise AnyshotError(
                 "Select some unlabelled samples first: the weight is chosen for them."

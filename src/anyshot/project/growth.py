@@ -2,10 +2,9 @@
 
 import warnings
 
-import numpy as np
-
 from anyshot.errors import AnyshotWarning
 from anyshot.messages import counted
+from anyshot.numerics import sets
 from anyshot.numerics.arrays import IntArray
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.project.provisional import is_provisional
@@ -41,7 +40,7 @@ def grow_in_steps(workspace: Workspace) -> None:
 def bring_in(workspace: Workspace, snapshot: Snapshot, rows: IntArray, fewest: int = 1) -> None:
     """Have these rows of the source join for good, unless under `fewest` of them wait."""
     dataset = snapshot.dataset
-    rows = np.setdiff1d(rows[dataset.row_of_whole[rows] == MISSING], dataset.unreadable)
+    rows = sets.difference(rows[dataset.row_of_whole[rows] == MISSING], dataset.unreadable)
     if len(rows) and len(rows) >= min(fewest, dataset.waiting):
         changes = waiting.bringing(dataset.whole, rows)
         workspace.bring_in(lambda _: changes)

@@ -14,6 +14,7 @@ import numpy as np
 import polars as pl
 
 from anyshot.cache.atomic import atomic_write
+from anyshot.numerics import sets
 from anyshot.numerics.arrays import IntArray
 from anyshot.project.samples.dataset import Dataset
 from anyshot.project.storage.anchors import MISSING
@@ -154,7 +155,7 @@ class HandOutFile:
                 with self._changing() as hand_outs:
                     if np.isin(rows, taken := _rows(filter(counts, hand_outs), dataset)).any():
                         continue
-                    held = np.union1d(rows, np.setdiff1d(keep, taken)).astype(np.int64)
+                    held = sets.union(rows, sets.difference(keep, taken))
                     _add(hand_outs, author, dataset, held, audit)
             except OSError:
                 # A page still shows its samples when the disk is full.
@@ -196,4 +197,4 @@ def _until(author: Author) -> float:
 
 
 def _rows(hand_outs: Iterable[HandOut], dataset: Dataset) -> IntArray:
-    return np.unique(np.concatenate([_NO_ROWS, *(each.rows_in(dataset) for each in hand_outs)]))
+    return sets.union(_NO_ROWS, *(each.rows_in(dataset) for each in hand_outs))

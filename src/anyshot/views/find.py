@@ -14,6 +14,7 @@ from anyshot.methods.fewshot.duplicates import one_of_each
 from anyshot.methods.find import ranking
 from anyshot.methods.find.remaining import Draw, Remaining, remaining
 from anyshot.methods.statistics.intervals import LEVEL
+from anyshot.numerics import sets
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.project.fitting.screening import Screen
 from anyshot.project.fitting.snapshot import Snapshot, apart_from
@@ -116,7 +117,7 @@ class ClassSearch:
             np.zeros(len(screen.rows), dtype=np.float32) if prior is None else prior,
             snapshot.dataset.ready[answered],
             yes,
-            screen.places(np.setdiff1d(whole.unanswered, taken)),
+            screen.places(sets.difference(whole.unanswered, taken)),
             CANDIDATES * n + SPARE,
             snapshot.decisions.settings.seed,
         )

@@ -10,6 +10,7 @@ import polars as pl
 from anyshot.errors import AnyshotError
 from anyshot.methods.contracts import UNLABELLED
 from anyshot.methods.fewshot.diagnostics import neighbours
+from anyshot.numerics import sets
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.project.fitting.multilabel import MultiLabelSnapshot
 from anyshot.project.fitting.screening import Screen
@@ -141,7 +142,7 @@ class SamplesView:
         if not isinstance(snapshot, MultiLabelSnapshot):
             raise AnyshotError("Only a multi-label project is asked about one class at a time.")
         of_class = snapshot.of_class(name)
-        rows = np.setdiff1d(of_class.supervision.pool, snapshot.skipped, assume_unique=True)
+        rows = sets.difference(of_class.supervision.pool, snapshot.skipped)
         predictions = of_class.model.predictions
         signs = np.where(predictions.predicted[rows] == 0, -1, 1) if likeliest else 1
         order = np.argsort(signs * predictions.confidence[rows], kind="stable")

@@ -8,6 +8,7 @@ import polars as pl
 from anyshot.messages import counted
 from anyshot.methods.contracts import UNLABELLED
 from anyshot.methods.fewshot.diagnostics import neighbours
+from anyshot.numerics import sets
 from anyshot.numerics.arrays import IntArray
 from anyshot.numerics.features import at_most
 from anyshot.project.fitting.snapshot import Snapshot
@@ -102,7 +103,7 @@ def _prospects(snapshot: Snapshot, added: IntArray) -> tuple[IntArray, IntArray,
     model, n = snapshot.model, len(snapshot.dataset)
     labels = snapshot.supervision.labels.copy()
     labels[added] = 0  # Coverage asks only which samples are shots.
-    pool = np.setdiff1d(snapshot.supervision.pool, added, assume_unique=True)
+    pool = sets.difference(snapshot.supervision.pool, added)
     witnesses = at_most(pool, WITNESSES, snapshot.decisions.settings.seed)
     ignored = labels == UNLABELLED
     ignored[witnesses] = False

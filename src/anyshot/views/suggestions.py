@@ -9,6 +9,7 @@ import polars as pl
 from anyshot.cache.keys import digest
 from anyshot.errors import AnyshotError
 from anyshot.methods.contracts import ShotAdvice, confidence
+from anyshot.numerics import sets
 from anyshot.numerics.arrays import IntArray
 from anyshot.numerics.features import at_most
 from anyshot.project.fitting.screening import Screen
@@ -52,7 +53,7 @@ def _one_of_each(
 ) -> ShotAdvice:
     """Suggestions among the first pool sample of each of the `groups` with no `passed` row."""
     pool = snapshot.supervision.pool
-    rows = pool if region is None else np.intersect1d(pool, region)
+    rows = pool if region is None else sets.intersection(pool, region)
     fresh = apart_from(rows, np.concatenate(passed), groups)
     first = np.full(len(groups), len(groups))
     np.minimum.at(first, groups[fresh], fresh)
@@ -86,7 +87,7 @@ def candidates(workspace: Workspace, snapshot: Snapshot, n: int) -> IntArray:
     model, pool, whole = snapshot.model, snapshot.supervision.pool, workspace.whole(snapshot)
     taken = workspace.hand_outs.taken(workspace.author, whole.dataset)
     passed = np.concatenate([whole.skipped, whole.withheld, taken, whole.dataset.unreadable])
-    rows = np.setdiff1d(whole.supervision.pool, passed)
+    rows = sets.difference(whole.supervision.pool, passed)
     left = model.predictions.counts(pool, len(model.taught))
     few = min(SCARCE, len(pool) / (4 * max(len(left), 1)))
     scarce = np.flatnonzero(model.taught & model.candidates & (left < few))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from anyshot.numerics import sets
 from anyshot.numerics.arrays import FloatArray, IntArray
 from anyshot.numerics.features import at_most
 from anyshot.project.fitting.snapshot import Snapshot
@@ -62,7 +63,7 @@ def sample_map(snapshot: Snapshot, layout: FloatArray) -> SampleMap:
         return "".join(f"M{x:.1f} {y:.1f}h0" for x, y in points[rows].tolist())
 
     names = snapshot.decisions.class_names
-    rows = at_most(np.union1d(supervision.pool, supervision.shots), _MOST_POINTS, 0)
+    rows = at_most(sets.union(supervision.pool, supervision.shots), _MOST_POINTS, 0)
     is_sure = (predictions.confidence[rows] >= UNSURE) & (predictions.predicted[rows] >= 0)
     sure = _by_class(rows[is_sure], predictions.predicted, names)
     # Thousands of rings would hide the map.

@@ -12,6 +12,7 @@ import numpy as np
 
 from anyshot.methods.fewshot.auto.gaussian_process import GaussianProcess
 from anyshot.methods.fewshot.auto.learner_weights import likelihood_weights
+from anyshot.numerics import sets
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.numerics.features import Features, at_most, chunks
 
@@ -83,7 +84,7 @@ def rank(
         direction = alpha @ features.scaled(features.shares(weights), answered)
         linear = features.matrix @ (direction * np.float32(GAMMA * np.exp(-GAMMA))) + slope * prior
         likeliest = _best(candidates, linear[candidates], size)
-        candidates = np.union1d(likeliest, at_most(candidates, size, seed + len(answered)))
+        candidates = sets.union(likeliest, at_most(candidates, size, seed + len(answered)))
 
     bounds = slope * prior[candidates]
     for chunk in chunks(len(candidates), known.shape[1]):

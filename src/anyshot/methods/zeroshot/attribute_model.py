@@ -17,6 +17,7 @@ from anyshot.methods.zeroshot.predictor import AttributePredictor
 from anyshot.methods.zeroshot.projection import MAX_WIDTH, Projection
 from anyshot.methods.zeroshot.supervision import AttributeSupervision
 from anyshot.methods.zeroshot.trainer import Trainer
+from anyshot.numerics import sets
 from anyshot.numerics.arrays import Arrays, FloatArray, IntArray, Memo, no_memo
 from anyshot.numerics.features import Features, at_most
 from anyshot.progress import Progress, silent
@@ -157,7 +158,7 @@ class AttributeModel:
         more = [features.matrix[:0]]
         for each in supervisions if len(rows) < MAX_WIDTH else ():
             directions = whole.directions(each.words, each.table.shape[1])
-            answered = np.setdiff1d(each.answers[:, 0], rows)
+            answered = sets.difference(each.answers[:, 0], rows)
             more += [directions[directions.any(axis=1)], features.matrix[answered]]
         directions = np.vstack(more)
 

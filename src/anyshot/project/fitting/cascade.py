@@ -14,6 +14,7 @@ from anyshot.methods.cascade.distillation import Candidate, distil
 from anyshot.methods.cascade.regression import regress
 from anyshot.methods.cascade.student import Task
 from anyshot.methods.statistics.familiarity import relatives
+from anyshot.numerics import sets
 from anyshot.numerics.arrays import Arrays, FloatArray, IntArray
 from anyshot.numerics.features import Transform, at_most
 from anyshot.project.fitting.familiarity import familiarity_of
@@ -157,7 +158,7 @@ def draft_learners(
         return [kept[f"layer{k}"] for k in range(len(draft.learners))]
 
     layers = [np.zeros((len(dataset), raw.shape[1]), raw.dtype) for raw in encoded(usual)]
-    for some in filter(len, (usual, np.setdiff1d(rows, usual))):
+    for some in filter(len, (usual, sets.difference(rows, usual))):
         for layer, raw in zip(layers, encoded(some), strict=True):
             layer[some] = raw
     named = zip(draft.learners, layers, strict=True)
@@ -175,7 +176,7 @@ def _teaching_rows(snapshot: Snapshot) -> IntArray:
     seed, copies = snapshot.decisions.settings.seed, dataset.exact_copies
     shots = copies[at_most(supervision.shots, MOST_SHOTS, seed)]
     asked = [*dataset.by_row(snapshot.decisions, DecisionKind.QUESTION), *snapshot.test_rows]
-    rows = np.setdiff1d(np.r_[_random_rows(dataset, seed), shots], copies[np.array(asked, int)])
+    rows = sets.difference(np.r_[_random_rows(dataset, seed), shots], copies[np.array(asked, int)])
     return rows if supervision.junk is None else rows[~supervision.junk[rows]]
 
 
@@ -197,6 +198,6 @@ def _encoder_sets(costs: FloatArray, n_full: int) -> list[list[int]]:
     """
     order = np.argsort(costs, kind="stable").tolist()
     n_first = min(int((costs == 0).sum()) + 1, max(map(order.index, range(n_full))))
-    sets = [order[:n_first], *([*order[:n_first], place] for place in order[n_first:])]
+    stages = [order[:n_first], *([*order[:n_first], place] for place in order[n_first:])]
     most = DEAREST_STAGE * costs[:n_full].sum()
-    return [each for each in sets if n_first and costs[each].sum() <= most]
+    return [each for each in stages if n_first and costs[each].sum() <= most]

@@ -6,6 +6,7 @@ import numpy as np
 
 from anyshot.cache.disk import DiskCache
 from anyshot.cache.keys import digest
+from anyshot.numerics import sets
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.numerics.features import Features, at_most
 from anyshot.project.fitting.snapshot import Snapshot
@@ -31,7 +32,7 @@ class Screen:
         """With all waiting samples, or a random `most`."""
         spec = waiting.first_stage(loader.encoders(snapshot.decisions))
         seed, every = snapshot.decisions.settings.seed, np.arange(len(loader.source))
-        rows = np.union1d(at_most(every, most or len(every), seed), snapshot.dataset.ready)
+        rows = sets.union(at_most(every, most or len(every), seed), snapshot.dataset.ready)
         key = digest(loader.reading.contents, rows, spec.key, seed)
 
         def make() -> "Screen":

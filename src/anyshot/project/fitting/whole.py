@@ -21,6 +21,7 @@ from anyshot.errors import AnyshotWarning
 from anyshot.methods.contracts import UNLABELLED, Fit, Supervision
 from anyshot.methods.fewshot.duplicates import first_connected
 from anyshot.methods.fewshot.multilabel.contracts import MultiLabelSupervision
+from anyshot.numerics import sets
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.project.fitting.classifier import plain_classifier
 from anyshot.project.fitting.ensemble import FittedEnsemble
@@ -81,7 +82,7 @@ class WholeEnsemble(FittedEnsemble):
         self._checked = decided_rows(reading, decisions, CHECKED)
         # An audited sample stands for the waiting ones, so it is predicted as they are.
         stand_ins = self._checked[loader.waiting.mask(decisions)[self._checked]]
-        stand_ins = np.setdiff1d(stand_ins, decided_rows(reading, decisions, LABEL_KINDS))
+        stand_ins = sets.difference(stand_ins, decided_rows(reading, decisions, LABEL_KINDS))
         self._own = part.dataset.row_of_whole.copy()
         self._own[stand_ins] = MISSING
         fit = cast(Fit, _NoFit(_widened(part, dataset), model.fit.weights))
@@ -122,7 +123,7 @@ class WholeEnsemble(FittedEnsemble):
             lambda: _Cascaded(np.zeros((n, len(candidates)), np.float32), np.zeros(n, dtype=bool)),
         )
         with kept.lock:
-            if not len(new := np.unique(rows[~kept.known[rows]])):
+            if not len(new := sets.union(rows[~kept.known[rows]])):
                 return kept.distributions[rows]
             usual, names = (candidates == self.candidates).all(), self._part.decisions.class_names
             labeller = self._classifier().labeller(

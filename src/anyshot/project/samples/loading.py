@@ -17,6 +17,7 @@ from anyshot.encoders.drafts import without_drafts
 from anyshot.encoders.encoding import ENCODING, fit_state
 from anyshot.encoders.runtime import Runtime
 from anyshot.errors import AnyshotError, AnyshotWarning
+from anyshot.numerics import sets
 from anyshot.numerics.arrays import Arrays, FloatArray, IntArray
 from anyshot.project.samples import feature_files
 from anyshot.project.samples.dataset import Dataset, FeatureLearner
@@ -65,7 +66,7 @@ class Loader:
         """
         parts = self._parts(decisions)
         if candidates is not None:
-            parts.append((np.setdiff1d(candidates, self.wanted(decisions)), None))
+            parts.append((sets.difference(candidates, self.wanted(decisions)), None))
         group = "models" if candidates is None else "candidates"
         return self._dataset(decisions, parts, group, early=False)
 

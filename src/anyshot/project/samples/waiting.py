@@ -14,6 +14,7 @@ from anyshot.cache.keys import digest
 from anyshot.cache.memory import MemoryCache
 from anyshot.encoders import EncoderSpec
 from anyshot.encoders.drafts import draft_of, relative_cost
+from anyshot.numerics import sets
 from anyshot.numerics.arrays import BoolArray, IntArray
 from anyshot.project.storage.anchors import Reading
 from anyshot.project.storage.decisions import LABEL_KINDS, DecisionKind, Decisions
@@ -150,11 +151,11 @@ def _hold_back(transaction: Transaction, reading: Reading, keys: IntArray) -> No
     if not any(counts.values()) and (len(keys) <= LARGE or not saves_work(specs)):
         return
     size = max(AT_FIRST, AT_FIRST_A_CLASS * len(decisions.classes))
-    pool = np.setdiff1d(keys, keys[decided_rows(reading, decisions, _ASKING)])
+    pool = sets.difference(keys, keys[decided_rows(reading, decisions, _ASKING)])
     n_waiting = int(np.isin(pool, _waiting_keys(transaction, decisions)).sum())
     # Samples that come back, as a batch does on redo, stay as they were chosen the first time.
     known = np.concatenate([_stored_keys(transaction, name) for name in (_SEEN, *counts)])
-    new = np.random.default_rng(decisions.settings.seed).permutation(np.setdiff1d(pool, known))
+    new = np.random.default_rng(decisions.settings.seed).permutation(sets.difference(pool, known))
     name, more = f"waiting-{digest(_packed(new))}", len(new) - size
     if more > 0 and n_waiting + more > LARGE - AT_FIRST:
         transaction.put_blob(name, _packed(new))

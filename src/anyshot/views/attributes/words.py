@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from anyshot.methods.zeroshot import Readings
+from anyshot.numerics import sets
 from anyshot.numerics.arrays import FloatArray, IntArray
 from anyshot.numerics.features import at_most
 from anyshot.project.fitting.attribute_words import wordings
@@ -76,7 +77,7 @@ def readings(snapshot: Snapshot) -> list[AttributeReading]:
 def examples(snapshot: Snapshot, attribute: int, n: int) -> AttributeExamples:
     dataset, supervision = snapshot.dataset, snapshot.attribute_supervision
     seed = snapshot.decisions.settings.seed
-    rows = np.union1d(supervision.shots, supervision.pool)
+    rows = sets.union(supervision.shots, supervision.pool)
     rows = at_most(rows[dataset.exact_copies[rows] == rows], RANKED_SAMPLES, seed)
     ranked_by: Literal["reading", "model", "nothing"]
     scores: FloatArray

@@ -6,6 +6,7 @@ import numpy as np
 
 from anyshot.errors import AnyshotError
 from anyshot.messages import listed
+from anyshot.numerics import sets
 from anyshot.numerics.arrays import IntArray
 from anyshot.project.fitting.snapshot import Snapshot
 from anyshot.views.learners.votes import N_BINS, PARTS, LearnerPredictions, Part, Votes
@@ -37,7 +38,7 @@ class Bar:
     def count(self, snapshot: Snapshot, selected: IntArray) -> BarCount:
         """Estimated, as the matrix's counts are, where the pool is very large."""
         votes, pool = Votes.at(snapshot), snapshot.supervision.pool
-        parts = (votes.counted(rows) for rows in (pool, np.intersect1d(pool, selected)))
+        parts = (votes.counted(rows) for rows in (pool, sets.intersection(pool, selected)))
         return BarCount(
             *(int(part.scaled(np.array(len(self.rows(snapshot, part.rows))))) for part in parts)
         )

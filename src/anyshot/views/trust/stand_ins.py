@@ -11,6 +11,7 @@ import numpy as np
 from anyshot.classifier.candidates import limited
 from anyshot.methods.contracts import UNLABELLED
 from anyshot.methods.fewshot.multilabel.contracts import MultiLabelSupervision
+from anyshot.numerics import sets
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.project.fitting.multilabel import multilabel_method
 from anyshot.project.fitting.snapshot import Snapshot
@@ -29,7 +30,10 @@ def decided_before_the_draw(snapshot: Snapshot) -> IntArray:
     earlier = max(answer["anchors"] for answer in decisions[DecisionKind.TEST].values())
     anchors = dataset.reading.anchors(decisions)
     rows = dataset.row_of_whole[[row for key, row in anchors.items() if int(key) < earlier]]
-    rows, batches = np.setdiff1d(rows[rows >= 0], snapshot.supervision.pool), dataset.source.batches
+    rows, batches = (
+        sets.difference(rows[rows >= 0], snapshot.supervision.pool),
+        dataset.source.batches,
+    )
     if batches is None:
         return rows
     with_pool = batches["batch"].gather(snapshot.supervision.pool).unique()

@@ -20,6 +20,7 @@ from anyshot.methods.fewshot.duplicates import (
     repeated_shots,
 )
 from anyshot.methods.fewshot.weighting import judged_rows, search_weight
+from anyshot.numerics import sets
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray, Memo, mask_of, no_memo
 from anyshot.numerics.features import Features, at_most
 from anyshot.numerics.softmax import softmax
@@ -186,4 +187,4 @@ class AutoFit:
         trained_on = np.isin(shots, self.training.shots)
         rows = at_most(shots[trained_on], SHORTLIST, self.method.seed)
         repeats = redundant(self.posterior.inputs(rows).vectors, self.supervision.labels[rows])
-        return np.union1d(shots[~trained_on], rows[repeats])
+        return sets.union(shots[~trained_on], rows[repeats])

@@ -19,6 +19,7 @@ from anyshot.methods.fewshot.multilabel.contracts import (
 from anyshot.methods.fewshot.multilabel.posterior import FIRST_PRIOR_SLOPE, Evidence, Posterior
 from anyshot.methods.fewshot.multilabel.priors import Standardisers, class_priors
 from anyshot.methods.fewshot.weighting import search_weight
+from anyshot.numerics import sets
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray, Memo, no_memo
 from anyshot.numerics.features import Features, at_most
 
@@ -185,7 +186,7 @@ class ClassFit:
         if not len(rows) or not others.any():
             return None
         chosen = at_most(rows, SEARCH_ROWS, seed)
-        rest = np.setdiff1d(np.arange(len(self.supervision.labels)), rows)
+        rest = sets.difference(np.arange(len(self.supervision.labels)), rows)
         judged = np.append(chosen, at_most(rest, SEARCH_ROWS, seed))
 
         def predicted(weights: FloatArray) -> IntArray:

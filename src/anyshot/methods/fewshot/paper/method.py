@@ -17,6 +17,7 @@ from anyshot.methods.fewshot.paper.subset import SolverName, soften
 from anyshot.methods.fewshot.paper.tallies import Tallies, Voters
 from anyshot.methods.fewshot.priors import PriorSoftmax, PriorVote
 from anyshot.methods.fewshot.weighting import judged_rows, search_weight, solve_weight
+from anyshot.numerics import sets
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.numerics.features import Features, at_most, chunks
 from anyshot.numerics.nearest import nearest
@@ -231,8 +232,8 @@ class PaperFit:
         limit = int(np.clip(SELECTION_WORK // (n_shots * width), *SELECTION_ROWS))
         sample = self._method.sample(pool, limit)
         if np.isin(sample, allowed).sum() < 2 * n:
-            sample = np.union1d(sample, at_most(allowed, 2 * n, self._method.seed + 1))
-        rows = np.union1d(sample, removable)
+            sample = sets.union(sample, at_most(allowed, 2 * n, self._method.seed + 1))
+        rows = sets.union(sample, removable)
         candidates = self.candidates(rows, allowed, removable, fixed)
         add, remove = select_shots(candidates, n, n_shots, self._method.solver, self._method.seed)
         return rows[add], rows[remove]

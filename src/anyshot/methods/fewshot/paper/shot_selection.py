@@ -7,6 +7,7 @@ import numpy as np
 from anyshot.methods.fewshot.paper import admm
 from anyshot.methods.fewshot.paper.search import Selection
 from anyshot.methods.fewshot.paper.subset import Problem, SolverName, lambda_max
+from anyshot.numerics import sets
 from anyshot.numerics.arrays import BoolArray, FloatArray, IntArray
 from anyshot.numerics.features import at_most
 from anyshot.numerics.nearest import group_sums
@@ -73,11 +74,11 @@ def select_shots(
     chosen = rows[_SOLVERS[solver](problem, n, draft.allowed, draft.shots)]
     alpha *= total / len(rows)
 
-    columns = np.union1d(chosen, np.flatnonzero(candidates.shots))
+    columns = sets.union(chosen, np.flatnonzero(candidates.shots))
     problem, kept = candidates.among(columns, alpha), np.isin(columns, chosen)
     if len(rows) < total:
         swaps = _swap_candidates(candidates, columns[kept], problem.distances[:, kept], alpha)
-        columns = np.union1d(columns, swaps)
+        columns = sets.union(columns, swaps)
         problem = candidates.among(columns, alpha)
         selection = Selection(problem, np.isin(columns, chosen))
         selection.improve(candidates.allowed[columns], optional=candidates.shots[columns])
