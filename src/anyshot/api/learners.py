@@ -113,10 +113,8 @@ class Learners(LearnersView):
     def _adjust(self, name: str, samples: Samples, increase: bool) -> Adjustment:
         """Eq. 5: have the selected samples follow the learner, or the rest, and others stay put."""
         before, rows = having(self._workspace, samples, wait=True)
-        learner, rows = (
-            before.learner_number(name),
-            sets.intersection(rows, before.supervision.pool),
-        )
+        learner = before.learner_number(name)
+        rows = sets.intersection(rows, before.supervision.pool)
         if not len(rows):
             raise AnyshotError(
                 "Select some unlabelled samples first: the weight is chosen for them."

@@ -30,11 +30,8 @@ def decided_before_the_draw(snapshot: Snapshot) -> IntArray:
     earlier = max(answer["anchors"] for answer in decisions[DecisionKind.TEST].values())
     anchors = dataset.reading.anchors(decisions)
     rows = dataset.row_of_whole[[row for key, row in anchors.items() if int(key) < earlier]]
-    rows, batches = (
-        sets.difference(rows[rows >= 0], snapshot.supervision.pool),
-        dataset.source.batches,
-    )
-    if batches is None:
+    rows = sets.difference(rows[rows >= 0], snapshot.supervision.pool)
+    if (batches := dataset.source.batches) is None:
         return rows
     with_pool = batches["batch"].gather(snapshot.supervision.pool).unique()
     return rows[batches["batch"].gather(rows).is_in(with_pool.implode()).to_numpy()]
