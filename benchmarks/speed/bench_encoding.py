@@ -151,7 +151,7 @@ def compared(plain: FloatArray, ours: FloatArray) -> list[str]:
     ]
 
 
-def main(per_class: int = 10) -> None:
+def main(per_class: int = 20) -> None:
     rows = []
     for title, (name, n_classes) in SOURCES.items():
         source, classes, truth = subset(name, n_classes, per_class)

@@ -17,7 +17,7 @@ NEIGHBOURS = 10
 PROBES = 2_000
 
 
-def main(n: int = 50_000) -> None:
+def main(n: int = 100_000) -> None:
     data = mixed_pool(n, n_learners=3)
     features = Features(list(data.features.values()))
     vectors = features.joined()
