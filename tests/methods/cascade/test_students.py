@@ -21,8 +21,12 @@ def test_held_out_scores_are_those_of_a_ridge_fitted_without_the_relatives(seed,
     targets, related = rng.random((30, 3)), rng.permutation(30) % n_groups
     fitted = regress(raw, targets, related)
     vectors = [fitted.polynomial.transforms[k](raw[k]) for k in raw]
-    joined = np.hstack(vectors) / np.sqrt(2)
-    turned = joined @ fitted.polynomial.axes
+    wanted = targets - targets.mean(axis=0)
+    aligned = np.array([np.vdot(x @ x.T, wanted @ wanted.T) for x in vectors])
+    aligned /= [np.linalg.norm(x @ x.T) for x in vectors]
+    weights = np.round(16 * (aligned / aligned.max()) ** 4)
+    joined = np.hstack([*map(np.multiply, vectors, np.sqrt(weights / weights.sum()))])
+    turned = np.hstack(vectors) / np.sqrt(2) @ fitted.polynomial.axes
     products = np.einsum("ni,nj->nij", turned, turned).reshape(30, -1)
     terms = np.column_stack([np.ones(30), joined, products])
     ridge = Ridge(PENALTY, fit_intercept=False)

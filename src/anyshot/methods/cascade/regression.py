@@ -5,7 +5,7 @@ then hold the features of every unlabelled sample. Squares and products along a 
 do as well, and leave only sums over the samples.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -18,6 +18,10 @@ from anyshot.numerics.linalg import inverse
 PENALTY = 0.4
 """For joined vectors of unit length. From 0.1 to 1 it makes little difference."""
 QUADRATIC_AXES = 64
+SHARPNESS = 4
+"""A learner counts by this power of its alignment, or those that see little drown the best."""
+_LEVELS = 16
+"""Weights are rounded, so that most edits leave them, and the inverse, as they were."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,11 @@ def regress(
 ) -> Regression:
     """`related` numbers the groups that are held out together. `memo` is particular to `raw`."""
     transforms = {k: Transform(x.mean(axis=0, dtype=np.float32)) for k, x in raw.items()}
-    joined = _joined(transforms, raw)
+    vectors = [make(raw[k]) for k, make in transforms.items()]
+    levels = np.round(_LEVELS * alignments(vectors, targets) ** SHARPNESS).astype(int)
+    widths = [each.shape[1] for each in vectors]
+    scales = np.repeat(np.sqrt(levels / levels.mean(), dtype=np.float32), widths)
+    joined = _joined(transforms, raw) * scales
 
     def solve() -> Arrays:
         axes = principal_axes(joined, QUADRATIC_AXES, seed=0)
@@ -76,7 +84,7 @@ def regress(
         kernel = 1 + joined @ joined.T + (turned @ turned.T) ** 2
         return {"axes": axes, "inverse": inverse(kernel, PENALTY)}
 
-    solved = memo("ridge", solve)
+    solved = memo("-".join(["ridge", *map(str, levels)]), solve)
     axes, precision = np.array(solved["axes"]), np.asarray(solved["inverse"])
     duals = precision @ targets.astype(np.float32)
     # Rasmussen and Williams (2006), Eq. 5.12, and its form for a block of rows.
@@ -86,8 +94,16 @@ def regress(
         residuals[rows] = np.linalg.solve(precision[np.ix_(rows, rows)], duals[rows])
     turned = joined @ axes
     quadratic = np.array([(turned.T * dual) @ turned for dual in duals.T])
-    polynomial = Polynomial(transforms, duals.sum(axis=0), joined.T @ duals, axes, quadratic)
+    linear, axes = (scales[:, None] * each for each in (joined.T @ duals, axes))
+    polynomial = Polynomial(transforms, duals.sum(axis=0), linear, axes, quadratic)
     return Regression(polynomial, targets - residuals)
+
+
+def alignments(vectors: Sequence[FloatArray], targets: FloatArray) -> FloatArray:
+    """Each learner's kernel-target alignment (Cortes et al. 2012), as a share of the best."""
+    centred = (targets - targets.mean(axis=0)).astype(np.float32)
+    found = [np.square(x.T @ centred).sum() / (np.linalg.norm(x.T @ x) or 1) for x in vectors]
+    return np.array(found) / max(found) if max(found) else np.ones(len(found))
 
 
 def _joined(transforms: Mapping[int, Transform], raw: Mapping[int, FloatArray]) -> FloatArray:
