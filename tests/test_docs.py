@@ -185,6 +185,7 @@ def test_the_readmes_figures_are_the_benchmarks():
         result("zeroshot-words-birds", "Words, with the pool", 1),
         result("zeroshot-words-birds", "Words, no pool", 1),
         result("speed-loop", "`auto`: one new label", 2),
+        *(result("speed-cascade", f"{name} |", 3) for name in ("EuroSAT", "CUB", "Banking77")),
     ]
     ratios = {task: float(result("field-protocol", task, 4)) for task in TASKS}
     assert max(ratios, key=ratios.get) == "solar"
