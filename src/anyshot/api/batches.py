@@ -163,6 +163,6 @@ def _with_tables(new: Source, before: Snapshot, labels: Any, truth: Any) -> Sour
             rows = read_labels(table, new, columns, classes, truth=name == "truth")
             said = given_labels.by_row(rows, new, notes)
             cells = pl.repeat(None, len(new), dtype=pl.String, eager=True)
-            cells.scatter([*said], pl.Series([*said.values()], dtype=pl.String))
+            cells.scatter(sorted(said), pl.Series([said[k] for k in sorted(said)], dtype=pl.String))
             new = replace(new, samples=new.samples.with_columns(cells.alias(name)))
     return replace(new, notes=tuple(notes))

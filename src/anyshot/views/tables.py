@@ -42,6 +42,8 @@ def _authors(workspace: Workspace, snapshot: Snapshot) -> pl.Series:
         rows[key]: SEPARATOR.join(author_names(by)) for key, by in stored.items() if key in rows
     }
     column = pl.repeat(None, len(dataset.whole), dtype=pl.String, eager=True).alias(AUTHOR)
+    # Polars 1.33 sets texts only in the order of their rows.
+    names = dict(sorted(names.items()))
     return column.scatter(list(names), list(names.values())).replace("", None).gather(dataset.ready)
 
 

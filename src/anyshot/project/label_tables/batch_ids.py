@@ -70,6 +70,7 @@ def in_project_ids(
             f"{option('batch', names[0])}."
         )
     meant = pl.concat([part.select("place", "sample_meant") for part in (told, sole)])
+    meant = meant.sort("place")
     return frame["id"].clone().scatter(meant["place"], meant["sample_meant"]), notes
 
 

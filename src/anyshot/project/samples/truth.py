@@ -49,7 +49,8 @@ def names(reading: Reading, kept: bytes | None) -> pl.Series:
     rows = locate(table, source.samples)
     found = rows != MISSING
     added = source.samples.select(pl.when(pl.int_range(pl.len()) >= len(reading.own)).then("truth"))
-    return added.to_series().clone().scatter(rows[found], table["truth"].filter(found))
+    placed = table.filter(found).with_columns(row=rows[found]).sort("row")
+    return added.to_series().clone().scatter(placed["row"], placed["truth"])
 
 
 def numbers(truth: pl.Series, decisions: Decisions) -> IntArray:
